@@ -1,0 +1,1 @@
+"""Advice on one dataset: a ranking, its verification, and the fitted winner."""

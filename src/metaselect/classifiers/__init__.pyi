@@ -1,0 +1,11 @@
+from .bayes.naive import NaiveBayes as NaiveBayes
+from .bayes.weighted import WeightedNaiveBayes as WeightedNaiveBayes
+from .rules.cn2 import CN2 as CN2
+from .rules.itrule import ITRule as ITRule
+from .trees.ac2 import AC2 as AC2
+from .trees.bayes_tree import BayesTree as BayesTree
+from .trees.c45 import C45 as C45
+from .trees.cal5 import Cal5 as Cal5
+from .trees.cart import CART as CART
+from .trees.indcart import IndCART as IndCART
+from .trees.newid import NewId as NewId

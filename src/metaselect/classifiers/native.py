@@ -1,0 +1,58 @@
+"""The base of the classifiers that take nominal attributes and missing values as they are."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+
+from metaselect.columns import Levels, find_levels, to_codes
+
+_MATRIX: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
+
+
+class NativeClassifier(ClassifierMixin, BaseEstimator):
+    """A DataFrame's non-numeric columns are nominal; an array is all numeric; NaN is missing.
+
+    Subclasses give `fit` and `predict_proba`, on the matrices that the two readers here return.
+    """
+
+    levels_: Levels
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each row."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+    def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix of values and codes, and the class codes. Sets `levels_` and `classes_`."""
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, y, skip_check_array=True)
+            self.levels_ = find_levels(X)
+            matrix, y = check_X_y(to_codes(X, self.levels_), y, estimator=self, **_MATRIX)
+        else:
+            matrix, y = validate_data(self, X, y, force_writeable=True, **_MATRIX)
+            self.levels_ = [None] * matrix.shape[1]
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return matrix, codes
+
+    def _read(self, X: Any) -> np.ndarray:
+        """New rows in the training matrix's codes. A nominal value not seen there is missing."""
+        check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) or any(names is not None for names in self.levels_):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return to_codes(pd.DataFrame(X), self.levels_)
+        return validate_data(self, X, reset=False, force_writeable=True, **_MATRIX)
+
+    def _attribute_names(self) -> list[str]:
+        default = [f"x{j}" for j in range(self.n_features_in_)]
+        return list(getattr(self, "feature_names_in_", default))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

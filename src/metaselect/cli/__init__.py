@@ -1,0 +1,1 @@
+"""The `metaselect` command, a module per subcommand."""

@@ -1,0 +1,49 @@
+"""The one typed form of a dataset: all that later stages know of a source."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Split(NamedTuple):
+    """Row positions to train and test on. Within a repeat, no row is tested twice."""
+
+    train: np.ndarray
+    test: np.ndarray
+    repeat: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Examples and their classes.
+
+    `X` has a default index and unique string column names. A numeric column is float64 and finite
+    or NaN. A nominal column is categorical, with the strings that occur as its sorted categories.
+    In a temporal dataset a row is a series and a column is a channel, whose cells are arrays with
+    an element per frame.
+    """
+
+    X: pd.DataFrame
+    y: np.ndarray  # Positions in `classes`.
+    classes: tuple[str, ...]  # Sorted.
+    target: str = "class"
+    splits: tuple[Split, ...] | None = None  # The source's own, in place of cross-validation.
+    groups: np.ndarray | None = None  # A code per row; rows that share one share a fold.
+    costs: np.ndarray | None = None  # Indexed by true class, then predicted class.
+    notes: tuple[str, ...] = ()  # What reading decided or noticed, to be shown to the user.
+
+    @property
+    def is_temporal(self) -> bool:
+        return isinstance(self.X.iat[0, 0], np.ndarray)
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """The given rows, without the source's splits. Classes and categories stay as they are."""
+        return replace(
+            self,
+            X=self.X.iloc[rows].reset_index(drop=True),
+            y=self.y[rows],
+            splits=None,
+            groups=None if self.groups is None else self.groups[rows],
+        )

@@ -1,0 +1,1 @@
+"""Cross-validation of algorithms on a dataset, and the losses that follow."""

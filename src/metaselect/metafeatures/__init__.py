@@ -1,0 +1,1 @@
+"""Measures that describe a dataset, a module per group."""

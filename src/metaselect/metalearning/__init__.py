@@ -1,0 +1,1 @@
+"""Learning which algorithm suits which dataset, and judging how well that works."""

@@ -1,0 +1,84 @@
+"""Imputation, encoding and scaling, learnt from training rows alone."""
+
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from metaselect.columns import count_levels, find_levels, to_codes
+
+Imputation = Literal["simple", "knn"]
+
+MAX_INDICATORS = 32  # Per nominal attribute, so that an identifier cannot blow up the width.
+MAX_DONORS = 2000  # Rows that nearest-neighbour imputation draws on, so that it stays linear.
+MAX_SCORE = 1e6  # Standard scores are clipped, so that a wild test value cannot overflow float32.
+
+
+class Encoder:
+    """Turns a typed table into a dense, complete, standardised matrix.
+
+    A missing number becomes the training median, or with `imputation="knn"` the mean of the five
+    nearest training rows. A missing or unseen nominal value becomes the mode. A nominal attribute
+    gives a 0/1 indicator for each of its commonest values, or one indicator if it has two values.
+    Attributes that are constant or empty in the training rows are dropped.
+    """
+
+    def __init__(self, imputation: Imputation = "simple") -> None:
+        self.imputation = imputation
+
+    def fit(self, X: pd.DataFrame) -> Self:
+        self.levels_ = find_levels(X)
+        matrix = to_codes(X, self.levels_)
+        varies = np.fmax.reduce(matrix) > np.fmin.reduce(matrix)
+        nominal = count_levels(self.levels_) > 0
+        self.numeric_ = np.flatnonzero(varies & ~nominal)
+        self._fit_numbers(matrix[:, self.numeric_])
+        # A row per indicator: its column, the code that it marks, and whether that is the mode.
+        self.indicators_ = np.array(
+            [(j, *row) for j in np.flatnonzero(varies & nominal) for row in _marks(matrix[:, j])],
+            dtype=np.int64,
+        ).reshape(-1, 3)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        matrix = to_codes(X, self.levels_)
+        columns, codes, is_mode = self.indicators_.T
+        values = matrix[:, columns]
+        indicators = np.where(np.isnan(values), is_mode, values == codes)
+        encoded = np.hstack([self._scores(matrix[:, self.numeric_]), indicators])
+        # Estimators refuse a matrix without columns, but should still learn the class shares.
+        return np.ascontiguousarray(encoded) if encoded.shape[1] else np.zeros((len(X), 1))
+
+    def _fit_numbers(self, numbers: np.ndarray) -> None:
+        missing = np.isnan(numbers)
+        gappy = missing.any(axis=0)
+        self.median_ = np.median(numbers, axis=0)
+        if gappy.any():
+            self.median_[gappy] = np.nanmedian(numbers[:, gappy], axis=0)
+        # Dividing by the largest magnitude first keeps the squares of extreme values finite.
+        size = np.fmax.reduce(np.abs(numbers))
+        filled = np.where(missing, self.median_, numbers) / size
+        self.mean_, self.scale_ = filled.mean(axis=0) * size, filled.std(axis=0) * size
+        self.neighbours_ = None
+        if self.imputation == "knn" and numbers.shape[1]:
+            from sklearn.impute import KNNImputer
+
+            donors = numbers[np.random.default_rng(0).permutation(len(numbers))[:MAX_DONORS]]
+            imputer = KNNImputer(keep_empty_features=True)
+            self.neighbours_ = imputer.fit(self._standardise(donors))
+
+    def _scores(self, numbers: np.ndarray) -> np.ndarray:
+        if self.neighbours_ is not None:
+            return self.neighbours_.transform(self._standardise(numbers))
+        return self._standardise(np.where(np.isnan(numbers), self.median_, numbers))
+
+    def _standardise(self, numbers: np.ndarray) -> np.ndarray:
+        return np.clip((numbers - self.mean_) / self.scale_, -MAX_SCORE, MAX_SCORE)
+
+
+def _marks(codes: np.ndarray) -> list[tuple[int, bool]]:
+    """The codes of a nominal attribute that get an indicator, and whether each is the mode."""
+    counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
+    commonest = np.argsort(-counts, kind="stable")[:MAX_INDICATORS]
+    marked = [1] if len(counts) == 2 else sorted(commonest)
+    return [(code, code == commonest[0]) for code in marked]

@@ -1,0 +1,1 @@
+"""The study's HTML report, figures and LaTeX tables."""
