@@ -1,0 +1,1 @@
+"""The meta-learners, one to a module."""

@@ -1,0 +1,81 @@
+"""The config's meta-level sections. Planning loads them, so they import no numerical library."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from metaselect.errors import did_you_mean
+from metaselect.metalearning.catalogue import META_LEARNERS
+from metaselect.settings import Settings
+
+# Every evaluation has these two rows: the ends of the gap that the other learners try to close.
+SINGLE_BEST, ORACLE = "single_best", "oracle"
+
+ASLIB_FILES = ("description.txt", "algorithm_runs.arff", "feature_values.arff")
+ASLIB_FOLDS = "cv.arff"  # Optional in a scenario.
+
+
+class MetaLearnerSpec(Settings):
+    """A catalogue name, or `{name, estimator, params}` with an import path or a catalogue name."""
+
+    name: str = Field(min_length=1)
+    estimator: str = ""
+    params: dict[str, Any] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _resolve(cls, given: Any) -> Any:
+        given = {"name": given} if isinstance(given, str) else given
+        if not isinstance(given, dict) or not isinstance(given.get("name"), str):
+            return given
+        name, estimator = given["name"], given.get("estimator")
+        known = META_LEARNERS | {ORACLE: ORACLE}
+        wanted = str(estimator or name)
+        if wanted not in known and not (estimator and "." in wanted):
+            hint = did_you_mean(wanted, known) or f" Known: {', '.join(known)}."
+            raise ValueError(
+                f"unknown meta-learner {wanted!r}.{hint} "
+                "For one of your own, give its import path as `estimator`."
+            )
+        path = known.get(wanted, wanted)
+        if name in (SINGLE_BEST, ORACLE) and path != known[name]:
+            raise ValueError(f"the name {name!r} belongs to a baseline. Choose another.")
+        if path == ORACLE and name != ORACLE:
+            raise ValueError(f"the oracle cannot be renamed. List it as {ORACLE!r}.")
+        return given | {"estimator": path}
+
+
+DEFAULT_META_LEARNERS = [MetaLearnerSpec(name=name) for name in META_LEARNERS]
+
+
+class MetaEvaluation(Settings):
+    """How the meta-learners are judged."""
+
+    bootstrap: int = Field(2000, ge=0, le=100_000)  # Resamples of the families; 0 for none.
+    permutations: int = Field(39, ge=0, le=100_000)  # Shuffles of the meta-features; 0 for none.
+    max_folds: int = Field(120, ge=2)  # With more families than this, several share a fold.
+    top_k: PositiveInt = 3
+
+
+class ImportedTable(Settings):
+    """A finished table of results, on which to judge the meta-learners."""
+
+    statlog: Path | None = None  # The 1994 table, or a study's meta.csv.
+    openml: PositiveInt | None = None  # A table of that form on OpenML, such as 566.
+    aslib: Path | None = None  # A scenario's folder.
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if [self.statlog, self.openml, self.aslib].count(None) != 2:
+            raise ValueError(
+                "give exactly one of statlog (a file), openml (an id), aslib (a folder)"
+            )
+        return self
+
+    def files(self) -> list[Path]:
+        """The local files that the table is read from."""
+        if self.aslib is None:
+            return [] if self.statlog is None else [self.statlog]
+        folds = self.aslib / ASLIB_FOLDS
+        return [self.aslib / name for name in ASLIB_FILES] + ([folds] if folds.exists() else [])
