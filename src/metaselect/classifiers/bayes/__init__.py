@@ -1,0 +1,1 @@
+"""Naive Bayes, plain and with attribute weights found by a wrapper search."""

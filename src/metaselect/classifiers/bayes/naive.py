@@ -1,0 +1,59 @@
+"""Naive Bayes on nominal and numeric attributes together."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from metaselect.classifiers.bayes.likelihoods import Likelihoods
+from metaselect.classifiers.native import NativeClassifier
+from metaselect.columns import count_levels
+
+
+class NaiveBayes(NativeClassifier):
+    """Attributes that are independent within each class. Missing values are skipped.
+
+    A nominal attribute is counted, with Laplace's correction. A numeric one gets a kernel density
+    estimate on the scale of its ranks, so that skew, outliers and units do not matter.
+
+    Parameters
+    ----------
+    alpha : float
+        The imaginary examples added to each class: per value of a nominal attribute, and per
+        numeric attribute.
+    weights : array of shape (n_features,), optional
+        The exponent of each attribute's likelihood; 1 by default.
+
+    Attributes
+    ----------
+    weights_ : array of shape (n_features,)
+        The exponents in use.
+    """
+
+    def __init__(self, alpha: float = 1.0, weights: Any = None) -> None:
+        self.alpha = alpha
+        self.weights = weights
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if not self.alpha > 0:
+            raise ValueError(f"alpha must be above 0, not {self.alpha!r}.")
+        matrix, codes = self._read_training(X, y)
+        self.weights_ = self._choose_weights(matrix, codes)
+        self.likelihoods_ = self._learn(matrix, codes)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class, in the order of `classes_`."""
+        matrix = self._read(X)
+        return softmax(self.likelihoods_.joint(matrix, self.weights_), axis=1)
+
+    def _learn(self, matrix: np.ndarray, y: np.ndarray) -> Likelihoods:
+        levels = count_levels(self.levels_)
+        return Likelihoods(levels, len(self.classes_), self.alpha).fit(matrix, y)
+
+    def _choose_weights(self, matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
+        p = matrix.shape[1]
+        weights = np.ones(p) if self.weights is None else np.array(self.weights, dtype=float)
+        if weights.shape != (p,) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError(f"weights must be {p} numbers of 0 or more, one for each attribute.")
+        return weights

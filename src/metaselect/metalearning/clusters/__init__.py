@@ -1,0 +1,1 @@
+"""Clusters of datasets by their meta-features, and which algorithms win in each."""
