@@ -1,0 +1,306 @@
+"""Time series from `.ts` files and long tables, as a row per series and a column per channel."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from metaselect.errors import InputError, did_you_mean
+
+MAX_FILL = 20  # Missing frames that gaps in time may add, per frame given,
+FREE_FILL = 100_000  # beyond this many.
+
+Place = Callable[[int], str]  # Words a row's position for a message, as in "line 17".
+
+_CHANNEL_BREAK = re.compile(r":(?![^()]*\))")  # A colon inside brackets is part of a time.
+_STAMPED = re.compile(r"\(([^(),]+),([^(),]*)\)")
+
+
+class Series(NamedTuple):
+    """A missing frame is NaN in a numeric channel and the empty string in a symbolic one."""
+
+    X: pd.DataFrame
+    labels: np.ndarray  # Text, or None for an unlabelled series.
+    rows: np.ndarray  # Where each series first appears in its table.
+    notes: tuple[str, ...] = ()
+
+
+def from_long(
+    table: pd.DataFrame,
+    *,
+    series: str,
+    time: str | None = None,
+    target: str | None = None,
+    source: str = "the table",
+    place: Place | None = None,
+) -> Series:
+    """Nest a table with a row per frame. Series come in the order of their identifiers.
+
+    Without `time`, the rows of a series are its consecutive frames.
+    """
+    place = place or (lambda row: f"line {row + 2}")
+    keys = [name for name in (series, time, target) if name is not None]
+    for name in keys:
+        if name not in table:
+            raise InputError(f"{source} has no column {name!r}.{did_you_mean(name, table)}")
+    channels = table.drop(columns=keys)
+    if len(set(keys)) < len(keys) or channels.empty:
+        raise InputError(
+            f"{source}: series, time and class must be different columns, beside at least one "
+            "channel with data."
+        )
+    for name in (series, time):
+        if name is not None and (blank := table[name].isna().to_numpy()).any():
+            raise InputError(
+                f"{source}, {place(int(blank.argmax()))}: {name!r} is empty. Fill it in every row."
+            )
+
+    owner = _in_natural_order(table[series])
+    labels = _labels(None if target is None else table[target], owner, source, place)
+    if time is None:
+        times = pd.Series(owner).groupby(owner).cumcount().to_numpy(np.float64)
+    else:
+        times = _as_numbers(table[time], source, place)
+    X, notes = _nest(channels, owner, times, source, place)
+    return Series(X, labels, np.unique(owner, return_index=True)[1], notes)
+
+
+def read_ts(path: Path) -> Series:
+    """Read a classification problem in the `.ts` format of the UCR/UEA archive."""
+    header, lines = _sections(path)
+    labelled, *declared = header.get("classlabel", ["false"])
+    if header.get("targetlabel") == ["true"]:
+        raise InputError(f"{path} is a regression problem (@targetLabel). Classes are needed.")
+    stamped = header.get("timestamps") == ["true"]
+    width = header.get("dimensions", [""])[0]
+    length = header.get("serieslength", [""])[0] if header.get("equallength") == ["true"] else ""
+
+    cells, labels = [], []
+    for number, line in lines:
+        where = f"{path}, line {number}"
+        fields = _CHANNEL_BREAK.split(line) if stamped else line.split(":")
+        labels.append(_ts_label(fields, declared, where) if labelled == "true" else None)
+        width = width or str(len(fields))
+        if str(len(fields)) != width:
+            raise InputError(f"{where}: {len(fields)} channels, where each series needs {width}.")
+        cells.append([_stamped(f, where) if stamped else _numbers(f, where) for f in fields])
+        if not stamped and length and (odd := {str(len(c)) for c in cells[-1]} - {length}):
+            raise InputError(
+                f"{where}: {min(odd)} frames, but @seriesLength is {length}. Complete the line, "
+                "or set @equalLength false."
+            )
+
+    names = [f"dim_{j}" for j in range(len(cells[0]))]
+    if stamped:
+        X, notes = _nest_stamped(cells, names, [number for number, _ in lines], str(path))
+    else:
+        X, notes = _frame(dict(zip(names, zip(*cells, strict=True), strict=True))), ()
+    return Series(X, np.array(labels, dtype=object), np.arange(len(X)), notes)
+
+
+def align(train: Series, test: Series, source: str) -> pd.DataFrame:
+    """The training series, then the test series, which must have the same channels."""
+    if set(train.X) != set(test.X):
+        raise InputError(
+            f"{source} has the channels {list(test.X)}, but the training file has {list(train.X)}."
+        )
+    for name in train.X:
+        if train.X[name].iat[0].dtype.kind != test.X[name].iat[0].dtype.kind:
+            raise InputError(f"{source}: {name!r} is numbers in one file and text in the other.")
+    return pd.concat([train.X, test.X], ignore_index=True)
+
+
+def _in_natural_order(identifiers: pd.Series) -> np.ndarray:
+    """A code per row, which does not depend on the order of the rows."""
+    codes, found = pd.factorize(identifiers)
+    text = pd.Series(np.asarray(found)).astype(str)
+    keys = pd.DataFrame({"number": pd.to_numeric(text, errors="coerce"), "text": text})
+    return np.argsort(keys.sort_values(["number", "text"]).index.to_numpy())[codes]
+
+
+def _labels(column: pd.Series | None, owner: np.ndarray, source: str, place: Place) -> np.ndarray:
+    """The class of each series, which any one of its rows may give."""
+    labels = np.full(owner.max() + 1, None, dtype=object)
+    if column is None:
+        return labels
+    codes, names = pd.factorize(column)
+    given = np.flatnonzero(codes >= 0)
+    owners, first, which = np.unique(owner[given], return_index=True, return_inverse=True)
+    leader = given[first][which]
+    if (changed := codes[given] != codes[leader]).any():
+        row, earlier = given[changed][0], leader[changed][0]
+        raise InputError(
+            f"{source}, {place(row)}: the class is {str(names[codes[row]])!r}, but the same "
+            f"series is {str(names[codes[earlier]])!r} at {place(earlier)}. A series has one "
+            "class: give each recording its own identifier."
+        )
+    labels[owners] = [str(names[code]) for code in codes[given[first]]]
+    return labels
+
+
+def _as_numbers(times: pd.Series, source: str, place: Place) -> np.ndarray:
+    """Numbers as they are; dates and clock times in seconds. The first row sets the form."""
+    text = times
+    if times.dtype.kind not in "fiumM":
+        text = times.astype(str).str.strip()
+        if re.fullmatch(r"\d+:\d\d(:[\d.]+)?", text.iat[0]):
+            with_seconds = text.where(text.str.count(":") > 1, text + ":00")
+            times = pd.to_timedelta(with_seconds, errors="coerce")
+        elif re.match(r"\d{4}[-/]\d", text.iat[0]):
+            times = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
+        else:
+            times = pd.to_numeric(text, errors="coerce")
+    if times.dtype.kind in "mM":
+        times = (times - times.min()).dt.total_seconds()
+    numbers = times.to_numpy(np.float64)
+    if (bad := ~np.isfinite(numbers)).any():
+        row = int(bad.argmax())
+        raise InputError(
+            f"{source}, {place(row)}: cannot read the time {str(text.iat[row])!r}. Write all times "
+            "as numbers, as 14:30:05, or with the year first, as 2024-03-01 14:30:05."
+        )
+    return numbers
+
+
+def _nest(
+    channels: pd.DataFrame, owner: np.ndarray, times: np.ndarray, source: str, place: Place
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """Sort the frames, drop copies, and lay each series on an even grid from its first frame."""
+    order = np.lexsort((times, owner))
+    notes = []
+    repeats = np.flatnonzero((np.diff(owner[order]) == 0) & (np.diff(times[order]) == 0))
+    if len(repeats):
+        _refuse_conflicts(channels, order[repeats], order[repeats + 1], source, place)
+        order = np.delete(order, repeats + 1)
+        notes.append(f"Dropped {len(repeats):,} rows that repeat a frame.")
+
+    within = np.diff(owner[order]) == 0
+    steps = np.ones(len(within))
+    if within.any():
+        steps[within] = _in_frames(np.diff(times[order])[within])
+    advance = np.maximum(np.rint(steps), 1)
+    added = (advance - 1).sum()
+    if added > FREE_FILL + MAX_FILL * len(order):
+        raise InputError(
+            f"{source}, {place(order[advance.argmax() + 1])}: the time jumps by "
+            f"{advance.max():,.0f} frames, so the series would be nearly all gaps. Correct the "
+            "time, or start a new series there."
+        )
+    if added:
+        notes.append(f"Gaps in time became {added:,.0f} missing frames.")
+    if (np.abs(steps - advance) > 0.25).any():
+        notes.append("Times are unevenly spaced: each interval was rounded to whole frames.")
+
+    slots = np.r_[0, np.cumsum(advance)].astype(np.int64)
+    starts = slots[1:][~within]
+    cells = {
+        str(name): _split(column.iloc[order], slots, starts) for name, column in channels.items()
+    }
+    return _frame(cells), tuple(notes)
+
+
+def _refuse_conflicts(
+    channels: pd.DataFrame, earlier: np.ndarray, later: np.ndarray, source: str, place: Place
+) -> None:
+    a, b = (channels.iloc[rows].reset_index(drop=True) for rows in (earlier, later))
+    differs = (a.ne(b) & ~(a.isna() & b.isna())).any(axis=1).to_numpy()
+    if differs.any():
+        pair = differs.argmax()
+        raise InputError(
+            f"{source}, {place(later[pair])}: the same series and time as {place(earlier[pair])}, "
+            "with other values. Keep one of the two, or give finer times."
+        )
+
+
+def _in_frames(intervals: np.ndarray) -> np.ndarray:
+    """A frame is the shortest interval if that divides the rest, and else the median one."""
+    multiples = intervals / intervals.min()
+    median = np.quantile(multiples, 0.5, method="lower")
+    on_grid = median < 4.5 and np.abs(multiples - np.rint(multiples)).max() < 0.01
+    return multiples if on_grid else multiples / median
+
+
+def _split(column: pd.Series, slots: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
+    numeric = column.dtype.kind in "fiub"
+    frames = np.full(slots[-1] + 1, np.nan if numeric else "", float if numeric else object)
+    frames[slots] = column.astype(float) if numeric else column.astype(str).fillna("")
+    return [part.astype(float if numeric else str) for part in np.split(frames, starts)]
+
+
+def _frame(cells: dict[str, Sequence[np.ndarray]]) -> pd.DataFrame:
+    return pd.DataFrame({name: pd.Series(list(c), dtype=object) for name, c in cells.items()})
+
+
+def _sections(path: Path) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
+    """The header's words by tag, in lower case, and the numbered lines of data."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    stripped = enumerate((line.strip() for line in text.split("\n")), start=1)
+    lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
+    header = {}
+    for position, (number, line) in enumerate(lines):
+        if not line.startswith("@"):
+            raise InputError(f"{path}, line {number}: expected a header line, such as @data.")
+        tag, *words = line.casefold().split()
+        if tag == "@data" and position + 1 < len(lines):
+            return header, lines[position + 1 :]
+        header[tag[1:]] = words
+    raise InputError(f"{path} has no series. They follow the line @data, one to a line.")
+
+
+def _ts_label(fields: list[str], declared: list[str], where: str) -> str | None:
+    """Take the class off the end of a line's fields."""
+    if len(fields) < 2:
+        raise InputError(f"{where}: no class. End the line with a colon and the class.")
+    label = fields.pop().strip()
+    if label == "?":
+        return None
+    if not label or (declared and label.casefold() not in declared):
+        raise InputError(f"{where}: the class {label[:40]!r} is not listed after @classLabel.")
+    return label
+
+
+def _numbers(field: str, where: str) -> np.ndarray:
+    try:
+        values = np.array(field.replace("?", "nan").split(",") if field else ["nan"], np.float64)
+    except ValueError as error:
+        value = str(error).partition(": ")[2][:40]
+        raise InputError(f"{where}: {value} is not a number. Write a missing one as ?.") from None
+    if np.isinf(values).any():
+        raise InputError(f"{where}: a value is infinite. Write a missing one as ?.")
+    return values
+
+
+def _stamped(field: str, where: str) -> pd.Series:
+    """The values of one channel, indexed by their times."""
+    pairs = _STAMPED.findall(field)
+    if _STAMPED.sub("", field).strip(", \t"):
+        raise InputError(f"{where}: with @timeStamps true, write each frame as (time,value).")
+    values = _numbers(",".join(value for _, value in pairs), where)[: len(pairs)]
+    channel = pd.Series(values, index=[time.strip() for time, _ in pairs])
+    if channel.index.has_duplicates:
+        raise InputError(f"{where}: a time occurs twice in one channel. Keep one of the two.")
+    return channel
+
+
+def _nest_stamped(
+    cells: list[list[pd.Series]], names: list[str], numbers: list[int], source: str
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    parts = [pd.concat(channels, axis=1, keys=names) for channels in cells]
+    sizes = [len(part) for part in parts]
+    if 0 in sizes:
+        raise InputError(f"{source}, line {numbers[sizes.index(0)]}: the series has no frames.")
+    table, owner = pd.concat(parts), np.repeat(np.arange(len(parts)), sizes)
+
+    def place(row: int) -> str:
+        return f"line {numbers[owner[row]]}"
+
+    return _nest(table, owner, _as_numbers(table.index.to_series(), source, place), source, place)
