@@ -1,0 +1,52 @@
+"""Runs groups of measures on a dataset. Every measure gives a finite number or a reason."""
+
+import importlib
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from metaselect.data.dataset import Dataset
+from metaselect.metafeatures.groups import GROUPS, check_groups
+from metaselect.metafeatures.measure import Undefined
+from metaselect.metafeatures.table import Table
+
+
+@dataclass
+class GroupResult:
+    values: dict[str, float | None] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)  # Why each None is undefined.
+    notes: list[str] = field(default_factory=list)
+    seconds: float = 0.0  # Work that groups share counts for the first that needs it.
+
+
+def extract(
+    dataset: Dataset, groups: Sequence[str], seed: int = 0, tested: int | None = None
+) -> dict[str, GroupResult]:
+    """Each group's measures. `tested` is StatLog's T, where the dataset does not imply it."""
+    check_groups(groups)
+    # Imported by name, so that the study's hash of one group covers no other group's source.
+    modules = {group: importlib.import_module(GROUPS[group]) for group in groups}
+    start = time.perf_counter()
+    table = Table(dataset, seed, tested)
+    results = {}
+    for group, module in modules.items():
+        result = results[group] = GroupResult()
+        # Every result is checked, so an overflow on the way needs no warning.
+        with np.errstate(all="ignore"):
+            for name, measure in module.MEASURES.items():
+                try:
+                    result.values[name] = _finite(measure(table))
+                except Undefined as reason:
+                    result.values[name], result.reasons[name] = None, str(reason)
+            result.notes = module.notes(table)
+        result.seconds, start = time.perf_counter() - start, time.perf_counter()
+    return results
+
+
+def _finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise Undefined("the value is beyond the range of floating-point numbers")
+    return int(value) if isinstance(value, int | np.integer) else float(value)

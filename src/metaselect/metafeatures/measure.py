@@ -1,0 +1,61 @@
+"""What a measure is: a function of a table that gives a number, or raises the reason why not."""
+
+import functools
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from metaselect.metafeatures.table import Table
+
+Measure = Callable[[Table], float]
+Result = TypeVar("Result")
+
+
+class Undefined(Exception):
+    """The measure has no value on this table. The message is the reason."""
+
+
+def shared(compute: Callable[[Table], Result]) -> Callable[[Table], Result]:
+    """Compute once per table, however many measures and groups ask."""
+
+    @functools.wraps(compute)
+    def recall(table: Table) -> Result:
+        if compute not in table.memo:
+            table.memo[compute] = compute(table)
+        return table.memo[compute]
+
+    return recall
+
+
+def summarised(vectors: dict[str, Callable[[Table], np.ndarray]]) -> dict[str, Measure]:
+    """The measures `name.mean` and `name.sd` of each vector, such as one of a value per class."""
+    measures: dict[str, Measure] = {}
+    for name, vector in vectors.items():
+        once = shared(vector)
+        measures[f"{name}.mean"] = functools.partial(_mean, once)
+        measures[f"{name}.sd"] = functools.partial(_sd, once)
+    return measures
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise Undefined(reason)
+
+
+def require_classes(table: Table) -> None:
+    require(table.k > 1, "there is only one class")
+
+
+def require_variation(table: Table) -> None:
+    require(table.distinct_known.max() > 1, "every attribute is constant")
+
+
+def _mean(vector: Callable[[Table], np.ndarray], table: Table) -> float:
+    return vector(table).mean()
+
+
+def _sd(vector: Callable[[Table], np.ndarray], table: Table) -> float:
+    values = vector(table)
+    require(len(values) > 1, "a standard deviation needs two values, and there is one")
+    return values.std(ddof=1)

@@ -1,0 +1,79 @@
+"""A dataset in the forms that the measures read."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from metaselect.columns import count_levels, find_levels, to_codes
+from metaselect.data.dataset import Dataset
+from metaselect.metafeatures.order import fingerprints, rank
+from metaselect.preprocessing import Encoder
+
+
+class Table:
+    """The measured rows: `n` examples of `p` attributes in the `k` classes that occur.
+
+    Rows and columns are shuffled by content and seed, so the first few are a seeded sample.
+    Arrays of cells have a row per attribute, except for `encoded`.
+    """
+
+    def __init__(self, dataset: Dataset, seed: int = 0, tested: int | None = None) -> None:
+        self.seed = seed
+        self.has_costs = dataset.costs is not None
+        self.examples = len(dataset.y)
+        self.tested = self.examples
+        if dataset.splits is not None and len(dataset.splits) == 1:
+            self.tested = len(dataset.splits[0].test)
+            dataset = dataset.take(dataset.splits[0].train)
+        if tested is not None:
+            self.tested = tested
+        self.n, self.p = dataset.X.shape
+
+        levels = find_levels(dataset.X)
+        cells = np.ascontiguousarray(to_codes(dataset.X, levels).T)
+        codes, ranks = rank(cells)
+        y = np.unique(dataset.y, return_inverse=True)[1]
+        row_keys, column_keys, class_keys = fingerprints(codes, y)
+        rows = self.random().permutation(np.argsort(row_keys))
+        columns = self.random().permutation(np.argsort(column_keys))
+
+        self.y = np.argsort(np.argsort(class_keys))[y[rows]]
+        self.counts = np.bincount(self.y)
+        self.k = len(self.counts)
+        self.nominal = count_levels(levels)[columns] > 0
+        self.cells = cells[columns].take(rows, axis=1)  # Numbers, nominal codes and NaN.
+        self.codes = codes[columns].take(rows, axis=1)  # 0, 1, 2... with missing values last.
+        self.ranks = ranks[columns].take(rows, axis=1)  # How many cells are smaller.
+        self.known = self.n - np.isnan(self.cells).sum(axis=1)
+        self.distinct_known = self.codes.max(axis=1) + (self.known == self.n)
+        self.memo: dict[Any, Any] = {}
+        self._frame = dataset.X.iloc[rows, columns]
+
+    def random(self) -> np.random.Generator:
+        """A new generator each time, so that no measure's draws depend on another's."""
+        return np.random.default_rng(self.seed)
+
+    @cached_property
+    def encoded(self) -> np.ndarray:
+        """What the study's classifiers see: standard scores, then indicators, none constant."""
+        return Encoder().fit(self._frame).transform(self._frame)
+
+    @cached_property
+    def indicators(self) -> np.ndarray:
+        """The nominal attributes' part of `encoded`, with a row per indicator."""
+        if not (self.nominal & (self.distinct_known > 1)).any():
+            return np.empty((0, self.n))
+        return self.encoded[:, (~self.nominal & (self.distinct_known > 1)).sum() :].T
+
+    @cached_property
+    def members(self) -> list[np.ndarray]:
+        """The rows of each class."""
+        return np.split(np.argsort(self.y, kind="stable"), self.counts.cumsum()[:-1])
+
+    def sample(self, size: int) -> np.ndarray:
+        """At most `size` rows, in which each class keeps its share."""
+        quantile = np.empty(self.n)
+        for rows in self.members:
+            quantile[rows] = (np.arange(len(rows)) + 0.5) / len(rows)
+        return np.sort(np.argsort(quantile, kind="stable")[:size])
