@@ -1,0 +1,42 @@
+"""The meta-learner that recommends the best in the nearest cluster."""
+
+from typing import Self
+
+import pandas as pd
+
+from metaselect.metalearning.clusters.kmeans import cluster
+from metaselect.metalearning.clusters.statistics import ranks
+from metaselect.metalearning.scaling import RankScaler
+from metaselect.metalearning.table import MetaTable
+
+
+class NearestCluster:
+    """Scores each algorithm by its mean rank in the cluster whose centroid is nearest.
+
+    Scaling, k and the clusters all come from the training datasets. Where they are too few to
+    cluster, they form one cluster, and the scores are the average ranks.
+    """
+
+    def __init__(
+        self, min_k: int = 2, max_k: int = 5, restarts: int = 3, random_state: int = 0
+    ) -> None:
+        self.min_k = min_k
+        self.max_k = max_k
+        self.restarts = restarts
+        self.random_state = random_state
+
+    def fit(self, table: MetaTable) -> Self:
+        self.scaler_ = RankScaler().fit(table.features)
+        points = self.scaler_.transform(table.features)
+        self.clustering_ = cluster(points, self.min_k, self.max_k, self.restarts, self.random_state)
+        ranked = ranks(table.losses)
+        by_cluster = ranked.groupby(self.clustering_.labels).mean()
+        # With no run in a cluster an algorithm keeps its overall rank; with none at all, it is last.
+        overall = ranked.mean().fillna(ranked.shape[1] + 1)
+        self.scores_ = by_cluster.where(by_cluster.notna(), overall, axis=1)
+        return self
+
+    def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        """A row per dataset and a column per algorithm. Lower is better."""
+        nearest = self.clustering_.distances(self.scaler_.transform(features)).argmin(axis=1)
+        return self.scores_.iloc[nearest].set_axis(features.index)
