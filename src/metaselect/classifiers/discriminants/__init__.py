@@ -1,0 +1,1 @@
+"""Linear, quadratic, piecewise-linear and projection-pursuit discriminants."""

@@ -1,0 +1,120 @@
+"""DIPOL92: a piecewise-linear discriminant."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.random import RandomState
+from scipy.linalg.lapack import dposv
+from sklearn.utils import check_random_state
+
+from metaselect.classifiers.encoded import SoftmaxClassifier
+from metaselect.classifiers.geometry import cluster, whiten
+from metaselect.classifiers.sampling import hold_out, sample_rows
+
+MAX_AXES = 200
+MAX_WEIGHTS = 5_000_000  # In all hyperplanes together: very many classes get fewer axes.
+MAX_CLUSTERS = 24  # Classes are split no further, since hyperplanes grow with the square.
+MIN_CLUSTER_ROWS = 25
+TUNING_ROWS = 3000
+REFINEMENTS = 6
+
+
+@dataclass
+class Hyperplanes:
+    """A hyperplane between every two clusters of different classes."""
+
+    weights: np.ndarray  # By cluster, rival and axis; positive on the cluster's side.
+    owners: np.ndarray  # Each cluster's class, in rising order.
+
+    def scores(self, Z: np.ndarray) -> np.ndarray:
+        """For each class, the margin of its best cluster against that cluster's worst rival."""
+        margins = [
+            (planes[self.owners != owner] @ Z.T).min(axis=0)
+            for planes, owner in zip(self.weights, self.owners, strict=True)
+        ]
+        return np.maximum.reduceat(margins, np.unique(self.owners, return_index=True)[1]).T
+
+
+class DIPOL92(SoftmaxClassifier):
+    """Pairwise hyperplanes between clusters of the classes (Schulmeister and Wysotzki).
+
+    Each starts as a ridge regression and is refitted on the rows that fall short of its margin.
+    `clusters` per class are chosen on held-out rows if None.
+    """
+
+    def __init__(
+        self, clusters: int | None = None, ridge: float = 0.1, random_state: int | None = 0
+    ) -> None:
+        self.clusters = clusters
+        self.ridge = ridge
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+        random = check_random_state(self.random_state)
+        affordable = max(MAX_WEIGHTS // len(self.classes_) ** 2, 2)
+        self.projection_ = whiten(X, min(MAX_AXES, affordable))
+        self.clusters_ = self.clusters or self._choose_clusters(X, codes, random)
+        self.hyperplanes_ = self._separate(X, codes, self.clusters_, random)
+        self._calibrate(X, codes)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self.hyperplanes_.scores(self._inputs(X))
+
+    def _inputs(self, X: np.ndarray) -> np.ndarray:
+        return np.column_stack([self.projection_.apply(X), np.ones(len(X))])
+
+    def _choose_clusters(self, X: np.ndarray, codes: np.ndarray, random: RandomState) -> int:
+        most = min(MAX_CLUSTERS // len(self.classes_), np.bincount(codes).max() // MIN_CLUSTER_ROWS)
+        if most < 2:
+            return 1
+        rows = sample_rows(codes, TUNING_ROWS, random)
+        X, codes = X[rows], codes[rows]
+        held = hold_out(codes, TUNING_ROWS, random)
+        best, fewest = 1, np.inf
+        for count in (c for c in (1, 2, 4, 8) if c <= most):
+            planes = self._separate(X[~held], codes[~held], count, random)
+            mistakes = (planes.scores(self._inputs(X[held])).argmax(axis=1) != codes[held]).sum()
+            if mistakes < fewest:
+                # More clusters must win by more than chance would.
+                best, fewest = count, mistakes - np.sqrt(mistakes) / 2
+            elif count > 2 * best:
+                break
+        return best
+
+    def _separate(
+        self, X: np.ndarray, codes: np.ndarray, clusters: int, random: RandomState
+    ) -> Hyperplanes:
+        Z = self._inputs(X)
+        groups, owners = [], []
+        for c in range(len(self.classes_)):
+            rows = np.flatnonzero(codes == c)
+            count = min(clusters, len(rows) // MIN_CLUSTER_ROWS)
+            labels = cluster(X[rows], count, random)[1] if count > 1 else np.zeros_like(rows)
+            groups += [Z[rows[labels == label]] for label in range(labels.max() + 1)]
+            owners += [c] * (labels.max() + 1)
+        weights = np.zeros((len(groups), len(groups), Z.shape[1]))
+        for i, j in combinations(range(len(groups)), 2):
+            if owners[i] != owners[j]:
+                signed = np.concatenate([groups[i], -groups[j]])
+                weights[i, j] = _hyperplane(signed, self.ridge * Z.shape[1])
+                weights[j, i] = -weights[i, j]
+        return Hyperplanes(weights, np.array(owners))
+
+
+def _hyperplane(signed: np.ndarray, ridge: float) -> np.ndarray:
+    """Newton's method on the squared hinge loss, for rows multiplied by their side, +1 or -1."""
+    short = np.ones(len(signed), dtype=bool)
+    for _ in range(1 + REFINEMENTS):
+        weights = _regress_on_ones(signed[short], ridge)
+        before, short = short, signed @ weights < 1
+        if not short.any() or (short == before).all():
+            break
+    return weights
+
+
+def _regress_on_ones(A: np.ndarray, ridge: float) -> np.ndarray:
+    wide = A.shape[1] > len(A)
+    gram = A @ A.T if wide else A.T @ A
+    gram.flat[:: len(gram) + 1] += ridge
+    return dposv(gram, np.ones(len(A)))[1] @ A if wide else dposv(gram, A.sum(axis=0))[1]

@@ -1,0 +1,72 @@
+"""Distances, principal axes and cluster centres."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import RandomState
+from scipy.cluster.vq import kmeans2
+
+LLOYD_ROUNDS = 5
+
+
+@dataclass
+class Projection:
+    """A linear map of centred rows."""
+
+    centre: np.ndarray
+    axes: np.ndarray
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        return (X - self.centre) @ self.axes
+
+
+def principal_axes(X: np.ndarray, limit: int) -> tuple[Projection, np.ndarray]:
+    """The rotation onto at most `limit` leading axes that have variance, and their variances."""
+    centre = X.mean(axis=0)
+    centred = X - centre
+    wide = X.shape[1] > len(X)
+    squares, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    kept = np.flatnonzero(squares > 1e-12 * squares[-1])[::-1][:limit]
+    axes = centred.T @ vectors[:, kept] / np.sqrt(squares[kept]) if wide else vectors[:, kept]
+    return Projection(centre, np.ascontiguousarray(axes)), squares[kept] / len(X)
+
+
+def whiten(X: np.ndarray, limit: int) -> Projection:
+    """Principal axes scaled to unit variance, except that those too faint to trust stay small."""
+    rotation, variances = principal_axes(X, limit)
+    floor = shrinkage(len(variances), len(X)) * variances.mean()
+    return Projection(rotation.centre, rotation.axes / np.sqrt(variances + floor))
+
+
+def shrinkage(dimensions: int, rows: int) -> float:
+    """The weight of a sphere in a covariance: negligible on a tall table, half on a square one."""
+    return dimensions**2 / (dimensions**2 + rows**2)
+
+
+def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """Between each row of A and each of B. scikit-learn's checks cost more on small tables."""
+    distances = A @ (-2 * B.T)
+    distances += np.einsum("ij,ij->i", A, A)[:, None]
+    distances += np.einsum("ij,ij->i", B, B)
+    return np.maximum(distances, 0, out=distances)
+
+
+def cluster(X: np.ndarray, count: int, random: RandomState) -> tuple[np.ndarray, np.ndarray]:
+    """At most `count` k-means centres, none of them empty, and each row's centre."""
+    seeds = X[random.permutation(len(X))[:count]]
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of empty clusters.
+        centres, labels = kmeans2(X, seeds, LLOYD_ROUNDS, minit="matrix", check_finite=False)
+    used, labels = np.unique(labels, return_inverse=True)
+    return centres[used], labels
+
+
+def class_centres(
+    X: np.ndarray, codes: np.ndarray, total: int, random: RandomState
+) -> tuple[np.ndarray, np.ndarray]:
+    """About `total` k-means centres, found class by class, and their classes in rising order."""
+    # Square roots give a rare class more than its share, which it needs to be outlined at all.
+    weights = np.sqrt(np.bincount(codes))
+    counts = np.maximum(np.round(total * weights / weights.sum()), 1).astype(np.int64)
+    centres = [cluster(X[codes == c], count, random)[0] for c, count in enumerate(counts)]
+    return np.vstack(centres), np.repeat(np.arange(len(counts)), [len(c) for c in centres])

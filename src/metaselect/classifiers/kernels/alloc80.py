@@ -1,0 +1,89 @@
+"""ALLOC80: discrimination by kernel density estimates."""
+
+import numpy as np
+from sklearn.utils import check_random_state
+from sklearn.utils.extmath import softmax
+
+from metaselect.classifiers.discriminants.quadisc import log_jacobian, sphere_classes
+from metaselect.classifiers.encoded import SoftmaxClassifier, fit_sharpness, indicators
+from metaselect.classifiers.geometry import Projection, principal_axes, squared_distances
+from metaselect.classifiers.sampling import hold_out, sample_rows
+
+BANDWIDTHS = 2.0 ** np.arange(-4, 1.1, 5 / 7)  # In standard deviations.
+MAX_AXES = 200
+TUNING_ROWS = 300
+
+
+class ALLOC80(SoftmaxClassifier):
+    """A Gaussian kernel density per class, on at most about `max_rows` rows (Hermans and others).
+
+    The kernel is a product over the attributes, or over each class's own principal axes. That
+    choice and the bandwidth minimise the Brier score of rows left out one at a time.
+    """
+
+    def __init__(self, max_rows: int = 10_000, random_state: int | None = 0) -> None:
+        self.max_rows = max_rows
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+        random = check_random_state(self.random_state)
+        rows = sample_rows(codes, self.max_rows, random)
+        self.projection_, _ = principal_axes(X, MAX_AXES)
+        Z, codes = self.projection_.apply(X[rows]), codes[rows]
+        self.members_ = [Z[codes == c] for c in range(len(self.classes_))]
+        self.sphered_, self.bandwidth_ = False, 0.5
+        held = hold_out(codes, TUNING_ROWS, random)
+        if held.any():
+            self._tune(Z, codes, held)
+        self.shapes_ = _shapes(Z, codes, self.sphered_)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        Z = self.projection_.apply(X)
+        return self._log_joint(Z, self.shapes_, np.array([self.bandwidth_]))[0]
+
+    def _tune(self, Z: np.ndarray, codes: np.ndarray, held: np.ndarray) -> None:
+        truth = indicators(codes[held], len(self.classes_))
+        least = np.inf
+        for sphered in (False, True):
+            # A covariance that had seen the tuning rows would flatter the sphered kernel.
+            shapes = _shapes(Z[~held], codes[~held], sphered)
+            own = [(codes[held] == c, held[codes == c]) for c in range(len(shapes))]
+            candidates = self._log_joint(Z[held], shapes, BANDWIDTHS, own)
+            for bandwidth, scores in zip(BANDWIDTHS, candidates, strict=True):
+                brier = ((softmax(scores) - truth) ** 2).sum()
+                if brier < least:
+                    least, best = brier, scores
+                    self.sphered_, self.bandwidth_ = sphered, float(bandwidth)
+        self.sharpness_ = fit_sharpness(best, codes[held])
+
+    def _log_joint(
+        self,
+        Z: np.ndarray,
+        shapes: list[Projection],
+        bandwidths: np.ndarray,
+        own: list[tuple[np.ndarray, np.ndarray]] | None = None,
+    ) -> np.ndarray:
+        """By bandwidth, row and class. `own` masks, per class, the rows and members that match."""
+        scores = np.empty((len(bandwidths), len(Z), len(shapes)))
+        for c, (shape, members) in enumerate(zip(shapes, self.members_, strict=True)):
+            distances = squared_distances(shape.apply(Z), shape.apply(members))
+            if own is not None:
+                distances[own[c]] = np.inf
+            nearest = distances.min(axis=1)
+            distances -= nearest[:, None]
+            if own is not None:
+                distances = distances.astype(np.float32)  # Faster, and ample for a choice.
+            weight = np.log(self.class_prior_[c] / len(members)) + log_jacobian(shape)
+            for b, rate in enumerate((-0.5 / bandwidths**2).tolist()):
+                # Underflow is slow, and such terms add nothing to the nearest one's 1.
+                kernels = np.exp(np.maximum(rate * distances, -60))
+                scores[b, :, c] = weight + rate * nearest + np.log(kernels.sum(axis=1))
+        return scores
+
+
+def _shapes(Z: np.ndarray, codes: np.ndarray, sphered: bool) -> list[Projection]:
+    """For each class, the map under which its kernel is round."""
+    if sphered:
+        return sphere_classes(Z, codes, pooling=1.0)
+    spread = np.sqrt(Z.var(axis=0).mean()) or 1.0
+    return [Projection(Z.mean(axis=0), np.eye(Z.shape[1]) / spread)] * (codes.max() + 1)

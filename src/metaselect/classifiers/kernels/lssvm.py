@@ -1,0 +1,101 @@
+"""The least-squares support vector machine."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from metaselect.classifiers.encoded import SoftmaxClassifier, fit_sharpness, indicators
+from metaselect.classifiers.geometry import squared_distances
+from metaselect.classifiers.kernels import ridge as kernel_ridge
+from metaselect.classifiers.sampling import sample_rows
+
+TUNING_ROWS = (350, 1000)  # A tenth of the rows, within these bounds.
+CALIBRATION_ROWS = 3000
+SHARE_ROUNDS = 100
+
+
+class LSSVM(SoftmaxClassifier):
+    """Kernel ridge regression with a bias on the class indicators (Suykens; Cawley's tuning).
+
+    The ridge and the RBF kernel's `gamma`, where None, minimise the closed-form leave-one-out
+    squared error. Beyond `max_exact_rows`, all rows are regressed on the kernels of a sample of
+    half that many. `class_shares` maps each class to the share of predictions that it should get;
+    the thresholds are placed on the training rows' leave-one-out outputs.
+    """
+
+    def __init__(
+        self,
+        ridge: float | None = None,
+        gamma: float | None = None,
+        class_shares: Mapping[Any, float] | None = None,
+        max_exact_rows: int = 2500,
+        random_state: int | None = 0,
+    ) -> None:
+        self.ridge = ridge
+        self.gamma = gamma
+        self.class_shares = class_shares
+        self.max_exact_rows = max_exact_rows
+        self.random_state = random_state
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The regression's output per class, or for two classes the second one's lead."""
+        scores = self._score_rows(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict_in_shares(self, X: Any, class_shares: Mapping[Any, float]) -> np.ndarray:
+        """Classes for a batch whose shares are known, with the thresholds placed on that batch."""
+        scores = self._score_rows(X)
+        return self.classes_[(scores + self._offsets(scores, class_shares)).argmax(axis=1)]
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+        for name, value in (("ridge", self.ridge), ("gamma", self.gamma)):
+            if value is not None and not value > 0:
+                raise ValueError(f"{name} must be positive, or None to tune it; got {value}.")
+        random = check_random_state(self.random_state)
+        self.centre_ = X.mean(axis=0)
+        X, targets = X - self.centre_, indicators(codes, len(self.classes_))
+        rows = sample_rows(codes, int(np.clip(len(X) // 10, *TUNING_ROWS)), random)
+        self.ridge_, self.gamma_ = kernel_ridge.tune(X[rows], targets[rows], self.ridge, self.gamma)
+        if len(X) <= self.max_exact_rows:
+            self.support_ = X
+            self.dual_coef_, self.intercept_, left_out = kernel_ridge.solve(
+                self._kernel(X), targets, self.ridge_
+            )
+            outputs = targets - left_out
+        else:
+            self.support_ = X[sample_rows(codes, self.max_exact_rows // 2, random)]
+            self.dual_coef_, self.intercept_ = kernel_ridge.solve_on_subset(
+                X, targets, self.support_, self.ridge_, self.gamma_
+            )
+            rows = random.permutation(len(X))[:CALIBRATION_ROWS]
+            outputs, codes = self._kernel(X[rows]) @ self.dual_coef_ + self.intercept_, codes[rows]
+        self.sharpness_ = fit_sharpness(outputs, codes)
+        if self.class_shares is not None:
+            self.intercept_ = self.intercept_ + self._offsets(outputs, self.class_shares)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self._kernel(X - self.centre_) @ self.dual_coef_ + self.intercept_
+
+    def _kernel(self, centred: np.ndarray) -> np.ndarray:
+        return kernel_ridge.gaussian(squared_distances(centred, self.support_), self.gamma_)
+
+    def _offsets(self, scores: np.ndarray, class_shares: Mapping[Any, float]) -> np.ndarray:
+        """What to add to each class's scores so that it wins its share of the rows."""
+        shares = np.array([class_shares.get(c, np.nan) for c in self.classes_.tolist()])
+        if not ((shares >= 0).all() and shares.sum() > 0):
+            raise ValueError(
+                f"class_shares needs a share of 0 or more for each of {self.classes_.tolist()}, "
+                f"not all 0; got {class_shares}."
+            )
+        quotas = np.diff(np.round(np.cumsum([0, *shares]) / shares.sum() * len(scores))).astype(int)
+        offsets = np.zeros(len(shares))
+        for _ in range(SHARE_ROUNDS):
+            winners = (scores + offsets).argmax(axis=1)
+            if (np.bincount(winners, minlength=len(shares)) == quotas).all():
+                break
+            for c, quota in enumerate(quotas):
+                lags = np.sort(np.delete(scores + offsets, c, axis=1).max(axis=1) - scores[:, c])
+                offsets[c] = np.r_[lags[0] - 1, lags, lags[-1] + 1][quota : quota + 2].mean()
+        return offsets

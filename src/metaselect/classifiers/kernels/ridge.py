@@ -1,0 +1,111 @@
+"""Kernel ridge regression with an unpenalised bias, and its leave-one-out error in closed form.
+
+With H = K + ridge·I, u = H⁻¹1 and P = H⁻¹ − uuᵀ/(1ᵀu), the coefficients are A = PY, and leaving
+row i out gives the residual Aᵢ/Pᵢᵢ. A change dH changes P by −P·dH·P, which gives the gradient.
+"""
+
+import numpy as np
+from scipy.linalg import cho_solve, cholesky
+from scipy.linalg.lapack import dtrtri
+from scipy.optimize import minimize
+
+from metaselect.classifiers.geometry import squared_distances
+
+RIDGES = (1e-5, 1e3)
+WIDTHS = (1e-3, 1e2)  # Of gamma times the mean squared distance.
+MAX_EVALUATIONS = 15
+BLOCK_ROWS = 4096
+
+
+def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
+    """The RBF kernel of squared distances."""
+    exponents = distances * -gamma
+    # The floor keeps subnormal numbers, which are very slow, out of the factorisation.
+    return np.exp(np.maximum(exponents, -40, out=exponents), out=exponents)
+
+
+def solve(
+    kernel: np.ndarray, targets: np.ndarray, ridge: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The coefficients, the bias and the leave-one-out residuals."""
+    root = _inverse_root(kernel, ridge)
+    u = root.T @ root.sum(axis=1)
+    bias = u @ targets / u.sum()
+    coefficients = root.T @ (root @ (targets - bias))
+    diagonal = np.einsum("ij,ij->j", root, root) - u**2 / u.sum()
+    return coefficients, bias, coefficients / diagonal[:, None]
+
+
+def solve_on_subset(
+    X: np.ndarray, targets: np.ndarray, support: np.ndarray, ridge: float, gamma: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients and bias when only the `support` rows have kernels. Linear in the rows."""
+    mean = targets.mean(axis=0)
+    gram = ridge * gaussian(squared_distances(support, support), gamma)
+    moments, sums = np.zeros((len(support), len(mean))), np.zeros(len(support))
+    for start in range(0, len(X), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        kernel = gaussian(squared_distances(X[block], support), gamma)
+        gram += kernel.T @ kernel
+        moments += kernel.T @ (targets[block] - mean)
+        sums += kernel.sum(axis=0)
+    # Repeated support rows make the system singular but for this.
+    gram.flat[:: len(gram) + 1] += 1e-13 * np.trace(gram)
+    gram -= np.outer(sums, sums) / len(X)
+    coefficients = cho_solve((cholesky(gram, lower=True), True), moments)
+    return coefficients, mean - sums @ coefficients / len(X)
+
+
+def tune(
+    X: np.ndarray, targets: np.ndarray, ridge: float | None, gamma: float | None
+) -> tuple[float, float]:
+    """The ridge and gamma with the least leave-one-out error. One that is given stays fixed."""
+    if ridge is not None and gamma is not None:
+        return ridge, gamma
+    distances = squared_distances(X, X)
+    unit = 1 / (distances.mean() or 1.0)
+    bounds = [
+        RIDGES if ridge is None else (ridge, ridge),
+        np.multiply(WIDTHS, unit) if gamma is None else (gamma, gamma),
+    ]
+    best = minimize(
+        log_press,
+        np.log([ridge or 0.3, gamma or unit]),
+        args=(distances, targets),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=np.log(bounds),
+        options={"maxfun": MAX_EVALUATIONS, "gtol": 2e-3, "ftol": 1e-5},
+    )
+    return float(np.exp(best.x[0])), float(np.exp(best.x[1]))
+
+
+def log_press(
+    logs: np.ndarray, distances: np.ndarray, targets: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The log of the leave-one-out sum of squares, and its gradient in log ridge and log gamma."""
+    ridge, gamma = np.exp(logs)
+    kernel = gaussian(distances, gamma)
+    root = _inverse_root(kernel, ridge)
+    P = root.T @ root
+    u = P.sum(axis=1)
+    P -= np.outer(u, u / u.sum())
+    diagonal = np.diag(P)[:, None]
+    coefficients = P @ targets
+    residuals = coefficients / diagonal
+    squares = (residuals**2).sum(axis=1, keepdims=True)
+    press = squares.sum() + 1e-12
+    # Half the derivative of the sum of squares by each entry of H.
+    weighted = P * np.sqrt(squares / diagonal)
+    by_entry = weighted.T @ weighted - (P @ (residuals / diagonal)) @ coefficients.T
+    gradient = [ridge * np.trace(by_entry), -gamma * np.vdot(by_entry, kernel * distances)]
+    return float(np.log(press)), 2 * np.array(gradient) / press
+
+
+def _inverse_root(kernel: np.ndarray, ridge: float) -> np.ndarray:
+    """The triangular R with RᵀR = (kernel + ridge·I)⁻¹."""
+    system = kernel.copy()
+    system.flat[:: len(system) + 1] += ridge
+    # The transpose is the same matrix, in the order that LAPACK can overwrite.
+    lower = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+    return dtrtri(lower, lower=True, overwrite_c=True)[0]

@@ -1,0 +1,1 @@
+"""Classifiers that answer as the nearest rows or prototypes do."""
