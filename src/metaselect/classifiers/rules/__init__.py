@@ -1,0 +1,1 @@
+"""Rule learners, which share one beam search."""

@@ -1,0 +1,38 @@
+"""A rule, and the rows that it covers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metaselect.classifiers.symbolic import Phrase
+from metaselect.columns import Levels
+
+# By operator. A missing value fails every test, so "!=" cannot be np.not_equal.
+COMPARISONS = {
+    "<=": np.less_equal,
+    ">": np.greater,
+    "=": np.equal,
+    "!=": lambda values, value: np.abs(values - value) > 0,
+}
+
+Condition = tuple[int, str, float]  # Attribute, operator, and threshold or code.
+
+
+def cover(conditions: list[Condition], matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Those of `rows` that meet every condition."""
+    for attribute, operator, value in conditions:
+        rows = rows[COMPARISONS[operator](matrix[rows, attribute], value)]
+    return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    conditions: list[Condition]
+    conclusion: int  # A class.
+    counts: np.ndarray  # Of each class among the training rows that it covered.
+
+    def premise(self, names: list[str], levels: Levels, phrase: Phrase) -> str:
+        return " and ".join(
+            phrase(names[j], operator, value if (of := levels[j]) is None else of[int(value)])
+            for j, operator, value in self.conditions
+        )

@@ -1,0 +1,63 @@
+"""What trees and rules share: which attributes they test, their estimates and their wording."""
+
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from metaselect.columns import Levels, count_levels
+
+# Words one test from its attribute, its operator ("<=", ">", "=", "!=" or "in") and its value:
+# a float, the name of a nominal value, or for "in" a list of such names.
+Phrase = Callable[[str, str, Any], str]
+
+FEW_LEVELS = 20  # A nominal attribute with no more values than this is never an identifier.
+
+
+def testable(matrix: np.ndarray, levels: Levels) -> np.ndarray:
+    """The columns that vary, except identifiers, which fit any training rows and no others."""
+    varies = np.fmax.reduce(matrix) > np.fmin.reduce(matrix)
+    known = len(matrix) - np.isnan(matrix).sum(axis=0)
+    return np.flatnonzero(varies & (count_levels(levels) <= np.maximum(FEW_LEVELS, known / 2)))
+
+
+def smoothed(counts: np.ndarray, context: np.ndarray) -> np.ndarray:
+    """Class probabilities from counts and two imaginary rows.
+
+    One is shared out as in `context`, the counts of the rows from which these were picked, which
+    breaks ties. The other is shared equally, so that no class is impossible.
+    """
+    padded = counts + context / context.sum(axis=-1, keepdims=True) + 1 / counts.shape[-1]
+    return padded / padded.sum(axis=-1, keepdims=True)
+
+
+def plain_phrase(attribute: str, operator: str, value: Any) -> str:
+    """A test such as `age <= 41.5` or `colour in {blue, red}`."""
+    if operator == "in":
+        value = "{" + ", ".join(value) + "}"
+    elif isinstance(value, float):
+        value = f"{value:.6g}" if abs(value) < 1e4 else f"{value:.15g}"
+    return f"{attribute} {operator} {value}"
+
+
+def verdict(classes: np.ndarray, predicted: int, counts: np.ndarray) -> str:
+    """A class and its support, such as `setosa (48 of 50)`."""
+    right, covered = (f"{n:.1f}".removesuffix(".0") for n in (counts[predicted], counts.sum()))
+    return f"{classes[predicted]} ({right} of {covered})"
+
+
+def check_count(least: int, **parameters: int) -> None:
+    for name, value in parameters.items():
+        check_scalar(value, name, Integral, min_val=least)
+
+
+def check_share(**parameters: float) -> None:
+    for name, value in parameters.items():
+        check_scalar(value, name, Real, min_val=0, max_val=1, include_boundaries="neither")
+
+
+def check_positive(**parameters: float) -> None:
+    for name, value in parameters.items():
+        check_scalar(value, name, Real, min_val=0, include_boundaries="neither")

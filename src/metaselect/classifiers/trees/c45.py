@@ -1,0 +1,30 @@
+"""Quinlan's C4.5."""
+
+from scipy.special import betaincinv
+
+from metaselect.classifiers.symbolic import check_count, check_share
+from metaselect.classifiers.trees.base import TreeClassifier
+from metaselect.classifiers.trees.growth import GAIN_RATIO, PER_VALUE, Growth
+from metaselect.classifiers.trees.pruning import prune, training_errors
+from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.tree import Tree
+
+
+class C45(TreeClassifier):
+    """A gain-ratio tree with a branch per nominal value, pruned by pessimistic error estimates.
+
+    A lower `confidence` prunes harder. Two branches of each test hold at least `min_leaf` rows.
+    After Quinlan (1993), with the price on numeric cuts of release 8 (1996).
+    """
+
+    def __init__(self, confidence: float = 0.25, min_leaf: int = 2) -> None:
+        self.confidence = confidence
+        self.min_leaf = min_leaf
+
+    def _build(self, sample: Sample) -> Tree:
+        check_share(confidence=self.confidence)
+        check_count(1, min_leaf=self.min_leaf)
+        tree = sample.grow(Growth(GAIN_RATIO, PER_VALUE, min_leaf=float(self.min_leaf)))
+        sizes, errors = tree.counts.sum(axis=1), training_errors(tree)
+        # The upper confidence limit of a binomial error rate.
+        return prune(tree, sizes * betaincinv(errors + 1, sizes - errors, 1 - self.confidence))

@@ -1,0 +1,59 @@
+"""Müller and Wysotzki's Cal5."""
+
+import numpy as np
+
+from metaselect.classifiers.symbolic import check_share
+from metaselect.classifiers.trees.base import TreeClassifier
+from metaselect.classifiers.trees.growth import ENTROPY, INTERVALS, Growth
+from metaselect.classifiers.trees.pruning import prune, training_errors
+from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.tree import Tree
+
+THRESHOLDS = (0.6, 0.75, 0.9, 0.99)
+ALPHAS = (0.1, 0.5)
+FOLDS = 3
+
+
+class Cal5(TreeClassifier):
+    """A tree that cuts each attribute into intervals by confidence bounds on the class shares.
+
+    An interval grows until, at error level `alpha`, one class surely has more than `threshold` of
+    it, which makes it a leaf, or none can have. Like neighbours merge, and the attribute whose
+    intervals tell most about the class is tested. A setting left as None is chosen by
+    cross-validation, and stored in `threshold_` or `alpha_`. After Müller and Wysotzki (1994).
+    """
+
+    def __init__(
+        self,
+        threshold: float | None = None,
+        alpha: float | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.threshold = threshold
+        self.alpha = alpha
+        self.random_state = random_state
+
+    def _build(self, sample: Sample) -> Tree:
+        candidates = [
+            _growth(threshold, alpha)
+            for threshold in (THRESHOLDS if self.threshold is None else [self.threshold])
+            for alpha in (ALPHAS if self.alpha is None else [self.alpha])
+        ]
+        best = candidates[0]
+        if len(candidates) > 1:
+            folds = sample.folds(FOLDS, self.random_state)
+            best = min(candidates, key=lambda how: sum(_mistakes(sample, how, f) for f in folds))
+        self.threshold_, self.alpha_ = best.dominance, best.alpha
+        tree = sample.grow(best)
+        # Branches that all predict one class merge.
+        return prune(tree, training_errors(tree))
+
+
+def _growth(threshold: float, alpha: float) -> Growth:
+    check_share(threshold=threshold, alpha=alpha)
+    return Growth(ENTROPY, INTERVALS, dominance=float(threshold), alpha=float(alpha))
+
+
+def _mistakes(sample: Sample, how: Growth, held_out: np.ndarray) -> float:
+    tree = sample.grow(how, held_out)
+    return sample.mistakes(tree, held_out)[tree.attribute < 0].sum()

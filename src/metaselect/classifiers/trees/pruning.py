@@ -1,0 +1,71 @@
+"""Every kind of pruning finds the subtree whose leaves cost least. They differ in the cost."""
+
+from dataclasses import replace
+
+import numpy as np
+from numba import njit
+
+from metaselect.classifiers.trees.growth import Growth
+from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.tree import Tree
+
+PENALTY_STEP = 1.2  # The ratio between the penalties that cost-complexity pruning tries.
+
+
+def prune(tree: Tree, cost: np.ndarray) -> Tree:
+    """The smallest of the cheapest subtrees, given what each node would cost as a leaf."""
+    kept, leaf = _cheapest(tree.parent, cost)
+    kept_keys = np.repeat(kept & ~leaf, tree.n_keys)
+    renumbered = np.append(np.cumsum(kept) - 1, -1)
+    return replace(
+        tree,
+        parent=renumbered[tree.parent[kept]],
+        attribute=np.where(leaf, -1, tree.attribute)[kept],
+        counts=tree.counts[kept],
+        n_keys=np.where(leaf, 0, tree.n_keys)[kept],
+        keys=tree.keys[kept_keys],
+        branches=tree.branches[kept_keys],
+    )
+
+
+def training_errors(tree: Tree) -> np.ndarray:
+    """The errors that each node would make, as a leaf, on its own rows."""
+    return tree.counts.sum(axis=1) - tree.counts.max(axis=1)
+
+
+def cost_complexity_tree(
+    sample: Sample, how: Growth, folds: list[np.ndarray], standard_errors: float
+) -> Tree:
+    """A tree of all rows, pruned with a penalty per leaf that is chosen on held-out folds.
+
+    The penalty is the largest whose errors are within `standard_errors` of the fewest.
+    """
+    steps = np.arange(np.log(4 * len(sample.y)) / np.log(PENALTY_STEP))
+    penalties = PENALTY_STEP**steps / 4
+    mistakes = np.zeros(len(penalties))
+    for held_out in folds:
+        tree = sample.grow(how, held_out)
+        errors, held_out_errors = training_errors(tree), sample.mistakes(tree, held_out)
+        for i, penalty in enumerate(penalties * (1 - held_out.mean())):
+            mistakes[i] += held_out_errors[_cheapest(tree.parent, errors + penalty)[1]].sum()
+    fewest, tested = max(mistakes.min(), 0), max(np.sum(folds), 1)
+    slack = standard_errors * np.sqrt(fewest * max(1 - fewest / tested, 0))
+    good = np.flatnonzero(mistakes <= fewest + slack + 1e-9)
+    tree = sample.grow(how)
+    return prune(tree, training_errors(tree) + penalties[good[-1]])
+
+
+@njit(cache=True)
+def _cheapest(parent: np.ndarray, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the nodes and of the leaves of the cheapest subtree."""
+    n = len(parent)
+    below, kept, leaf = np.zeros(n), np.empty(n, np.bool_), np.empty(n, np.bool_)
+    for node in range(n - 1, -1, -1):
+        childless = node == n - 1 or parent[node + 1] != node
+        leaf[node] = childless or cost[node] <= below[node] + 1e-9
+        if node:
+            below[parent[node]] += cost[node] if leaf[node] else below[node]
+    for node in range(n):
+        kept[node] = node == 0 or (kept[parent[node]] and not leaf[parent[node]])
+        leaf[node] &= kept[node]
+    return kept, leaf
