@@ -1,0 +1,1 @@
+"""OpenML: the server, a verified cache of its replies, and the tables that they describe."""
