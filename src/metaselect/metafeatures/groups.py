@@ -7,6 +7,13 @@ from metaselect.errors import InputError, did_you_mean
 # Each module has `MEASURES`, a function of the table for each name, and `notes(table)`.
 GROUPS: dict[str, str] = {
     "statlog": "metaselect.metafeatures.statlog",
+    "general": "metaselect.metafeatures.general",
+    "statistical": "metaselect.metafeatures.statistical",
+    "information": "metaselect.metafeatures.information",
+    "complexity": "metaselect.metafeatures.complexity",
+    "neighbourhood": "metaselect.metafeatures.neighbourhood",
+    "landmarking": "metaselect.metafeatures.landmarking",
+    "model": "metaselect.metafeatures.model",
 }
 
 
@@ -18,3 +25,13 @@ def check_groups(groups: Iterable[str]) -> None:
                 f"There is no group of measures called {group!r}.{did_you_mean(group, GROUPS)}"
                 f" The groups are {', '.join(GROUPS)}."
             )
+
+
+def choose_groups(given: str | Iterable[str] | None) -> list[str]:
+    """The groups in a list, or in one string with commas; all of them for None."""
+    names = given.replace(",", " ").split() if isinstance(given, str) else given
+    chosen = list(GROUPS if names is None else names)
+    if not chosen:
+        raise InputError(f"No group of measures is named. The groups are {', '.join(GROUPS)}.")
+    check_groups(chosen)
+    return chosen

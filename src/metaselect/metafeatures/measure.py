@@ -2,13 +2,20 @@
 
 import functools
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from metaselect.metafeatures.table import Table
 
 Measure = Callable[[Table], float]
+
+
+class Remembers(Protocol):
+    memo: dict[Any, Any]
+
+
+Source = TypeVar("Source", bound=Remembers)
 Result = TypeVar("Result")
 
 
@@ -16,14 +23,14 @@ class Undefined(Exception):
     """The measure has no value on this table. The message is the reason."""
 
 
-def shared(compute: Callable[[Table], Result]) -> Callable[[Table], Result]:
-    """Compute once per table, however many measures and groups ask."""
+def shared(compute: Callable[[Source], Result]) -> Callable[[Source], Result]:
+    """Compute once per table or sample, however many measures and groups ask."""
 
     @functools.wraps(compute)
-    def recall(table: Table) -> Result:
-        if compute not in table.memo:
-            table.memo[compute] = compute(table)
-        return table.memo[compute]
+    def recall(source: Source) -> Result:
+        if compute not in source.memo:
+            source.memo[compute] = compute(source)
+        return source.memo[compute]
 
     return recall
 

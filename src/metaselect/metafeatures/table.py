@@ -72,8 +72,8 @@ class Table:
         return np.split(np.argsort(self.y, kind="stable"), self.counts.cumsum()[:-1])
 
     def sample(self, size: int) -> np.ndarray:
-        """At most `size` rows, in which each class keeps its share."""
+        """At most `size` rows, in which each class keeps its share, rounded up."""
         quantile = np.empty(self.n)
         for rows in self.members:
-            quantile[rows] = (np.arange(len(rows)) + 0.5) / len(rows)
+            quantile[rows] = np.arange(len(rows)) / len(rows)
         return np.sort(np.argsort(quantile, kind="stable")[:size])

@@ -1,0 +1,85 @@
+"""The rows and folds that all landmarks share, so that their differences have little noise."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from metaselect.metafeatures.landmarks.growing import BINS
+from metaselect.metafeatures.measure import require, require_classes, require_variation, shared
+from metaselect.metafeatures.multivariate import gram
+from metaselect.metafeatures.order import rank
+from metaselect.metafeatures.table import Table
+
+MAX_ROWS = 2000
+MAX_COMPONENTS = 300
+FOLDS = 10
+
+
+class Sample:
+    """At most `MAX_ROWS` rows of a table, encoded as the study's classifiers see them."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.rows = table.sample(MAX_ROWS)
+        self.X = table.encoded[self.rows]
+        self.y = np.unique(table.y[self.rows], return_inverse=True)[1]
+        self.counts = np.bincount(self.y)
+        self.n, self.p = self.X.shape
+        self.k = len(self.counts)
+        self.onehot = np.eye(self.k)[self.y]
+        self.memo: dict[Any, Any] = {}
+
+    def folds(self, count: int, repeats: int = 1) -> np.ndarray:
+        """Each row's stratified fold, with a row per repeat."""
+        order = np.argsort(self.y + self.table.random().random((repeats, self.n)))
+        folds = np.empty_like(order)
+        np.put_along_axis(folds, order, np.arange(self.n) % count, axis=1)
+        return folds
+
+    @cached_property
+    def fold(self) -> np.ndarray:
+        return self.folds(FOLDS)[0]
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """The centred attributes; where they are many, their leading principal components."""
+        centred = self.X - self.X.mean(axis=0)
+        if self.p <= min(self.n, MAX_COMPONENTS):
+            return centred
+        values, vectors = np.linalg.eigh(gram(centred))
+        values, vectors = values[-MAX_COMPONENTS:], vectors[:, -MAX_COMPONENTS:]
+        return centred @ vectors if self.n >= self.p else vectors * np.sqrt(values.clip(0))
+
+    @cached_property
+    def bins(self) -> np.ndarray:
+        """A row per attribute: its values' ranks, or past `BINS` values, their quantiles."""
+        codes, ranks = rank(np.ascontiguousarray(self.X.T))
+        few = codes.max(axis=1, keepdims=True) < BINS
+        return np.where(few, codes, ranks * BINS // self.n).astype(np.uint8)
+
+    def mistakes(self, probabilities: np.ndarray) -> np.ndarray:
+        """Each row's chance of being misclassified, if ties are broken at random."""
+        chosen = probabilities >= probabilities.max(axis=1, keepdims=True) - 1e-9
+        return 1 - chosen[np.arange(self.n), self.y] / chosen.sum(axis=1)
+
+    def brier(self, probabilities: np.ndarray) -> float:
+        """Half the squared distance from the true class: for certain predictions, the error."""
+        return np.square(probabilities - self.onehot).sum() / (2 * self.n)
+
+
+@shared
+def sample_of(table: Table) -> Sample:
+    require_classes(table)
+    require_variation(table)
+    require(table.counts.max() > 1, "no class has two examples, so none can be held out")
+    return Sample(table)
+
+
+def softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
+    """Probabilities from their logarithms. scipy.special's would double the group's start-up."""
+    shifted = scores - scores.max(axis=axis, keepdims=True)
+    # Subnormal numbers are many times slower to compute with.
+    np.exp(np.maximum(shifted, -40, out=shifted), out=shifted)
+    shifted /= shifted.sum(axis=axis, keepdims=True)
+    return shifted

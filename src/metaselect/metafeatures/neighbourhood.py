@@ -1,0 +1,150 @@
+"""How the classes mingle among near neighbours (Ho and Basu 2002; Lorena et al. 2019)."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from metaselect.metafeatures import gower, raw
+from metaselect.metafeatures.measure import (
+    Measure,
+    require,
+    require_classes,
+    require_variation,
+    shared,
+)
+from metaselect.metafeatures.table import Table
+
+MAX_ROWS = 20_000
+MAX_WORK = 2e10  # Rows squared, times attributes.
+
+
+class Cloud(NamedTuple):
+    """The sampled rows as `gower` takes them."""
+
+    points: np.ndarray
+    numeric: int
+    unit: int
+    y: np.ndarray
+
+    def distances(self, queries: np.ndarray) -> Iterator[np.ndarray]:
+        """From each query, a column like those of `points`. One array is filled again and again."""
+        out = np.empty(len(self.y), np.int32)
+        for query in queries.T:
+            gower.distances(self.points, self.numeric, self.unit, query.copy(), out)
+            yield out
+
+
+class Neighbours(NamedTuple):
+    friend: np.ndarray  # Keys, as in `gower`, of the nearest row of the same class.
+    enemy: np.ndarray
+    on_border: int
+
+
+def _size(table: Table) -> int:
+    return min(MAX_ROWS, int((MAX_WORK / table.p) ** 0.5))
+
+
+@shared
+def _cloud(table: Table) -> Cloud:
+    require_classes(table)
+    require_variation(table)
+    rows, varies = table.sample(_size(table)), table.distinct_known > 1
+    unit = gower.LONGEST // int(varies.sum())
+    # Halves keep the range of the largest numbers finite.
+    numbers = raw.fill_with_medians(table.cells[varies & ~table.nominal] / 2)
+    numbers -= numbers.min(axis=1, keepdims=True)
+    numbers = np.rint(numbers[:, rows] / numbers.max(axis=1, keepdims=True).clip(5e-324) * unit)
+    points = np.vstack([numbers, table.codes[varies & table.nominal][:, rows]])
+    return Cloud(points.astype(np.int32, order="C"), len(numbers), unit, table.y[rows])
+
+
+@shared
+def _neighbours(table: Table) -> Neighbours:
+    points, numeric, unit, y = _cloud(table)
+    state = np.full((7, len(y)), gower.FAR, np.int32)
+    _, salt, friend, enemy, _, identity, parent = state
+    state[0], salt[:], identity[:] = y, table.random().integers(256, size=len(y)), range(len(y))
+    gower.span(points.copy(), numeric, unit, state)
+    # The root ends last, and has no parent.
+    edges = np.array([identity[:-1], parent[:-1]])
+    on_border = len(np.unique(edges[:, y[edges[0]] != y[edges[1]]]))
+    order = np.argsort(identity)
+    return Neighbours(friend[order], enemy[order], on_border)
+
+
+def _distance_ratio(table: Table) -> float:
+    friend, enemy, _ = _neighbours(table)
+    has_friend = friend < gower.FAR
+    require(has_friend.any(), "no class has two examples")
+    within, between = ((keys[has_friend] >> gower.TIE_BITS).sum() for keys in (friend, enemy))
+    require(between, "it is infinite: every example has a copy in another class")
+    return within / between
+
+
+def _neighbour_error(table: Table) -> float:
+    friend, enemy, _ = _neighbours(table)
+    return np.mean((enemy < friend) + 0.5 * (enemy == friend))
+
+
+def _interpolated_error(table: Table) -> float:
+    cloud, random = _cloud(table), table.random()
+    partner = np.empty(len(cloud.y), int)
+    partner[np.argsort(cloud.y)] = np.argsort(cloud.y + random.random(len(cloud.y)))
+    share, others = random.random(len(cloud.y)), cloud.points[:, partner]
+    between = np.rint(cloud.points + share * (others - cloud.points)).astype(np.int32)
+    between[cloud.numeric :] = np.where(share < 0.5, cloud.points, others)[cloud.numeric :]
+    nearest = [row.argmin() for row in cloud.distances(between)]
+    return np.mean(cloud.y[nearest] != cloud.y)
+
+
+@shared
+def _local_sets(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest enemy, and how many rows are nearer than that."""
+    cloud = _cloud(table)
+    limits = _neighbours(table).enemy >> gower.TIE_BITS
+    enemies, sizes = np.empty((2, len(cloud.y)), int)
+    for i, row in enumerate(cloud.distances(cloud.points)):
+        # Each attribute's rounding can move a distance by one, which must not break a tie.
+        sizes[i] = np.count_nonzero(row < limits[i] - len(cloud.points))
+        tied = np.flatnonzero(row == limits[i])
+        enemies[i] = tied[cloud.y[tied] != cloud.y[i]][0]
+    return enemies, sizes
+
+
+def _radii(table: Table) -> np.ndarray:
+    """Of spheres around the rows, each grown until it touches its nearest enemy's."""
+    enemies, gaps = _local_sets(table)[0], _neighbours(table).enemy >> gower.TIE_BITS
+    # Ties go to the first row, so every chain of nearest enemies ends in a mutual pair.
+    radii = np.where(enemies[enemies] == np.arange(len(gaps)), gaps / 2, np.nan)
+    while (waiting := np.flatnonzero(np.isnan(radii))).size:
+        radii[waiting] = gaps[waiting] - radii[enemies[waiting]]
+    return radii.astype(np.int32)
+
+
+def _sphere_share(table: Table) -> float:
+    """The share of spheres left, when each, fullest first, absorbs those whose centres it holds."""
+    cloud, radii = _cloud(table), _radii(table)
+    rows = zip(cloud.distances(cloud.points), radii, strict=True)
+    masses = np.array([np.count_nonzero(row <= radius) for row, radius in rows])
+    left = np.ones(len(radii), bool)
+    for i in np.argsort(-masses, kind="stable")[: (masses > 1).sum()]:
+        if left[i]:
+            left &= next(cloud.distances(cloud.points[:, i : i + 1])) > radii[i]
+            left[i] = True
+    return left.mean()
+
+
+MEASURES: dict[str, Measure] = {
+    "N1": lambda table: _neighbours(table).on_border / len(_cloud(table).y),
+    "N2": _distance_ratio,
+    "N3": _neighbour_error,
+    "N4": _interpolated_error,
+    "T1": _sphere_share,
+    "LSC": lambda table: 1 - _local_sets(table)[1].mean() / len(_cloud(table).y),
+}
+
+
+def notes(table: Table) -> list[str]:
+    note = f"Neighbours use a seeded, stratified sample of {_size(table):,} of {table.n:,} rows."
+    return [note] if table.n > _size(table) else []

@@ -1,0 +1,42 @@
+"""The attributes in their own units, for the measures that depend on scale."""
+
+import numpy as np
+
+from metaselect.metafeatures import multivariate
+from metaselect.metafeatures.measure import require, require_variation, shared
+from metaselect.metafeatures.table import Table
+
+
+@shared
+def columns(table: Table) -> np.ndarray:
+    """A row per numeric attribute that has a value, then per indicator. NaN is missing."""
+    stacked = np.vstack([table.cells[~table.nominal & (table.known > 0)], table.indicators])
+    require(len(stacked), "every attribute is constant")
+    return stacked
+
+
+def fill_with_medians(cells: np.ndarray) -> np.ndarray:
+    """A copy without missing values, of an array with a row per attribute."""
+    filled, missing = cells.copy(), np.isnan(cells)
+    for j in np.flatnonzero(missing.any(axis=1)):
+        filled[j, missing[j]] = np.median(cells[j, ~missing[j]])
+    return filled
+
+
+@shared
+def centred(table: Table) -> tuple[np.ndarray, float]:
+    """The complete, centred matrix and its unit, which is chosen so that squares stay finite."""
+    matrix = fill_with_medians(columns(table)).T
+    unit = np.abs(matrix).max() or np.float64(1)
+    matrix /= unit
+    matrix -= matrix.mean(axis=0)
+    return multivariate.sample_columns(matrix, table), unit
+
+
+@shared
+def spectrum(table: Table) -> np.ndarray:
+    """The eigenvalues of the covariance matrix of `centred`, largest first."""
+    require_variation(table)
+    matrix, _ = centred(table)
+    values = np.linalg.eigvalsh(multivariate.gram(matrix))[::-1].clip(0) / (table.n - 1)
+    return np.pad(values, (0, matrix.shape[1] - len(values)))
