@@ -17,7 +17,7 @@ from metaselect.data.builtins import find_builtin
 from metaselect.data.formats.text import require_file
 from metaselect.data.openml.records import suite_members
 from metaselect.data.sheet import read_sheet
-from metaselect.data.spec import DatasetSpec, OpenMLSettings
+from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
 from metaselect.errors import InputError, did_you_mean
 
 Placed = tuple[str, DatasetSpec]  # Where the user wrote a dataset, and the dataset.
@@ -152,6 +152,4 @@ def _blaming(place: str) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"{place}: cannot use {error.filename}: {error.strerror}.") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(": ".join([place, *map(str, first["loc"]), cause])) from None
+        raise InputError(f"{place}: {first_problem(error)}") from None

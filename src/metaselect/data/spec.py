@@ -4,7 +4,7 @@ import codecs
 import os
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from metaselect.settings import Settings
 
@@ -34,6 +34,12 @@ Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 IdOrName = Annotated[int | str, BeforeValidator(_as_id)]
 Count = Annotated[int, Field(gt=0)]
 Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+def first_problem(error: ValidationError) -> str:
+    """One line: the key, then what is wrong with it."""
+    first = error.errors()[0]
+    return ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
 
 
 class OpenMLSettings(Settings):
@@ -76,6 +82,7 @@ class DatasetSpec(Settings):
     test_path: Name | None = None
     version: Count | None = None
     task_splits: bool = True
+    allow_deactivated: bool = False
     exclude: Texts = Field(default_factory=list)
     expect: Expected | None = None
 

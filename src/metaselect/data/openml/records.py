@@ -62,11 +62,19 @@ def suite_members(suite: int | str, settings: OpenMLSettings) -> list[Record]:
     return cached_record(f"suite-{suite}", lambda: _look_up_suite(suite, settings), settings)
 
 
-def file_at(url: str, name: str, md5: str | None, subject: str, settings: OpenMLSettings) -> Path:
+def file_at(
+    url: str,
+    name: str,
+    md5: str | None,
+    subject: str,
+    settings: OpenMLSettings,
+    check: Callable[[Path], object] = bool,
+) -> Path:
     def fetch(path: Path) -> None:
         from metaselect.data.openml.server import download
 
         download(url, path, md5, subject, settings)
+        check(path)
 
     return cached_file(name, fetch, settings)
 

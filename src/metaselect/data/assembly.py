@@ -1,0 +1,161 @@
+"""From a source's tables to a `Dataset`, under the same policies whatever the source."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from metaselect.data.attributes import kinds_of, read_attributes
+from metaselect.data.dataset import Dataset, Split
+from metaselect.data.labels import check_classes, cost_matrix, read_labels
+from metaselect.data.screening import screen
+from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import Table, counted, listed
+from metaselect.errors import InputError
+
+
+def assemble(
+    tables: Sequence[Table], spec: DatasetSpec, splits: Sequence[Split] | None = None
+) -> Dataset:
+    """One table, with or without splits of its rows, or a training table and a test table."""
+    target, notes = choose_target(tables[0], spec)
+    names = attribute_names(tables, spec, target)
+    labels = [read_labels(table, target, spec) for table in tables]
+    declared = spec.types.get(target, tables[0].declared.get(target)) == "nominal"
+    subject = f"{tables[0].source}: the class column {target!r}"
+    dataset, _ = with_classes(labels, subject, declared, target, spec, splits)
+
+    # Rows without a class go first, so that a footnote or a line of units cannot decide a type.
+    tables = [table.keep(~part.isna()) for table, part in zip(tables, labels, strict=True)]
+    X, typing_notes = _typed(tables, names, spec)
+    X, screening_notes = screen(X, dataset.y, keep=spec.types)
+    if X.empty:
+        raise InputError(
+            f"{tables[0].source} has no attribute to learn from. {' '.join(screening_notes)}"
+        )
+    if repeated := tables[0].repeated:
+        notes.append(f"Repeated column names get .1, .2 and so on: {listed(repeated)}.")
+    groups = group_codes(tables[0], spec)
+    found = [note for table in tables for note in table.notes]
+    found += [*notes, *dataset.notes, *typing_notes, *screening_notes]
+    return replace(dataset, X=X, groups=groups, notes=tuple(dict.fromkeys(found)))
+
+
+def choose_target(table: Table, spec: DatasetSpec) -> tuple[str, list[str]]:
+    if spec.target:
+        return spec.target, []
+    others = {*spec.ignore, spec.group, spec.series, spec.time}
+    candidates = [name for name in table.columns if name not in others]
+    if not candidates:
+        raise InputError(f"{table.source} has no column left for the class. Ignore fewer.")
+    note = f"The class is the last column, {candidates[-1]!r}; `target` chooses another."
+    return candidates[-1], [note]
+
+
+def attribute_names(tables: Sequence[Table], spec: DatasetSpec, target: str) -> list[str]:
+    """The columns to learn from, once every column that the spec names is known to exist."""
+    first = tables[0]
+    roles = [name for name in (target, spec.group, spec.series, spec.time) if name]
+    first.require([*roles, *spec.ignore, *spec.types])
+    if target in spec.ignore or target == spec.group:
+        raise InputError(f"{first.source}: {target!r} is the class, so it cannot have another use.")
+    if target in first.repeated:
+        raise InputError(
+            f"{first.source} has several columns called {target!r}. Rename all but one."
+        )
+    set_aside = {*roles, *spec.ignore}
+    names = [name for name in first.columns if name not in set_aside]
+    if not names:
+        raise InputError(
+            f"{first.source} has no column beside {listed(first.columns)} to learn from. "
+            "Check `ignore`, or give the `delimiter`."
+        )
+    for table in tables[1:]:
+        table.require([*roles, *names])
+    return names
+
+
+def with_classes(
+    parts: Sequence[pd.Categorical],
+    subject: str,
+    declared: bool,
+    target: str,
+    spec: DatasetSpec,
+    splits: Sequence[Split] | None = None,
+) -> tuple[Dataset, np.ndarray]:
+    """A dataset, still without attributes, of the rows that have a class; and which those are."""
+    labels = union_categoricals(parts, sort_categories=True)
+    labelled = ~labels.isna()
+    notes = check_classes(labels[labelled], subject, declared)
+    if not labelled.all():
+        notes.append(f"Left out {counted(np.count_nonzero(~labelled), 'row')} without a class.")
+    if len(parts) == 2:
+        notes += _compare_classes(*parts, subject)
+        splits = [Split(*np.split(np.arange(len(labels)), [len(parts[0])]))]
+    classes = tuple(labels.categories.tolist())
+    dataset = Dataset(
+        pd.DataFrame(),
+        labels.codes[labelled].astype(np.int64),
+        classes,
+        target,
+        splits=None if splits is None else _renumbered(splits, labelled),
+        costs=None if spec.costs is None else cost_matrix(spec.costs, classes),
+        notes=tuple(notes),
+    )
+    return dataset, labelled
+
+
+def group_codes(table: Table, spec: DatasetSpec) -> np.ndarray | None:
+    if spec.group is None:
+        return None
+    groups = read_labels(table, spec.group, spec)
+    if (blank := groups.isna()).any():
+        place = table.place(int(blank.argmax()))
+        raise InputError(f"{table.source}, {place}: the group {spec.group!r} is empty. Fill it in.")
+    if len(groups.categories) < 2:
+        raise InputError(f"{table.source}: {spec.group!r} has one group, and folds need several.")
+    return groups.codes.astype(np.int64)
+
+
+def _typed(
+    tables: Sequence[Table], names: list[str], spec: DatasetSpec
+) -> tuple[pd.DataFrame, list[str]]:
+    """The attributes of all the tables, with the kinds that the first one shows."""
+    X, notes = read_attributes(tables[0], names, spec, spec.types)
+    for table in tables[1:]:
+        # A column that training leaves empty shows no kind, and teaches nothing.
+        empty = X.columns[X.isna().all()].tolist()
+        X = X.drop(columns=empty)
+        notes += [f"Left out as empty in training: {listed(empty)}."] if empty else []
+        kinds = kinds_of(X)
+        more, more_notes = read_attributes(table, X.columns, spec, kinds)
+        joined = {
+            name: union_categoricals([X[name], more[name]], sort_categories=True)
+            if kind == "nominal"
+            else np.concatenate([X[name], more[name]])
+            for name, kind in kinds.items()
+        }
+        X, notes = pd.DataFrame(joined), notes + more_notes
+    return X, notes
+
+
+def _compare_classes(train: pd.Categorical, test: pd.Categorical, subject: str) -> list[str]:
+    unseen = test.categories.difference(train.categories).tolist()
+    if len(train.categories) < 2 or len(unseen) == len(test.categories):
+        raise InputError(
+            f"{subject} has [{listed(train.categories)}] in training and "
+            f"[{listed(test.categories)}] in the test file. Training needs two classes or more, "
+            "and the test rows need classes that are spelt the same."
+        )
+    return [f"Classes that only the test file has: {listed(unseen)}."] if unseen else []
+
+
+def _renumbered(splits: Sequence[Split], kept: np.ndarray) -> tuple[Split, ...]:
+    position = np.cumsum(kept) - 1
+    renumbered = (
+        Split(position[train[kept[train]]], position[test[kept[test]]], repeat)
+        for train, test, repeat in splits
+    )
+    return tuple(split for split in renumbered if len(split.test))

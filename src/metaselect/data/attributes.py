@@ -1,0 +1,191 @@
+"""Deciding whether each column is numeric or nominal, and reading it so."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metaselect.data.cells import missing
+from metaselect.data.cells.dates import AmbiguousDateError, parse_dates, to_days
+from metaselect.data.cells.names import (
+    Distinct,
+    distinct,
+    spelt_as,
+    to_categorical,
+    without_zero_fraction,
+)
+from metaselect.data.cells.numbers import other_mark, parse_numbers
+from metaselect.data.spec import DatasetSpec, Kind
+from metaselect.data.table import Table, listed, quoted
+from metaselect.errors import InputError
+
+MAX_CODES = 10  # Up to this many distinct numbers, beside a few words, may be codes: 2, 4, more.
+STRAY_SHARE = 0.05
+
+
+def read_attributes(
+    table: Table, names: Iterable[str], spec: DatasetSpec, kinds: Mapping[str, Kind]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The named columns as float64 or categorical, and notes. `kinds` overrides the source."""
+    reader = _Reader(table, spec)
+    columns = {name: reader.read(name, kinds.get(name, table.declared.get(name))) for name in names}
+    notes = [note.format(listed(names)) for note, names in reader.noted.items()]
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(table))), notes
+
+
+def kinds_of(X: pd.DataFrame) -> dict[str, Kind]:
+    return {name: "numeric" if dtype.kind == "f" else "nominal" for name, dtype in X.dtypes.items()}
+
+
+def given_spellings(spec: DatasetSpec) -> set[str]:
+    return {"", *(spelling.strip().lower() for spelling in spec.missing or ())}
+
+
+class _Reader:
+    def __init__(self, table: Table, spec: DatasetSpec) -> None:
+        self.table, self.spec = table, spec
+        self.noted: dict[str, list[str]] = defaultdict(list)
+        given = given_spellings(spec)
+        self.no_name = missing.IN_NAMES if spec.missing is None else given
+        self.no_number = missing.IN_NUMBERS | given
+        self.sentinels = parse_numbers(pa.array(given), ".") if spec.missing else None
+
+    def read(self, name: str, kind: Kind | None) -> np.ndarray | pd.Categorical:
+        column = self.table.columns[name]
+        if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+            raise InputError(
+                f"{self.table.source}: column {name!r} holds {column.type}, not single numbers "
+                "or names. List it under `ignore`."
+            )
+        if kind == "nominal":
+            return self._names(name, distinct(column))
+        if pa.types.is_timestamp(column.type):
+            self._note("Dates count as days since 1970 in {}.", name)
+            return to_days(column.to_pandas())
+        if pa.types.is_floating(column.type) and kind != "date":
+            return self._finite(name, column.to_numpy())
+        if kind != "date" and (plain := self._plain_numbers(column)) is not None:
+            return self._finite(name, plain)
+        cells = distinct(column)
+        numbers = self._numbers(name, cells, kind)
+        return self._names(name, cells) if numbers is None else self._finite(name, numbers)
+
+    def _names(self, name: str, cells: Distinct) -> pd.Categorical:
+        declared = pa.types.is_dictionary(self.table.columns[name].type)
+        absent = spelt_as(cells.texts, given_spellings(self.spec) if declared else self.no_name)
+        if self.spec.missing is None and (absent & ~spelt_as(cells.texts, missing.BLANK)).any():
+            self._note("NA, NULL and the like are missing in {}; `missing` changes that.", name)
+        # Programs disagree on how to spell truth values, and new rows must still match.
+        truth = spelt_as(cells.texts, ("true", "false"))
+        texts = pc.if_else(truth, pc.utf8_lower(cells.texts), without_zero_fraction(cells.texts))
+        return to_categorical(Distinct(texts, cells.codes), absent)
+
+    def _plain_numbers(self, column: pa.ChunkedArray) -> np.ndarray | None:
+        """The quick way, for a column that holds nothing but bare numbers and gaps."""
+        if not pa.types.is_string(column.type) or self.table.decimal == ",":
+            return None
+        gaps = pa.array(missing.BLANK | {"NA"})
+        try:
+            for cells in (column[:50], column):  # A cast is slow to fail, so a few cells go first.
+                cells = pc.ascii_trim_whitespace(cells)
+                numbers = pc.if_else(pc.is_in(cells, gaps), None, cells).cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+        return numbers.to_numpy() if numbers.null_count < len(numbers) else None
+
+    def _numbers(self, name: str, cells: Distinct, kind: Kind | None) -> np.ndarray | None:
+        """The column as numbers, or None if it is nominal."""
+        counts = np.where(spelt_as(cells.texts, self.no_number), 0, cells.counts())
+        if not counts.any():
+            return np.full(len(cells.codes), np.nan) if kind else None
+        if not kind and not pc.match_substring_regex(cells.texts, r"\d").true_count:
+            return None
+        values = np.where(counts > 0, self._values(name, cells, counts, kind), np.nan)
+        words = (counts > 0) & np.isnan(values)
+        if not words.any():
+            return cells.spread(values, np.nan)
+        if kind or _are_strays(counts, words):
+            raise self._stray_error(name, cells, words)
+        if counts[words].sum() < counts.sum() / 2:
+            self._note("Read as nominal, since words stand among the numbers: {}.", name)
+        return None
+
+    def _values(
+        self, name: str, cells: Distinct, counts: np.ndarray, kind: Kind | None
+    ) -> np.ndarray:
+        """The reading, as numbers with either mark or as dates, that explains most cells."""
+
+        def unread(values: np.ndarray) -> int:
+            return counts[np.isnan(values)].sum()
+
+        if kind == "date":
+            return self._dates(name, cells)
+        mark = self.table.decimal or "."
+        values = parse_numbers(cells.texts, mark)
+        if not self.spec.decimal and (unread(values) or self.table.decimal is None):
+            rival = parse_numbers(cells.texts, other_mark(mark))
+            if unread(rival) < unread(values):
+                self._note("The decimal mark differs from the rest of the file in {}.", name)
+                values = rival
+            elif not unread(values) and not unread(rival):
+                self._refuse_unclear_mark(name, cells, (counts > 0) & (values > rival))
+                self._refuse_unclear_mark(name, cells, (counts > 0) & (values < rival))
+        if unread(values) > counts.sum() / 2 and unread(days := self._dates(name, cells)) < unread(
+            values
+        ):
+            if not unread(days):
+                self._note("Dates count as days since 1970 in {}.", name)
+            return days
+        return values
+
+    def _dates(self, name: str, cells: Distinct) -> np.ndarray:
+        try:
+            return parse_dates(cells.texts, self.spec.date_format)
+        except AmbiguousDateError as error:
+            raise InputError(
+                f"{self._cell(name, cells, error.args[0])} could have the day or the month first. "
+                "Give `date_format`, such as %d/%m/%Y, or write dates as 2024-01-31."
+            ) from None
+
+    def _refuse_unclear_mark(self, name: str, cells: Distinct, differs: np.ndarray) -> None:
+        commas = pc.match_substring(cells.texts, ",").to_numpy(zero_copy_only=False)
+        if (unclear := differs & commas).any():
+            raise InputError(
+                f"{self._cell(name, cells, np.argmax(unclear))} could have a decimal comma or a "
+                "thousands separator. Give `decimal` as ',' or '.'."
+            )
+
+    def _finite(self, name: str, numbers: np.ndarray) -> np.ndarray:
+        if self.sentinels is not None:
+            numbers = np.where(np.isin(numbers, self.sentinels), np.nan, numbers)
+        if (infinite := np.isinf(numbers)).any():
+            self._note("Infinite values count as missing in {}.", name)
+            return np.where(infinite, np.nan, numbers)
+        return numbers
+
+    def _stray_error(self, name: str, cells: Distinct, words: np.ndarray) -> InputError:
+        first = cells.codes[np.argmax(cells.spread(words, False))]
+        return InputError(
+            f"{self._cell(name, cells, first)} is not a number or date like the rest. Correct it, "
+            "list it under `missing`, or make the column nominal under `types`."
+        )
+
+    def _cell(self, name: str, cells: Distinct, code: np.intp) -> str:
+        place = self.table.place(int(np.argmax(cells.codes == code)))
+        text = quoted(cells.texts[int(code)].as_py())
+        return f"{self.table.source}, {place}: {text} in column {name!r}"
+
+    def _note(self, note: str, name: str) -> None:
+        self.noted[note].append(name)
+
+
+def _are_strays(counts: np.ndarray, words: np.ndarray) -> bool:
+    """Whether the words in a column look like mistakes among numbers rather than categories."""
+    strays, total = counts[words].sum(), counts.sum()
+    numbers = np.count_nonzero(counts[~words])
+    if numbers <= MAX_CODES:
+        return strays == 1 and total > 4
+    return strays <= max(1, STRAY_SHARE * total) or (words.sum() <= 3 and strays < total / 2)

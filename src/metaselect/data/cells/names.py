@@ -1,0 +1,59 @@
+"""Cells as the names of categories."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+class Distinct(NamedTuple):
+    """A column as its distinct texts, so that each is looked at once. Code -1 is no value."""
+
+    texts: pa.Array
+    codes: np.ndarray
+
+    def spread(self, per_text: np.ndarray, absent: object) -> np.ndarray:
+        """A value per text as a value per row."""
+        return np.append(per_text, np.array(absent, per_text.dtype))[self.codes]
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+
+def distinct(column: pa.ChunkedArray) -> Distinct:
+    """The column's values as text. Declared names stay as they are; others lose their padding."""
+    encoded = column.dictionary_encode().combine_chunks()
+    texts = encoded.dictionary
+    if pa.types.is_floating(texts.type):
+        texts = pa.array([number_name(value) for value in texts.to_pylist()], pa.string())
+    elif pa.types.is_timestamp(texts.type):
+        texts = pc.replace_substring_regex(texts.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
+    elif not pa.types.is_dictionary(column.type):
+        texts = pc.utf8_normalize(pc.utf8_trim_whitespace(texts), "NFC")
+    return Distinct(texts, encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy())
+
+
+def number_name(value: float) -> str:
+    return "" if np.isnan(value) else repr(value + 0.0).removesuffix(".0")
+
+
+def spelt_as(texts: pa.Array, spellings: Collection[str]) -> np.ndarray:
+    """Which texts are among the lower-case spellings."""
+    found = pc.is_in(pc.utf8_lower(texts), pa.array(spellings, pa.string()))
+    return found.to_numpy(zero_copy_only=False)
+
+
+def without_zero_fraction(texts: pa.Array) -> pa.Array:
+    """2 for 2.0, which is how a code is saved once its column has had a gap."""
+    return pc.replace_substring_regex(texts, r"^(-?\d+)(\.0+|,00?)$", r"\1")
+
+
+def to_categorical(cells: Distinct, missing: np.ndarray) -> pd.Categorical:
+    """Categories that are sorted, and that all occur."""
+    texts = pc.if_else(missing | (cells.counts() == 0), None, cells.texts)
+    names = pc.unique(texts).drop_null().sort()
+    codes = cells.spread(pc.index_in(texts, names).fill_null(-1).to_numpy(), -1)
+    return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"), validate=False)

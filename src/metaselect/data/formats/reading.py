@@ -1,0 +1,35 @@
+"""The reader for each kind of file."""
+
+from pathlib import Path
+
+from metaselect.data.formats.arff import is_arff, read_arff
+from metaselect.data.formats.delimited import read_delimited
+from metaselect.data.formats.frames import read_parquet
+from metaselect.data.formats.spreadsheet import read_spreadsheet
+from metaselect.data.formats.text import format_of, read_text, require_file
+from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import Table
+from metaselect.errors import InputError
+
+
+def read_table(path: Path, spec: DatasetSpec) -> Table:
+    require_file(path)
+    suffix = format_of(path)
+    try:
+        if suffix in (".parquet", ".pq"):
+            return read_parquet(path)
+        if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+            return read_spreadsheet(path, spec)
+        text = read_text(path, spec.encoding)
+    except OSError as error:
+        cause = error.strerror or "it is damaged"
+        raise InputError(f"cannot read {path}: {cause}. Check the file.") from None
+    if suffix in (".json", ".jsonl", ".xml", ".html") or text[:15].lower() == "<!doctype html>":
+        raise InputError(f"{path} is not a table. Save it as CSV, ARFF, Parquet or xlsx.")
+    return read_text_table(text, str(path), spec, suffix)
+
+
+def read_text_table(text: str, source: str, spec: DatasetSpec, suffix: str = "") -> Table:
+    if suffix == ".arff" or is_arff(text):
+        return read_arff(text, source)
+    return read_delimited(text, source, spec, uci=suffix in (".data", ".test"))

@@ -1,0 +1,56 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from metaselect.data import limits
+from metaselect.data.cells.names import number_name
+from metaselect.data.formats.delimited import read_records
+from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import Table, listed
+from metaselect.errors import InputError, did_you_mean
+
+
+def read_spreadsheet(path: Path, spec: DatasetSpec) -> Table:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                limits.check_bytes(path, sum(part.file_size for part in archive.infolist()))
+        with CalamineWorkbook.from_path(path) as book:
+            name = _choose_worksheet(book, path, spec)
+            sheet = book.get_sheet_by_name(name)
+            limits.check_shape(path, sheet.height, sheet.width)
+            first_row = sheet.start[0] + 1 if sheet.start else 1
+            rows, several = sheet.to_python(), len(book.sheet_names) > 1
+    except (CalamineError, zipfile.BadZipFile):
+        raise InputError(
+            f"{path} is cut short, locked or not a workbook. Save it again as xlsx or CSV."
+        ) from None
+    records = [
+        (number, [_text(cell) for cell in row]) for number, row in enumerate(rows, first_row)
+    ]
+    notes = [f"Read the worksheet {name!r}; `worksheet` chooses another."]
+    return read_records(records, spec, str(path), notes if several and not spec.worksheet else [])
+
+
+def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> str:
+    """The one that is named, or else the only one that holds a table."""
+    names = book.sheet_names
+    if spec.worksheet:
+        if spec.worksheet not in names:
+            hint = did_you_mean(spec.worksheet, names) or f" It has {listed(names)}."
+            raise InputError(f"{path} has no worksheet {spec.worksheet!r}.{hint}")
+        return spec.worksheet
+    sheets = (book.get_sheet_by_name(name) for name in names)
+    sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
+    # A cover or a page of notes is much smaller than the data.
+    tables = [name for name in names if sizes[name] * 4 > max(sizes.values())]
+    if len(tables) > 1:
+        raise InputError(f"{path} has tables on {listed(tables)}. Choose one with `worksheet`.")
+    return (tables or names)[0]
+
+
+def _text(cell: object) -> str:
+    return number_name(cell) if isinstance(cell, float) else str(cell)

@@ -1,0 +1,114 @@
+"""The class column, and the costs of confusing its values."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from metaselect.data import limits
+from metaselect.data.attributes import given_spellings
+from metaselect.data.cells import missing
+from metaselect.data.cells.names import (
+    Distinct,
+    distinct,
+    spelt_as,
+    to_categorical,
+    without_zero_fraction,
+)
+from metaselect.data.cells.numbers import parse_numbers
+from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import Table, listed
+from metaselect.errors import InputError, did_you_mean
+
+# What YAML may have turned into a truth value before the config was seen.
+_YAML_WORDS = {"True": ("true", "yes", "on"), "False": ("false", "no", "off")}
+
+
+def read_labels(table: Table, name: str, spec: DatasetSpec) -> pd.Categorical:
+    """A column of names in which NA and None are names too, unless all the others are numbers."""
+    column = table.columns[name]
+    cells = distinct(column)
+    absent = spelt_as(cells.texts, given_spellings(spec))
+    if pa.types.is_dictionary(column.type):
+        return to_categorical(cells, absent)
+    if spec.missing is None:
+        absent = spelt_as(cells.texts, missing.IN_NAMES)
+        others = parse_numbers(cells.texts.filter(~absent), table.decimal or ".")
+        if len(others) < 2 or np.isnan(others).any():
+            absent = spelt_as(cells.texts, missing.BLANK)
+    return to_categorical(Distinct(without_zero_fraction(cells.texts), cells.codes), absent)
+
+
+def check_classes(labels: pd.Categorical, subject: str, declared: bool) -> list[str]:
+    """Refuse what cannot be a class, and note what is odd. `subject` names it in messages."""
+    classes, rows = labels.categories.tolist(), len(labels)
+    fix = "Name the class column with `target`"
+    if not classes:
+        raise InputError(f"{subject} is empty. {fix}.")
+    if len(classes) == 1:
+        raise InputError(
+            f"{subject} has the single value {listed(classes)}. {fix}, or add rows of other classes."
+        )
+    if not declared and _is_continuous(classes, rows):
+        raise InputError(
+            f"{subject} looks continuous, with {len(classes):,} different numbers in {rows:,} "
+            f"rows. {fix}, or cut it into ranges. If they are classes, say nominal under `types`."
+        )
+    if len(classes) > max(10, 0.9 * rows):
+        raise InputError(f"{subject} differs in nearly every row, like an identifier. {fix}.")
+    if len(classes) > limits.MAX_CLASSES:
+        raise InputError(
+            f"{subject} has {len(classes):,} classes; the limit is {limits.MAX_CLASSES:,}. "
+            f"{fix}, or merge the rare ones."
+        )
+    return _oddities(classes, np.bincount(labels.codes))
+
+
+def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) -> np.ndarray:
+    """A mistake that is not listed costs 1, and a correct answer nothing."""
+    matrix = 1 - np.eye(len(classes))
+    for true, row in costs.items():
+        for predicted, cost in row.items():
+            matrix[_position(true, classes), _position(predicted, classes)] = cost
+    return matrix
+
+
+def _is_continuous(classes: list[str], rows: int) -> bool:
+    texts = pa.array(classes)
+    numbers = np.fmin(parse_numbers(texts, "."), parse_numbers(texts, ","))
+    if np.isnan(numbers).mean() > 0.1:
+        return False
+    numbers = numbers[np.isfinite(numbers)]
+    count = len(numbers)
+    if (numbers % 1).any():
+        return count > 10 or count > max(3, rows / 2)
+    # Many whole numbers are codes if they leave few gaps and each has several rows.
+    return count > 10 and (
+        rows < 2 * count or (count > 30 and (rows < 5 * count or np.ptp(numbers) > 2 * count))
+    )
+
+
+def _oddities(classes: list[str], sizes: np.ndarray) -> list[str]:
+    folded = pd.Index(classes).str.casefold()
+    found = {
+        "Classes with a single row, which is always misclassified when tested: {}.": sizes == 1,
+        "Classes that differ only in case are kept apart: {}.": folded.duplicated(keep=False),
+        "{} is kept as a class. List it under `missing` if it is none.": folded.isin(
+            missing.IN_NAMES
+        ),
+    }
+    return [
+        note.format(listed(name for name, odd in zip(classes, mask, strict=True) if odd))
+        for note, mask in found.items()
+        if mask.any()
+    ]
+
+
+def _position(name: str, classes: tuple[str, ...]) -> int:
+    if name in classes:
+        return classes.index(name)
+    spellings = _YAML_WORDS.get(name, (name.removesuffix(".0"),))
+    matches = [j for j, known in enumerate(classes) if known.lower() in spellings]
+    if len(matches) == 1:
+        return matches[0]
+    hint = did_you_mean(name, classes) or f" The classes are {listed(classes, 12)}."
+    raise InputError(f"`costs` names {name!r}, which is not a class.{hint}")

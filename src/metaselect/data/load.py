@@ -1,0 +1,122 @@
+"""Any source as a `Dataset`. One reader serves the workflow, the command line and Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pydantic import ValidationError
+
+from metaselect.data.assembly import assemble
+from metaselect.data.attributes import read_attributes
+from metaselect.data.builtin_source import read_builtin
+from metaselect.data.dataset import Dataset
+from metaselect.data.formats.frames import read_frame
+from metaselect.data.formats.reading import read_table
+from metaselect.data.formats.text import format_of
+from metaselect.data.openml.source import raw_table, read_openml
+from metaselect.data.series_assembly import as_long, assemble_long, assemble_ts
+from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
+from metaselect.data.table import Table
+from metaselect.errors import InputError
+
+PUBLIC_OPENML = OpenMLSettings()
+
+FilePath = str | os.PathLike[str]
+
+
+def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
+    """A single dataset, downloaded first if it is on OpenML and not yet in the cache."""
+    splits = None
+    if spec.path:
+        paths = [Path(path).expanduser() for path in (spec.path, spec.test_path) if path]
+        if format_of(paths[0]) == ".ts":
+            return assemble_ts(paths, spec)
+        tables = [read_table(paths[0], spec)]
+        like_training = spec.model_copy(update={"header": tables[0].has_header and spec.header})
+        tables += [read_table(path, like_training) for path in paths[1:]]
+    elif spec.builtin:
+        table, spec = read_builtin(spec.builtin, spec)
+        tables = [table]
+    elif spec.openml or spec.openml_task:
+        table, spec, splits = read_openml(spec, openml)
+        tables = [table]
+    else:
+        raise InputError("a sheet or a suite holds several datasets. Expand it first.")
+    _check_shape(tables, spec)
+    if (spec.path or spec.series or spec.time) and (long := as_long(tables[0], spec)):
+        return assemble_long(tables, long)
+    return assemble(tables, spec, splits)
+
+
+def load_file(
+    path: FilePath, target: str | None = None, ignore: Iterable[str] = (), **keys: Any
+) -> Dataset:
+    """A file as a dataset. `keys` are those of an entry in the config's `datasets`."""
+    return load(_spec(path=path, target=target, ignore=ignore, **keys))
+
+
+def from_memory(X: object, y: object, **keys: Any) -> Dataset:
+    """A DataFrame or an array, and a label per row. Each class is called `str(label)`."""
+    table = read_frame(X, "X")
+    labels = y.squeeze(axis=1) if isinstance(y, pd.DataFrame) else y
+    values = labels if isinstance(labels, pd.Series | np.ndarray) else np.array(labels, object)
+    if values.shape not in ((len(table),), (len(table), 1)):
+        raise InputError(
+            f"y has the shape {values.shape}, but needs a label for each of X's {len(table):,} rows."
+        )
+    codes, found = pd.factorize(values if values.ndim == 1 else values[:, 0])
+    names = pa.array([str(label) for label in found], pa.string())
+    column = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)
+    target = str(getattr(labels, "name", None) or "class")
+    while target in table.columns:
+        target += "_"
+    declared = dict(table.declared)
+    if isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype) or isinstance(
+        labels, pd.Categorical
+    ):
+        declared[target] = "nominal"
+    columns = table.columns | {target: pa.chunked_array([column])}
+    table = replace(table, source="the data", columns=columns, declared=declared)
+    return assemble([table], _spec(path="X", target=target, **keys))
+
+
+def read_like(rows: object, kinds: Mapping[str, Any], **keys: Any) -> pd.DataFrame:
+    """Every row of a file, DataFrame or array, with the columns and kinds of a training set."""
+    is_file = isinstance(rows, str | os.PathLike)
+    spec = _spec(**keys | {"path": rows if is_file else "X", "types": kinds})
+    table = read_table(Path(str(spec.path)), spec) if is_file else read_frame(rows, "X")
+    if not table.has_header and len(table.columns) == len(kinds):
+        # Without names, and with nothing to spare, columns can only be in the training order.
+        table = replace(table, columns=dict(zip(kinds, table.columns.values(), strict=True)))
+    table.require(kinds)
+    return read_attributes(table, kinds, spec, spec.types)[0]
+
+
+def read_raw(source: FilePath | int, openml: OpenMLSettings = PUBLIC_OPENML) -> pd.DataFrame:
+    """Every row and column of a file, or of an OpenML dataset by id: typed, and with no class."""
+    spec = _spec(path=source)
+    table = raw_table(source, openml) if isinstance(source, int) else read_table(Path(source), spec)
+    return read_attributes(table, table.columns, spec, {})[0]
+
+
+def _spec(**keys: Any) -> DatasetSpec:
+    try:
+        return DatasetSpec(**keys)
+    except ValidationError as error:
+        raise InputError(first_problem(error)) from None
+
+
+def _check_shape(tables: list[Table], spec: DatasetSpec) -> None:
+    found = {"rows": sum(map(len, tables)), "columns": len(tables[0].columns)}
+    for unit, count in found.items():
+        expected = getattr(spec.expect, unit, None)
+        if expected not in (None, count):
+            raise InputError(
+                f"{tables[0].source} has {count:,} {unit}, not {expected:,}. Check that it is the "
+                "dataset that you mean, then correct `expect`."
+            )

@@ -1,0 +1,92 @@
+"""From `.ts` files, or tables with a row per frame, to a temporal `Dataset`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metaselect.data.assembly import attribute_names, choose_target, group_codes, with_classes
+from metaselect.data.attributes import kinds_of, read_attributes
+from metaselect.data.dataset import Dataset
+from metaselect.data.labels import read_labels
+from metaselect.data.series import Series, align, from_long, read_ts
+from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import Table
+from metaselect.errors import InputError
+
+
+def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
+    for key in ("target", "types", "group", "series", "time"):
+        if getattr(spec, key) and getattr(spec, key) != "class":
+            raise InputError(f"{paths[0]} has no named columns, so `{key}` does not apply to it.")
+    parts = [read_ts(path) for path in paths]
+    channels = parts[0].X.columns.tolist()
+    if set(spec.ignore) >= set(channels) or set(spec.ignore) - set(channels):
+        raise InputError(f"{paths[0]}: `ignore` takes some of {', '.join(channels)}, but not all.")
+    parts = [part._replace(X=part.X.drop(columns=spec.ignore, errors="ignore")) for part in parts]
+    return _dataset(parts, [str(path) for path in paths], "class", spec, [])
+
+
+def as_long(table: Table, spec: DatasetSpec) -> DatasetSpec | None:
+    """The spec with `series` and `time` filled in, if the table has a row per frame."""
+    free = set(table.columns) - {spec.target, spec.group, *spec.ignore, *spec.types}
+    named = {name.lower(): name for name in sorted(free)}
+    series, time = spec.series or named.get("series"), spec.time or named.get("time")
+    if spec.time and not series:
+        raise InputError(f"{table.source}: `time` needs `series`, the column that names a series.")
+    if not (spec.series or spec.time):
+        if not (series and time) or len(table.columns[series].unique()) > len(table) / 2:
+            return None
+    return spec.model_copy(update={"series": series, "time": time})
+
+
+def assemble_long(tables: Sequence[Table], spec: DatasetSpec) -> Dataset:
+    assert spec.series
+    target, notes = choose_target(tables[0], spec)
+    order = f"ordered by {spec.time!r}" if spec.time else "in the file's order"
+    notes.append(f"Read as time series: rows that share {spec.series!r} are frames, {order}.")
+    names = attribute_names(tables, spec, target) + ([spec.time] if spec.time else [])
+    parts, kinds, groups = [], spec.types, None
+    for table in tables:
+        keys = {name: read_labels(table, name, spec) for name in (spec.series, target)}
+        frames, typing_notes = read_attributes(table, names, spec, kinds)
+        kinds = kinds_of(frames)
+        frames = frames.assign(**keys)
+        filled = frames.notna().any(axis=1).to_numpy()
+        table = table.keep(filled)
+        part = from_long(
+            frames[filled].reset_index(drop=True),
+            series=spec.series,
+            time=spec.time,
+            target=target,
+            source=table.source,
+            place=table.place,
+        )
+        if (codes := group_codes(table, spec)) is not None:
+            groups = codes[part.rows]
+        parts.append(part)
+        notes += [*table.notes, *typing_notes]
+    return _dataset(parts, [table.source for table in tables], target, spec, notes, groups)
+
+
+def _dataset(
+    parts: list[Series],
+    sources: list[str],
+    target: str,
+    spec: DatasetSpec,
+    notes: list[str],
+    groups: np.ndarray | None = None,
+) -> Dataset:
+    labels = [pd.Categorical(pd.array(part.labels, dtype="str")) for part in parts]
+    subject = f"{sources[0]}: the class of the series"
+    dataset, labelled = with_classes(labels, subject, target in spec.types, target, spec)
+    X = parts[0].X if len(parts) == 1 else align(parts[0], parts[1], sources[1])
+    notes = [*notes, *(note for part in parts for note in part.notes), *dataset.notes]
+    return replace(
+        dataset,
+        X=X[labelled].reset_index(drop=True),
+        groups=None if groups is None else groups[labelled],
+        notes=tuple(dict.fromkeys(notes)),
+    )

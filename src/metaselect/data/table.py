@@ -1,0 +1,82 @@
+"""A source's columns as it gives them, before any is typed or dropped."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+
+from metaselect.data.spec import Kind
+from metaselect.errors import InputError, did_you_mean
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns, each float64, a timestamp, text still to be read, or a dictionary of names."""
+
+    source: str
+    columns: dict[str, pa.ChunkedArray]
+    lines: np.ndarray  # Where each row is in the source.
+    unit: str = "line"
+    declared: dict[str, Kind] = field(default_factory=dict)  # By the source itself.
+    decimal: str | None = "."  # None where the source does not show which mark it uses.
+    has_header: bool = True
+    repeated: tuple[str, ...] = ()  # Names that the source gives to several columns.
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]}"
+
+    def keep(self, rows: np.ndarray) -> "Table":
+        """The rows where the mask is true."""
+        if rows.all():
+            return self
+        kept = pa.table(self.columns).filter(pa.array(rows))
+        columns = dict(zip(self.columns, kept.columns, strict=True))
+        return replace(self, columns=columns, lines=self.lines[rows])
+
+    def require(self, names: Iterable[str]) -> None:
+        absent = [name for name in names if name not in self.columns]
+        if absent:
+            others = f" (nor {listed(absent[1:])})" if absent[1:] else ""
+            hint = did_you_mean(absent[0], self.columns) if self.has_header else ""
+            hint = hint or f" Its columns are {listed(self.columns, 12)}."
+            raise InputError(f"{self.source} has no column {absent[0]!r}{others}.{hint}")
+
+
+def unique_names(names: Iterable[object]) -> tuple[list[str], tuple[str, ...]]:
+    """Column names without padding, blanks or repeats, as pandas makes them; and the repeats."""
+    given = [" ".join(str(name).split()) or f"Unnamed: {j}" for j, name in enumerate(names)]
+    taken, unique = set(given), []
+    repeated: dict[str, None] = {}
+    copies: Counter[str] = Counter()
+    for original in given:
+        name = original
+        while copies[original] and name in taken:
+            name = f"{original}.{copies[original]}"
+            copies[original] += name in taken
+        copies[original] += 1
+        taken.add(name)
+        unique.append(name)
+        if name != original:
+            repeated[original] = None
+    return unique, tuple(repeated)
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """Names for a one-line message."""
+    names = list(names)
+    shown = ", ".join(quoted(name) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
