@@ -1,7 +1,7 @@
 """Time series from `.ts` files and long tables, as a row per series and a column per channel."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,8 +52,8 @@ def from_long(
             f"{source}: series, time and class must be different columns, beside at least one "
             "channel with data."
         )
-    for name in (series, time):
-        if name is not None and (blank := table[name].isna().to_numpy()).any():
+    for name in filter(None, (series, time)):
+        if (blank := table[name].isna().to_numpy()).any():
             raise InputError(
                 f"{source}, {place(int(blank.argmax()))}: {name!r} is empty. Fill it in every row."
             )
@@ -230,7 +230,7 @@ def _split(column: pd.Series, slots: np.ndarray, starts: np.ndarray) -> list[np.
     return [part.astype(float if numeric else str) for part in np.split(frames, starts)]
 
 
-def _frame(cells: dict[str, Sequence[np.ndarray]]) -> pd.DataFrame:
+def _frame(cells: Mapping[str, Sequence[np.ndarray]]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(list(c), dtype=object) for name, c in cells.items()})
 
 
@@ -239,13 +239,13 @@ def _sections(path: Path) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+        number = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {number}: not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     stripped = enumerate((line.strip() for line in text.split("\n")), start=1)
     lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
-    header = {}
+    header: dict[str, list[str]] = {}
     for position, (number, line) in enumerate(lines):
         if not line.startswith("@"):
             raise InputError(f"{path}, line {number}: expected a header line, such as @data.")
