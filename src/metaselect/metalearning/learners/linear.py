@@ -1,0 +1,19 @@
+"""Linear regression of Norm_error."""
+
+import numpy as np
+from sklearn.linear_model import RidgeCV
+
+from metaselect.metalearning.learners.base import ScaledLearner
+from metaselect.metalearning.table import MetaTable
+from metaselect.metalearning.targets import log_norm_errors
+
+
+class Linear(ScaledLearner):
+    """Ridge regression of log(1 + Norm_error), with one penalty chosen by leave-one-out."""
+
+    def _fit(self, points: np.ndarray, table: MetaTable) -> None:
+        targets = log_norm_errors(table.norm_errors, table.losses)
+        self.model_ = RidgeCV(np.logspace(0, 4, 9)).fit(points, targets)
+
+    def _predict(self, points: np.ndarray) -> np.ndarray:
+        return self.model_.predict(points)

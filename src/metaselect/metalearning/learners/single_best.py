@@ -1,0 +1,25 @@
+"""The baseline that always chooses the same algorithm."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from metaselect.metalearning.table import MetaTable
+from metaselect.metalearning.targets import complete, regrets
+
+
+class SingleBest:
+    """Orders the algorithms by their mean regret on the training datasets."""
+
+    def fit(self, table: MetaTable) -> Self:
+        self.algorithms_ = table.losses.columns
+        self.scores_ = complete(self._measure(table.losses.to_numpy())).mean(axis=0)
+        return self
+
+    def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        scores = np.tile(self.scores_, (len(features), 1))
+        return pd.DataFrame(scores, features.index, self.algorithms_)
+
+    def _measure(self, losses: np.ndarray) -> np.ndarray:
+        return regrets(losses)

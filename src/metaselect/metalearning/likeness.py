@@ -1,0 +1,53 @@
+"""How much a new dataset resembles the known ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from metaselect.metalearning.geometry import mean_squared_differences
+from metaselect.metalearning.scaling import RankScaler
+from metaselect.metalearning.table import MetaTable
+
+USUAL = 0.98  # This share of the known datasets would not count as unlike the other families.
+
+
+class Likeness(NamedTuple):
+    distances: pd.Series  # To each known dataset, nearest first; 1 is usual for two at random.
+    unlike: bool
+    outside: tuple[str, ...]
+
+
+def likeness(table: MetaTable, new: pd.DataFrame) -> Likeness:
+    """Compare one row of measures with the table, as the table's families compare with each other.
+
+    Ranks stop at the ends of the known range, so the measures beyond it are counted as well.
+    """
+    known = table.features.loc[:, new.iloc[0].notna()]
+    scaler = RankScaler().fit(known)
+    if scaler.columns_.empty:
+        return Likeness(pd.Series(dtype=float), False, ())
+    points = scaler.transform(known)
+    distances = np.sqrt(mean_squared_differences(scaler.transform(new), points)[0] / 2)
+    values = known[scaler.columns_].to_numpy()
+    outside = _beyond(new[scaler.columns_].to_numpy(), values)[0]
+
+    families = pd.factorize(table.families)[0]
+    unlike = False
+    if families.any():
+        apart = np.sqrt(mean_squared_differences(points, points) / 2)
+        nearest = np.where(families[:, None] == families, np.inf, apart).min(axis=1)
+        counts = [
+            _beyond(values[families == f], values[families != f]).sum(axis=1)
+            for f in np.unique(families)
+        ]
+        unlike = bool(
+            distances.min() > np.quantile(nearest, USUAL)
+            or outside.sum() > np.quantile(np.concatenate(counts), USUAL)
+        )
+    ordered = pd.Series(distances, known.index).sort_values(kind="stable")
+    return Likeness(ordered, unlike, tuple(scaler.columns_[outside]))
+
+
+def _beyond(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    return (rows < np.fmin.reduce(known)) | (rows > np.fmax.reduce(known))

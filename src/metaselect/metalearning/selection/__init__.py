@@ -1,0 +1,1 @@
+"""Judging meta-learners on datasets that they have not seen."""

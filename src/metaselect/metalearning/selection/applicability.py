@@ -1,0 +1,21 @@
+"""The applicability rules, and whether they beat guessing the commoner verdict."""
+
+import numpy as np
+import pandas as pd
+
+from metaselect.metalearning.table import MetaTable
+
+
+def rule_accuracy(judged_applicable: np.ndarray, table: MetaTable) -> pd.DataFrame:
+    """A row per algorithm, counted over the datasets on which it has a result."""
+    ran = table.norm_errors.notna()
+    applicable = (table.norm_errors < table.threshold).astype(float).where(ran)
+    share = applicable.mean()
+    return pd.DataFrame(
+        {
+            "datasets": ran.sum(),
+            "applicable_share": share,
+            "accuracy": (applicable == judged_applicable).astype(float).where(ran).mean(),
+            "majority_rate": np.maximum(share, 1 - share),
+        }
+    )

@@ -1,0 +1,112 @@
+"""Every meta-learner through the same folds, and the tables that compare them."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metaselect.errors import InputError
+from metaselect.metalearning.catalogue import make
+from metaselect.metalearning.selection.budget import loss_curve
+from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
+from metaselect.metalearning.selection.permutation import permutation_p_value
+from metaselect.metalearning.selection.scores import choices, chosen_regret, gap_closed
+from metaselect.metalearning.selection.summary import summarise
+from metaselect.metalearning.settings import ORACLE, SINGLE_BEST, MetaEvaluation, MetaLearnerSpec
+from metaselect.metalearning.table import MetaTable
+from metaselect.metalearning.targets import complete, regrets
+
+MIN_FAMILIES = 5
+
+
+@dataclass
+class Comparison:
+    """By learner: a row of figures and, unless it was skipped or failed, what they rest on."""
+
+    rows: dict[str, dict[str, Any]] = field(default_factory=dict)
+    scores: dict[str, np.ndarray] = field(default_factory=dict)
+    choices: dict[str, pd.DataFrame] = field(default_factory=dict)
+    curves: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+def why_not(table: MetaTable) -> str:
+    """The reason that no meta-learner can be judged on this table; empty if there is none."""
+    families, algorithms = table.families.nunique(), table.losses.shape[1]
+    if families < MIN_FAMILIES:
+        return (
+            f"Too few datasets: meta-learning needs results on {MIN_FAMILIES} dataset families, "
+            f"and there are results on {families}."
+        )
+    if algorithms < 2:
+        return "Too few algorithms: choosing needs results from 2, and only 1 has any."
+    if table.folds is not None and table.folds.nunique() < 2:
+        return "Too few folds: the scenario puts every dataset in the same one."
+    return ""
+
+
+def compare(
+    table: MetaTable, learners: list[MetaLearnerSpec], settings: MetaEvaluation, seed: int
+) -> Comparison:
+    """Judge the learners, between the single best and the oracle. Every dataset needs a result."""
+    specs = _between_baselines(learners)
+    size = {"datasets": len(table.losses), "families": table.families.nunique()}
+    if reason := why_not(table):
+        return Comparison({s.name: size | {"status": "skipped", "reason": reason} for s in specs})
+
+    for spec in specs[:-1]:
+        make(spec, seed)  # A mistake in the config should not wait for the other learners.
+    found, losses = Comparison(), table.losses.to_numpy()
+    folds = assign_folds(table, settings.max_folds, seed)
+    fixed_regret = _best_fixed_regret(losses)
+    for spec in specs:
+        name = spec.name
+        try:
+            found.scores[name], p_value = _try(spec, table, folds, settings, seed)
+        except Exception as error:
+            if name == SINGLE_BEST:
+                raise
+            reason = f"{type(error).__name__}: {error}"
+            found.rows[name] = size | {"status": "failed", "reason": reason}
+            continue
+        chosen = found.choices[name] = choices(found.scores[name], table, settings.top_k)
+        baseline = found.choices[SINGLE_BEST]
+        curve = found.curves[name] = loss_curve(found.scores[name], table)
+        curve["gap_closed"] = gap_closed(curve["regret"], baseline["regret"].mean())
+        found.rows[name] = {
+            **size,
+            **summarise(chosen, baseline, settings.bootstrap, seed),
+            "status": "ok",
+            "p_value": p_value,
+            "gap_closed_hindsight": float(gap_closed(chosen["regret"].mean(), fixed_regret)),
+            "k": settings.top_k,
+            "failed_choices": chosen["first_choice_failed"].sum(),
+        }
+    return found
+
+
+def _between_baselines(learners: list[MetaLearnerSpec]) -> list[MetaLearnerSpec]:
+    names = [spec.name for spec in learners]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"meta_learners has {name!r} twice. Give each its own name.")
+    others = [spec for spec in learners if spec.name not in (SINGLE_BEST, ORACLE)]
+    return [MetaLearnerSpec(name=SINGLE_BEST), *others, MetaLearnerSpec(name=ORACLE)]
+
+
+def _try(
+    spec: MetaLearnerSpec, table: MetaTable, folds: np.ndarray, settings: MetaEvaluation, seed: int
+) -> tuple[np.ndarray, float]:
+    """A learner's held-out scores and its permutation p-value."""
+    if spec.name == ORACLE:
+        return table.losses.fillna(np.inf).to_numpy(), np.nan
+    build = partial(make, spec, seed)
+    scores = held_out_scores(build, table, folds)
+    return scores, permutation_p_value(build, table, settings.permutations, seed)
+
+
+def _best_fixed_regret(losses: np.ndarray) -> float:
+    """The regret of the one order that is best in hindsight, which held-out folds can miss."""
+    means = complete(regrets(losses)).mean(axis=0)
+    return chosen_regret(np.tile(means, (len(losses), 1)), losses).mean()

@@ -1,0 +1,51 @@
+"""How good a learner's ranking was on each dataset."""
+
+import numpy as np
+import pandas as pd
+
+from metaselect.metalearning.table import MetaTable
+from metaselect.metalearning.targets import ranks, regrets
+
+
+def trial_order(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    """Each dataset's algorithms, best score first. A user passes over those with no result."""
+    return np.lexsort((scores, np.isnan(losses)))
+
+
+def chosen_regret(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    return regrets(losses)[np.arange(len(losses)), trial_order(scores, losses)[:, 0]]
+
+
+def rank_correlation(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    """Spearman's, over the algorithms with results. Undefined where all of those are tied."""
+    actual = np.nan_to_num(ranks(losses) - 0.5)
+    predicted = np.nan_to_num(ranks(np.where(np.isnan(losses), np.nan, scores)) - 0.5)
+    spread = np.linalg.norm(actual, axis=1) * np.linalg.norm(predicted, axis=1)
+    correlation = (actual * predicted).sum(axis=1) / np.where(spread > 0, spread, 1)
+    return np.where(actual.any(axis=1), correlation, np.nan)
+
+
+def choices(scores: np.ndarray, table: MetaTable, top_k: int) -> pd.DataFrame:
+    """A row per dataset: the algorithm chosen, and what came of the choice and of the ranking."""
+    losses, names = table.losses.to_numpy(), table.losses.columns
+    order, rows = trial_order(scores, losses), np.arange(len(losses))
+    ordered = np.take_along_axis(regrets(losses), order, axis=1)
+    return pd.DataFrame(
+        {
+            "dataset": table.losses.index,
+            "family": table.families.to_numpy(),
+            "chosen": names[order[:, 0]],
+            "best": names[np.nanargmin(losses, axis=1)],
+            "regret": ordered[:, 0],
+            "norm_regret": table.norm_errors.to_numpy()[rows, order[:, 0]],
+            "rank_correlation": rank_correlation(scores, losses),
+            "top_1": ordered[:, 0] == 0,
+            "top_k": (ordered[:, :top_k] == 0).any(axis=1),
+            "first_choice_failed": np.isnan(losses[rows, scores.argmin(axis=1)]),
+        }
+    )
+
+
+def gap_closed(regret: np.ndarray | float, baseline: np.ndarray | float) -> np.ndarray:
+    """The share of the way from the baseline to the oracle. Undefined where they coincide."""
+    return 1 - regret / np.where(np.greater(baseline, 0), baseline, np.nan)

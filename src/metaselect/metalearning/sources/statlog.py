@@ -1,0 +1,56 @@
+"""The 1994 StatLog table: a record per dataset and algorithm."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metaselect.data.formats.reading import read_table
+from metaselect.errors import InputError
+from metaselect.metalearning.sources.frames import PLAIN, to_frame
+from metaselect.metalearning.table import MetaTable
+
+KEYS = ["DS_Name", "Alg_Name"]
+ENTROPY_SLACK = 1.25  # On held-out rows the default rule can do worse than Hc implies.
+
+
+def read_statlog(path: Path) -> MetaTable:
+    """The table holds no error rates, so its loss is Norm_error. Each dataset is a family."""
+    table = read_table(path, PLAIN)
+    target = "class" if "class" in table.columns else "Norm_error"  # OpenML's copy says `class`.
+    measures = [name for name in table.columns if name not in (*KEYS, target)]
+    records = to_frame(table, KEYS, [target, *measures])
+    for wrong, fault in (
+        (records.duplicated(KEYS), "repeats a dataset and algorithm. Remove it"),
+        (records[target] < 0, "has a negative Norm_error. Leave a missing result blank"),
+    ):
+        if wrong.any():
+            raise InputError(f"{path}, {table.place(int(wrong.argmax()))} {fault}.")
+
+    norm_errors = records.pivot(index="DS_Name", columns="Alg_Name", values=target)
+    norm_errors = norm_errors.rename_axis(index="dataset", columns="algorithm")
+    features = records.groupby("DS_Name")[measures].first().rename_axis("dataset")
+    marks_gaps_itself = records[target].isna().any()
+    if not marks_gaps_itself and "Default" in norm_errors and {"T", "Hc"} <= {*measures}:
+        norm_errors = norm_errors.mask(_no_result(norm_errors, features))
+    return MetaTable(features, norm_errors, norm_errors, norm_errors.index.to_series())
+
+
+def _no_result(norm_errors: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    """The records of 100% error, which is how the 1994 table notes a run that failed.
+
+    Taking a dataset's worst record to be 100% fixes its best error, and so the error of the default
+    rule. The supposition stands if the class entropy allows so large a default error.
+    """
+    worst, tested = norm_errors.max(axis=1), features["T"]
+    best = tested / (tested + worst**2)
+    majority = (1 - best) * (1 - norm_errors["Default"] / worst)
+    plausible = _least_entropy(majority.where(majority > 0)) <= ENTROPY_SLACK * features["Hc"]
+    return norm_errors.eq(worst.where(plausible), axis=0)
+
+
+def _least_entropy(majority: pd.Series) -> pd.Series:
+    """In bits, of any classes whose commonest has this share."""
+    filled = np.floor(1 / majority) * majority
+    rest = (1 - filled).clip(lower=1e-12)
+    return -filled * np.log2(majority) - rest * np.log2(rest)

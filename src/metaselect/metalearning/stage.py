@@ -1,0 +1,94 @@
+"""The study's meta-learning stage: from the meta-level table to the files that judge it."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from metaselect.metalearning.catalogue import DEFAULT, make
+from metaselect.metalearning.selection.applicability import rule_accuracy
+from metaselect.metalearning.selection.comparison import Comparison, compare, why_not
+from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
+from metaselect.metalearning.selection.importance import importance
+from metaselect.metalearning.settings import MetaEvaluation, MetaLearnerSpec
+from metaselect.metalearning.sources.aslib_export import write_scenario
+from metaselect.metalearning.table import MetaTable
+from metaselect.tables import write_csv
+
+COLUMNS = {
+    "selection.csv": [
+        *("meta_learner", "regret", "gap_closed", "rank_correlation", "p_value"),
+        *("regret_low", "regret_high", "gap_closed_low", "gap_closed_high"),
+        *("rank_correlation_low", "rank_correlation_high", "gap_closed_hindsight"),
+        *("norm_regret", "norm_gap_closed", "norm_gap_closed_low", "norm_gap_closed_high"),
+        *("top_1", "top_k", "top_k_low", "top_k_high", "k", "failed_choices"),
+        *("datasets", "families", "status", "reason"),
+    ],
+    "selection_choices.csv": [
+        *("meta_learner", "dataset", "family", "chosen", "best", "regret", "norm_regret"),
+        *("rank_correlation", "top_1", "top_k", "first_choice_failed"),
+    ],
+    "selection_budget.csv": ["meta_learner", "budget_share", "seconds", "regret", "gap_closed"],
+    "selection_importance.csv": ["measure", "importance", "standard_error"],
+    "selection_rules.csv": [
+        *("algorithm", "datasets", "applicable_share", "accuracy", "majority_rate", "rules"),
+    ],
+}
+
+
+def write_selection(
+    table: MetaTable,
+    learners: list[MetaLearnerSpec],
+    settings: MetaEvaluation,
+    threshold: float,
+    seed: int,
+    folder: Path,
+) -> list[Path]:
+    """Write every table, as a bare header where there is nothing to say, and the ASlib scenario."""
+    scenario = write_scenario(table, seed, folder / "aslib")
+    table = replace(table.with_results(), threshold=threshold)
+    found = compare(table, learners, settings, seed)
+    rows = [{"meta_learner": name} | row for name, row in found.rows.items()]
+    tables = {
+        "selection.csv": pd.DataFrame(rows),
+        "selection_choices.csv": _stacked(found.choices),
+        "selection_budget.csv": _stacked(found.curves),
+    }
+    if not why_not(table):
+        default = partial(make, MetaLearnerSpec(name=DEFAULT), seed)
+        tables["selection_importance.csv"] = importance(default, table, seed)
+        if table.norm_errors.notna().any(axis=None):
+            tables["selection_rules.csv"] = _rules(table, learners, found, settings, seed)
+    written = [
+        write_csv(tables.get(name, pd.DataFrame()).reindex(columns=columns), folder / name)
+        for name, columns in COLUMNS.items()
+    ]
+    return written + scenario
+
+
+def _stacked(by_learner: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    parts = [part.assign(meta_learner=name) for name, part in by_learner.items()]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def _rules(
+    table: MetaTable,
+    learners: list[MetaLearnerSpec],
+    found: Comparison,
+    settings: MetaEvaluation,
+    seed: int,
+) -> pd.DataFrame:
+    """The rules learnt from all datasets, beside their accuracy on families held out."""
+    # Imported here, so that a study too small for rules does not load C4.5.
+    from metaselect.metalearning.learners.rules import ApplicabilityRules
+
+    plain = MetaLearnerSpec(name="rules")
+    listed = [s for s in learners if s.estimator == plain.estimator and s.name in found.scores]
+    build = partial(ApplicabilityRules, **(listed[0].params if listed else {}))
+    if listed:
+        scores = found.scores[listed[0].name]
+    else:
+        scores = held_out_scores(build, table, assign_folds(table, settings.max_folds, seed))
+    rules = rule_accuracy(scores < 1, table).assign(rules=build().fit(table).to_text())
+    return rules.rename_axis("algorithm").reset_index()
