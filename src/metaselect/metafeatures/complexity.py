@@ -69,6 +69,8 @@ def _unseparated(first: np.ndarray, second: np.ndarray, steps: int | None = None
     """The share of rows left, as each best attribute in turn removes those outside its overlap."""
     size, unused = len(first) + len(second), np.ones(first.shape[1], bool)
     for _ in range(steps or len(unused)):
+        if not (len(first) and len(second)):
+            return 0.0
         low, high = _overlap(first, second)
         inside = [(rows >= low) & (rows <= high) for rows in (first, second)]
         left = np.where(unused, inside[0].sum(axis=0) + inside[1].sum(axis=0), size + 1)
@@ -76,8 +78,6 @@ def _unseparated(first: np.ndarray, second: np.ndarray, steps: int | None = None
         if left[best] == len(first) + len(second):
             break
         first, second, unused[best] = first[inside[0][:, best]], second[inside[1][:, best]], False
-        if not (len(first) and len(second)):
-            return left[best] / size if steps else 0.0
     return (len(first) + len(second)) / size
 
 
@@ -115,7 +115,7 @@ def _error(margins: np.ndarray) -> float:
 
 def _narrowed(rows: np.ndarray) -> np.ndarray:
     """The same points, in no more coordinates than there are points."""
-    return rows if len(rows) >= rows.shape[1] else np.linalg.qr(rows.T, mode="r").T
+    return rows if len(rows) >= rows.shape[1] else np.transpose(np.linalg.qr(rows.T, mode="r"))
 
 
 def _components(table: Table) -> int:

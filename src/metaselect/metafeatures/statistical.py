@@ -31,7 +31,7 @@ class Pairs(NamedTuple):
             (block.size, block.sum(), block @ block, np.count_nonzero(block >= STRONG_CORRELATION))
             for block in multivariate.pair_products(matrix)
         ]
-        return cls(*np.sum(blocks, axis=0))
+        return cls(*np.array(blocks).sum(axis=0))
 
     def mean(self) -> float:
         return self.total / self.size

@@ -4,8 +4,7 @@ import numpy as np
 
 from metaselect.metafeatures.landmarks.sample import Sample, softmax
 
-LINEAR_RIDGE = 1e-3
-QUADRATIC_RIDGE = 0.1
+POOLING = 3.0  # Rows per dimension that each class's covariance borrows from the pooled one.
 HISTOGRAM_BINS = (3, 5, 9)
 
 
@@ -15,42 +14,27 @@ def majority(sample: Sample) -> np.ndarray:
 
 
 def linear_discriminant(sample: Sample) -> np.ndarray:
-    X, own = sample.components, (np.arange(sample.n), sample.y)
-    means = sample.onehot.T @ X / sample.counts[:, None]
-    residuals = X - means[sample.y]
-    whiten = _whitening(residuals, LINEAR_RIDGE)
+    residuals, means = _residuals(sample)
+    covariance, weight = _pooled_covariance(residuals, sample)
+    whiten = _whitening(covariance)
     residuals, means = residuals @ whiten, means @ whiten
-    leverage = np.einsum("ij,ij->i", residuals, residuals)[:, None]
-    stretch = _stretch(sample.counts)[sample.y, None]
-    # With u a row's residual, its offset from another class's mean is u plus the means' offset.
-    along = residuals @ means.T
-    along = along[own][:, None] - along
-    between = np.array([np.square(means - mean).sum(axis=1) for mean in means])[sample.y]
-    distances, overlaps = leverage + 2 * along + between, leverage + along
-    distances[own] *= stretch[:, 0] ** 2
-    overlaps[own] *= stretch[:, 0]
-    # Sherman–Morrison takes the row out of the pooled scatter.
-    distances += stretch * overlaps**2 / np.maximum(1 - stretch * leverage, 1e-12)
-    return _posterior(-0.5 * max(sample.n - 1 - sample.k, 1) * distances, sample)
+    scores = [_log_density(residuals, means, label, weight, sample) for label in range(sample.k)]
+    return _posterior(np.column_stack(scores), sample)
 
 
 def quadratic_discriminant(sample: Sample) -> np.ndarray:
-    X = sample.components
-    log_densities = np.empty((sample.n, sample.k))
-    for label, (count, stretch) in enumerate(
-        zip(sample.counts, _stretch(sample.counts), strict=True)
-    ):
-        own = sample.y == label
-        offsets = X - X[own].mean(axis=0)
-        whiten = _whitening(offsets[own], QUADRATIC_RIDGE)
-        offsets = offsets @ whiten
-        distances = np.einsum("ij,ij->i", offsets, offsets)
-        remaining = np.where(own, np.maximum(1 - stretch * distances, 1e-12), 1)
-        freedom = np.maximum(count - 1 - own, 1)
-        distances *= freedom * np.where(own, stretch**2, 1) / remaining
-        volume = np.log(remaining) - X.shape[1] * np.log(freedom)
-        log_densities[:, label] = np.log(whiten.diagonal()).sum() - 0.5 * (distances + volume)
-    return _posterior(log_densities, sample)
+    """Regularised toward the pooled covariance (Friedman 1989)."""
+    residuals, means = _residuals(sample)
+    pooled, weight = _pooled_covariance(residuals, sample)
+    borrowed = POOLING * len(pooled)
+    scores = []
+    for label, count in enumerate(sample.counts):
+        own, freedom = sample.y == label, count - 1 + borrowed
+        whiten = _whitening((residuals[own].T @ residuals[own] + borrowed * pooled) / freedom)
+        weights = (own + borrowed * weight) / freedom
+        density = _log_density(residuals @ whiten, means @ whiten, label, weights, sample)
+        scores.append(density + np.log(whiten.diagonal()).sum())
+    return _posterior(np.column_stack(scores), sample)
 
 
 def gaussian_bayes(sample: Sample) -> np.ndarray:
@@ -100,10 +84,46 @@ def _log_frequencies(bins: np.ndarray, known: np.ndarray, sample: Sample) -> np.
     return sums
 
 
-def _whitening(residuals: np.ndarray, ridge: float) -> np.ndarray:
-    """The triangular W for which WWᵀ inverts the scatter matrix with a ridge."""
-    scatter = residuals.T @ residuals + ridge * np.eye(residuals.shape[1])
-    return np.linalg.inv(np.linalg.cholesky(scatter)).T
+def _residuals(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """Each row less its class's mean, and those means."""
+    means = sample.onehot.T @ sample.components / sample.counts[:, None]
+    return sample.components - means[sample.y], means
+
+
+def _pooled_covariance(residuals: np.ndarray, sample: Sample) -> tuple[np.ndarray, float]:
+    """Shrunk toward a sphere as dimensions approach rows; and the weight in it of one residual."""
+    width = residuals.shape[1]
+    shrinkage = width**2 / (width**2 + sample.n**2)
+    weight = (1 - shrinkage) / max(sample.n - 1 - sample.k, 1)
+    sphere = (sample.components.var(axis=0).mean() or 1.0) * np.eye(width)
+    return weight * residuals.T @ residuals + shrinkage * sphere, weight
+
+
+def _whitening(covariance: np.ndarray) -> np.ndarray:
+    """The triangular W for which WWᵀ is the inverse."""
+    return np.linalg.inv(np.linalg.cholesky(covariance)).T
+
+
+def _log_density(
+    residuals: np.ndarray,
+    means: np.ndarray,
+    label: int,
+    weights: np.ndarray | float,
+    sample: Sample,
+) -> np.ndarray:
+    """Of each whitened row in one class, once it is taken out of the mean and the covariance.
+
+    `weights` are the rows' in that covariance, whose inverse follows from Sherman–Morrison.
+    """
+    stretch = _stretch(sample.counts)[sample.y]
+    offsets = residuals * np.where(sample.y == label, stretch, 1)[:, None]
+    offsets += (means - means[label])[sample.y]
+    removed = weights * stretch
+    remaining = np.maximum(1 - removed * np.vecdot(residuals, residuals), 1e-12)
+    distances = (
+        np.vecdot(offsets, offsets) + removed * np.vecdot(offsets, residuals) ** 2 / remaining
+    )
+    return -0.5 * (distances + np.log(remaining))
 
 
 def _stretch(counts: np.ndarray) -> np.ndarray:

@@ -1,11 +1,14 @@
 """Gini trees on binned attributes, compiled, so that hundreds cost a few milliseconds."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 BINS = 64
 PESSIMISM = 0.69  # The normal deviate of C4.5's 25% confidence level.
-HELPER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# Helpers that Python never calls compile faster without their wrappers.
+HELPER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 @njit(cache=True, error_model="numpy")
