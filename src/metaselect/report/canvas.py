@@ -5,11 +5,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from metaselect.files import atomic
 
@@ -59,7 +60,7 @@ def figure(path: Path, width: float, height: float) -> Iterator[Axes]:
 
 
 def label(name: object) -> str:
-    """A name on one line, without the characters that XML forbids, and cut in the middle if long."""
+    """A name on one line, without characters that XML forbids, and cut in the middle if long."""
     text = "".join(" " if unicodedata.category(c) in ("Cc", "Cn") else c for c in str(name))
     half = MAX_LABEL // 2
     return text if len(text) <= MAX_LABEL else f"{text[: half - 1]}…{text[-half:]}"
@@ -71,6 +72,15 @@ def name_rows(axes: Axes, names: Iterable[object]) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
+
+
+def log_scale(axes: Axes, name: Literal["x", "y"], low: float, high: float) -> None:
+    """A logarithmic axis with plain numbers, since the usual powers of ten are formulas."""
+    axes.set(**{f"{name}scale": "log", f"{name}lim": (low, high)})
+    axis = axes.xaxis if name == "x" else axes.yaxis
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
 
 
 def series(i: int) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class NearestCluster:
         self.clustering_ = cluster(points, self.min_k, self.max_k, self.restarts, self.random_state)
         ranked = ranks(table.losses)
         by_cluster = ranked.groupby(self.clustering_.labels).mean()
-        # With no run in a cluster an algorithm keeps its overall rank; with none at all, it is last.
+        # An algorithm with no run in a cluster keeps its overall rank; with no run, it is last.
         overall = ranked.mean().fillna(ranked.shape[1] + 1)
         self.scores_ = by_cluster.where(by_cluster.notna(), overall, axis=1)
         return self

@@ -1,0 +1,130 @@
+"""Which algorithms differ over the datasets: the one result behind the text and the diagram."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, ndtr
+
+from metaselect.metalearning.clusters.statistics import DECIMALS, holm, ranks
+
+LEVEL = 0.05
+MAX_EXACT = 50  # Datasets; past this the signed-rank sum is as good as normal.
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    mean_ranks: pd.Series  # Best first.
+    datasets: int
+    complete: bool  # Whether every algorithm ran on every dataset.
+    statistic: float
+    degrees: int
+    p_value: float
+    pairs: pd.DataFrame  # A row per pair, the better ranked first.
+
+    @property
+    def leader(self) -> str:
+        return self.mean_ranks.index[0]
+
+    @property
+    def leaders(self) -> list[str]:
+        """The algorithms that share the best mean rank."""
+        return list(self.mean_ranks.index[self.mean_ranks == self.mean_ranks.min()])
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value < LEVEL
+
+    @property
+    def beaten(self) -> list[str]:
+        """The algorithms shown to be worse than the leader."""
+        rows = self.pairs[self.pairs["differ"] & (self.pairs["better"] == self.leader)]
+        return list(rows["second"])
+
+    @property
+    def unbeaten(self) -> list[str]:
+        """The others: the leader is not shown to be better than these."""
+        return list(self.mean_ranks.index[1:].drop(self.beaten))
+
+    @property
+    def datasets_needed(self) -> int:
+        """The fewest datasets on which a pair could differ: even a clean sweep has p = 2/2ⁿ."""
+        return int(np.log2(2 * len(self.pairs) / LEVEL)) + 1
+
+    def cliques(self) -> list[tuple[int, int]]:
+        """The longest runs of neighbours in rank, as (first, last), in which no pair differs."""
+        place = {name: i for i, name in enumerate(self.mean_ranks.index)}
+        reach = np.full(len(place), len(place) - 1)
+        for first, second in self.pairs.loc[self.pairs["differ"], ["first", "second"]].to_numpy():
+            reach[: place[first] + 1] = reach[: place[first] + 1].clip(max=place[second] - 1)
+        lasts, firsts = np.unique(reach, return_index=True)
+        return [(int(a), int(b)) for a, b in zip(firsts, lasts, strict=True) if b > a]
+
+
+def compare(losses: pd.DataFrame) -> Comparison | None:
+    """Friedman's test, then Wilcoxon's for each pair. None if no dataset has two results."""
+    losses = losses[losses.count(axis=1) > 1].dropna(axis=1, how="all")
+    if losses.empty:
+        return None
+    mean_ranks = ranks(losses).mean().round(DECIMALS).sort_values(kind="stable")
+    losses = losses[mean_ranks.index]
+    statistic, degrees = friedman(losses)
+    p_value = float(chdtrc(degrees, statistic)) if degrees else 1.0
+    pairs = _test_pairs(losses)
+    pairs["differ"] = (pairs["p_adjusted"] < LEVEL) & (p_value < LEVEL)
+    complete = bool(losses.notna().all(axis=None))
+    return Comparison(mean_ranks, len(losses), complete, statistic, degrees, p_value, pairs)
+
+
+def friedman(losses: pd.DataFrame) -> tuple[float, int]:
+    """Friedman's statistic with the correction for ties, and its degrees of freedom.
+
+    With missing runs this is Skillings and Mack's form, in which each dataset ranks those that ran.
+    """
+    ran = losses.notna().to_numpy(dtype=float)
+    size = ran.sum(axis=1, keepdims=True)
+    centred = losses.round(DECIMALS).rank(axis=1).to_numpy() - (size + 1) / 2
+    scores = np.nan_to_num(centred) * np.sqrt(12 / (size + 1))
+    # The covariance of the totals, were each dataset's scores dealt at random among its runs.
+    share = ran * (scores**2).sum(axis=1, keepdims=True) / (size * (size - 1))
+    covariance = np.diag((share * size).sum(axis=0)) - share.T @ ran
+    totals = scores.sum(axis=0)
+    solution, _, degrees, _ = np.linalg.lstsq(covariance, totals, rcond=1e-9)
+    return float(totals @ solution), int(degrees)
+
+
+def signed_rank_p(signed_ranks: np.ndarray) -> float:
+    """Wilcoxon's two-sided p-value, exact even with tied ranks.
+
+    SciPy's test enumerates all 2ⁿ signs when ranks are tied, which is too slow for every pair.
+    """
+    if len(signed_ranks) > MAX_EXACT:
+        return float(2 * ndtr(-abs(signed_ranks.sum()) / np.linalg.norm(signed_ranks)))
+    steps = np.abs(2 * signed_ranks).astype(int)
+    lesser = min(steps[signed_ranks > 0].sum(), steps[signed_ranks < 0].sum())
+    ways = np.zeros(lesser + 1)
+    ways[0] = 1
+    for step in steps:
+        ways[step:] += ways[:-step].copy()
+    return min(1.0, float(2 * ways.sum() / 2.0 ** len(steps)))
+
+
+def _test_pairs(losses: pd.DataFrame) -> pd.DataFrame:
+    first, second = np.array(list(combinations(range(losses.shape[1]), 2))).T
+    gains = (losses.to_numpy()[:, second] - losses.to_numpy()[:, first]).round(DECIMALS)
+    sizes = pd.DataFrame(np.where(gains == 0, np.nan, np.abs(gains))).rank().to_numpy()
+    signed = sizes * np.sign(gains)
+    p_values = np.array([signed_rank_p(column[~np.isnan(column)]) for column in signed.T])
+    return pd.DataFrame(
+        {
+            "first": losses.columns[first],
+            "second": losses.columns[second],
+            "wins": (gains > 0).sum(axis=0),
+            "ties": (gains == 0).sum(axis=0),
+            "losses": (gains < 0).sum(axis=0),
+            "better": losses.columns[np.where(np.nansum(signed, axis=0) >= 0, first, second)],
+            "p_value": p_values,
+            "p_adjusted": holm(p_values),
+        }
+    )

@@ -1,0 +1,43 @@
+"""The figures and tables that a report has written so far."""
+
+import base64
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from metaselect.files import write_text
+from metaselect.report.latex import to_latex
+from metaselect.report.table import Table
+
+
+class Exhibits:
+    """Writes each one to its own file, or removes an earlier run's where there is nothing to show."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.written: list[Path] = []
+        self.figures: dict[str, str] = {}  # As data URIs, in which an SVG can run no script.
+        self.tables: dict[str, Table] = {}
+
+    def draw(self, name: str, wanted: bool, plot: Callable[..., Path], *data: Any) -> None:
+        if wanted:
+            self.written.append(plot(*data, self._figure_path(name)))
+            self.embed(name)
+        else:
+            self._figure_path(name).unlink(missing_ok=True)
+
+    def embed(self, name: str) -> None:
+        """Show a figure that is already in the folder."""
+        encoded = base64.b64encode(self._figure_path(name).read_bytes()).decode()
+        self.figures[name] = f"data:image/svg+xml;base64,{encoded}"
+
+    def add(self, table: Table) -> None:
+        path = self.folder / "tables" / f"{table.name}.tex"
+        if table.rows:
+            self.tables[table.name] = table
+            self.written.append(write_text(path, to_latex(table)))
+        else:
+            path.unlink(missing_ok=True)
+
+    def _figure_path(self, name: str) -> Path:
+        return self.folder / "figures" / f"{name}.svg"

@@ -1,0 +1,45 @@
+"""The critical-difference diagram."""
+
+from pathlib import Path
+
+from matplotlib.ticker import MaxNLocator
+
+from metaselect.report import canvas
+from metaselect.report.comparison import Comparison
+
+ROW, BAR = 0.2, 0.075  # Inches down the page, per name and per bar.
+
+
+def plot_critical_difference(comparison: Comparison, path: Path) -> Path:
+    """Algorithms on an axis of mean rank, with a bar over each group that no test tells apart."""
+    ranks, cliques = comparison.mean_ranks, comparison.cliques()
+    k, on_left = len(ranks), (len(ranks) + 1) // 2
+    top = 0.25 + BAR * len(cliques)
+    height, margin = top + ROW * (on_left - 0.5), 0.04 * (k - 1)
+    beaten = comparison.beaten
+    with canvas.figure(path, 5.4, height) as axes:
+        for i, (name, rank) in enumerate(ranks.items()):
+            left = i < on_left
+            edge, y = (1 - margin, top + ROW * i) if left else (k + margin, top + ROW * (k - 1 - i))
+            colour = canvas.GREY if name in beaten else canvas.BLUE
+            axes.plot([rank, rank, edge], [0, y, y], color=colour, linewidth=0.8, clip_on=False)
+            text = canvas.label(name)
+            axes.text(
+                edge,
+                y,
+                f"{text}  {rank:.2f} " if left else f" {rank:.2f}  {text}",
+                ha="right" if left else "left",
+                va="center",
+                color=canvas.INK if name in beaten else canvas.BLUE,
+            )
+        for i, (first, last) in enumerate(cliques):
+            ends = [ranks.iloc[first] - margin / 8, ranks.iloc[last] + margin / 8]
+            axes.plot(ends, [0.12 + BAR * i] * 2, color=canvas.INK, linewidth=2.5, gid=f"bar-{i}")
+        axes.set(xlim=(1 - margin, k + margin), ylim=(height, 0), yticks=[])
+        axes.set_xticks([t for t in MaxNLocator(15, integer=True).tick_values(1, k) if 1 <= t <= k])
+        axes.xaxis.tick_top()
+        axes.set_title("Mean rank (lower is better)", fontsize="medium")
+        axes.spines[["left", "bottom"]].set_visible(False)
+        axes.spines["top"].set(visible=True, bounds=(1, k))
+        axes.grid(False)
+    return path

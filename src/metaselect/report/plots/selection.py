@@ -1,0 +1,66 @@
+"""The meta-learners: against the baselines, against a budget, and what they depend on."""
+
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
+from metaselect.report import canvas
+
+ROW = 0.25  # Inches.
+
+
+def plot_meta_learners(learners: pd.DataFrame, path: Path) -> Path:
+    """The share of the gap that each learner closes, between the two baselines."""
+    gaps, low, high = (learners[f"gap_closed{end}"] for end in ("", "_low", "_high"))
+    with canvas.figure(path, 5.6, ROW * len(learners) + 0.1) as axes:
+        _intervals(axes, learners["meta_learner"], gaps, low, high)
+        for share, name in ((0, "single best"), (1, "oracle")):
+            axes.axvline(share, color=canvas.INK, linewidth=0.8)
+            axes.text(share, -0.65, name, ha="center", va="bottom")
+        # An interval has no floor, and one long tail would squeeze the rest.
+        left = min(gaps.min(), max(-1, low.fillna(0).min()), 0)
+        axes.set_xlim(left - 0.05 * (1 - left), 1 + 0.05 * (1 - left))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.set_xlabel("Share of the gap closed (higher is better)")
+    return path
+
+
+def plot_budget(curves: pd.DataFrame, named: list[str], path: Path) -> Path:
+    """A curve per learner; those not `named` are the faint background."""
+    regrets = curves.pivot(index="budget_share", columns="meta_learner", values="regret")
+    with canvas.figure(path, 5.6, 2.9) as axes:
+        for name in regrets.columns.difference([*named, ORACLE, SINGLE_BEST]):
+            axes.plot(regrets[name], color=canvas.GREY, linewidth=0.8, alpha=0.4)
+        for i, name in enumerate(named):
+            axes.plot(regrets[name], label=name, **canvas.series(i))
+        axes.plot(regrets[SINGLE_BEST], "--", color=canvas.INK, label=SINGLE_BEST)
+        unit = "time of trying everything" if curves["seconds"].notna().any() else "algorithms"
+        axes.set(xlabel=f"Budget, as a share of the {unit}", ylabel="Mean regret", xlim=(0, 1))
+        axes.set_ylim(bottom=0)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        canvas.legend(axes)
+    return path
+
+
+def plot_importance(measures: pd.DataFrame, path: Path) -> Path:
+    values, margins = measures["importance"], measures["margin"]
+    with canvas.figure(path, 5.0, ROW * len(measures) + 0.1) as axes:
+        _intervals(axes, measures["measure"], values, values - margins, values + margins)
+        axes.axvline(0, color=canvas.INK, linewidth=0.8)
+        axes.locator_params(axis="x", nbins=6)
+        axes.set_xlabel("Rank correlation lost when the measure is shuffled")
+    return path
+
+
+def _intervals(
+    axes: Axes, names: pd.Series, values: pd.Series, low: pd.Series, high: pd.Series
+) -> None:
+    """A dot and a line for each name, in blue where the whole line is above zero."""
+    colours = [canvas.BLUE if bound > 0 else canvas.GREY for bound in low]
+    rows = range(len(names))
+    axes.hlines(rows, low, high, colors=colours, linewidth=1.6)
+    axes.scatter(values, rows, c=colours, s=28, zorder=3)
+    canvas.name_rows(axes, names)

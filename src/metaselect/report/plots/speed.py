@@ -1,0 +1,29 @@
+"""Error against time."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from metaselect.report import canvas
+from metaselect.report.plots.point_labels import label_points
+
+
+def plot_speed(algorithms: pd.DataFrame, path: Path) -> Path:
+    """A point per algorithm, with a line through those that none beats on both counts."""
+    timed = algorithms.dropna(subset=["seconds", "mean_norm_error"]).sort_values("seconds")
+    front = timed[timed["efficient"]]
+    with canvas.figure(path, 6.8, 4.0 if len(timed) > 10 else 2.6) as axes:
+        axes.plot("seconds", "mean_norm_error", "o", data=timed, color=canvas.GREY)
+        axes.step("seconds", "mean_norm_error", "o-", data=front, where="post", color=canvas.BLUE)
+        canvas.log_scale(axes, "x", timed["seconds"].min() / 2, timed["seconds"].max() * 2)
+        low, high = timed["mean_norm_error"].agg(["min", "max"])
+        # One hopeless algorithm would flatten the rest.
+        if low > 0 and high > 10 * low:
+            canvas.log_scale(axes, "y", low / 1.3, high * 1.3)
+        else:
+            axes.margins(y=0.12)
+        axes.set_xlabel("Seconds to train on 1,000 rows and predict 1,000 (geometric mean)")
+        axes.set_ylabel("Mean Norm_error")
+        order = timed.sort_values("efficient", ascending=False, kind="stable")
+        label_points(axes, order[["seconds", "mean_norm_error"]].to_numpy(), order["algorithm"], 8)
+    return path

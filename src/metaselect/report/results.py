@@ -1,0 +1,55 @@
+"""A results folder, as the report sees it."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from metaselect.errors import InputError
+from metaselect.metalearning.table import DEFAULT_THRESHOLD
+from metaselect.tables import read_csv
+
+LOSS_NAMES = {
+    "error": "error rate",
+    "balanced_error": "balanced error",
+    "auroc": "1 − AUROC",
+    "log_loss": "log-loss",
+}
+
+
+class Results:
+    """Only errors.csv must exist. An absent table reads as empty, and an absent column as missing."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.runs = self.table("errors", "dataset", "algorithm", "status", "reason", "loss")
+        if self.runs.empty:
+            raise InputError(f"{folder / 'errors.csv'} is missing or empty. Run the study first.")
+        self.provenance = self.record("provenance")
+        self.config = self.provenance.get("config", {})
+        self.threshold = self.config.get("applicability_threshold", DEFAULT_THRESHOLD)
+        self.datasets = self.table("datasets", "dataset", "family", "costs")
+
+    def table(self, name: str, *needed: str) -> pd.DataFrame:
+        path = self.folder / f"{name}.csv"
+        table = read_csv(path) if path.exists() else pd.DataFrame()
+        return table.reindex(columns=list(dict.fromkeys([*table, *needed])))
+
+    def record(self, name: str) -> dict[str, Any]:
+        path = self.folder / f"{name}.json"
+        return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+
+    def wide(self, column: str) -> pd.DataFrame:
+        """A column of errors.csv, with a row per dataset and a column per algorithm."""
+        runs = self.runs.set_index(["dataset", "algorithm"]).reindex(columns=[column])
+        return runs[column].unstack()
+
+    @cached_property
+    def loss_name(self) -> str:
+        if self.config.get("imported_table"):
+            return "loss"
+        name = LOSS_NAMES[self.config.get("rank_by", "error")]
+        has_costs = self.datasets["costs"].fillna(False).astype(bool).any()
+        return "error rate or mean cost" if has_costs and name == LOSS_NAMES["error"] else name

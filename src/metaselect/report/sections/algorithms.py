@@ -1,0 +1,134 @@
+"""How the algorithms did: their ranking, the tests, the heat map and their speed."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from metaselect.metalearning.clusters.statistics import winners
+from metaselect.report.comparison import Comparison, compare
+from metaselect.report.exhibits import Exhibits
+from metaselect.report.plots import heat_map
+from metaselect.report.plots.critical_difference import plot_critical_difference
+from metaselect.report.plots.speed import plot_speed
+from metaselect.report.results import Results
+from metaselect.report.table import Table, p_value, significant_digits, tabulate
+
+MIN_SECONDS = 1e-6  # A time below the clock's resolution reads as zero, which has no logarithm.
+
+
+class Cell(NamedTuple):
+    algorithm: str
+    band: int
+    norm_error: float
+    loss: float
+    status: str
+
+
+@dataclass(frozen=True, eq=False)
+class Algorithms:
+    summary: pd.DataFrame  # A row per algorithm, the best first.
+    comparison: Comparison | None
+    heat: dict[str, list[Cell]]  # By dataset.
+    key: list[tuple[str, str]]  # The colour and name of each band.
+    scored: int  # Datasets with any result.
+
+    @property
+    def efficient(self) -> list[dict]:
+        """Those that none beats on both time and Norm_error, from the quickest."""
+        return self.summary[self.summary["efficient"]].sort_values("seconds").to_dict("records")
+
+
+def build(results: Results, exhibits: Exhibits) -> Algorithms:
+    comparison = compare(results.wide("loss"))
+    summary = _summarise(results, comparison)
+    losses, norm_errors, statuses = (
+        results.wide(column)[summary["algorithm"]] for column in ("loss", "norm_error", "status")
+    )
+    scored, threshold = int(losses.notna().any(axis=1).sum()), results.threshold
+    exhibits.draw("norm_error", scored > 0, heat_map.plot_heat_map, norm_errors, threshold)
+    ranked = comparison is not None and comparison.datasets > 1
+    exhibits.draw("critical_difference", ranked, plot_critical_difference, comparison)
+    timed = summary[["seconds", "mean_norm_error"]].dropna()
+    exhibits.draw("error_against_time", len(timed) > 1, plot_speed, summary)
+    exhibits.add(_ranking_table(summary[summary["runs"] > 0]))
+    exhibits.add(_pairs_table(comparison.pairs if comparison and ranked else pd.DataFrame()))
+    exhibits.add(_loss_table(losses.dropna(how="all"), results.loss_name))
+
+    grids = heat_map.bands(norm_errors, threshold), *map(np.array, (norm_errors, losses, statuses))
+    heat = {
+        dataset: [Cell(*cell) for cell in zip(losses.columns, *rows, strict=True)]
+        for dataset, *rows in zip(losses.index, *grids, strict=True)
+    }
+    key = list(zip(heat_map.COLOURS, heat_map.band_names(threshold), strict=True))
+    return Algorithms(summary, comparison, heat, key, scored)
+
+
+def _summarise(results: Results, comparison: Comparison | None) -> pd.DataFrame:
+    """Every mean is over the runs that have a result."""
+    losses, norm_errors = results.wide("loss"), results.wide("norm_error")
+    seconds = results.wide("fit_seconds_per_1000") + results.wide("predict_seconds_per_1000")
+    table = pd.DataFrame(
+        {
+            "mean_rank": np.nan if comparison is None else comparison.mean_ranks,
+            "runs": losses.count(),
+            "wins": winners(losses).sum(),
+            "applicable": (results.wide("applicable") == "Applicable").sum(),
+            "mean_loss": losses.mean(),
+            "mean_norm_error": norm_errors.mean(),
+            "median_norm_error": norm_errors.median(),
+            "seconds": np.exp(np.log(seconds.where(losses.notna()).clip(MIN_SECONDS)).mean()),
+        },
+        index=losses.columns,
+    )
+    timed = table[["seconds", "mean_norm_error"]].dropna()
+    by_speed = timed.sort_values(["seconds", "mean_norm_error"])["mean_norm_error"]
+    improves = by_speed < by_speed.cummin().shift(fill_value=np.inf)
+    table["efficient"] = improves.reindex(table.index, fill_value=False)
+    return table.sort_values(["mean_rank", "mean_loss"]).reset_index()
+
+
+def _ranking_table(summary: pd.DataFrame) -> Table:
+    caption = (
+        "The algorithms by mean rank. Runs, Best and Applicable count datasets. "
+        "Seconds are for training on 1,000 rows and predicting 1,000."
+    )
+    columns = {
+        "algorithm": ("Algorithm", ""),
+        "mean_rank": ("Mean rank", ".2f"),
+        "runs": ("Runs", ".0f"),
+        "wins": ("Best", ".0f"),
+        "applicable": ("Applicable", ".0f"),
+        "mean_loss": ("Mean loss", ".4f"),
+        "mean_norm_error": ("Mean Norm_error", ".2f"),
+        "seconds": ("Seconds", significant_digits),
+    }
+    return tabulate("algorithms", caption, summary, columns)
+
+
+def _pairs_table(pairs: pd.DataFrame) -> Table:
+    caption = (
+        "Wilcoxon signed-rank tests, with Holm's correction. "
+        "Wins, ties and losses are the first algorithm's. Bold pairs differ."
+    )
+    columns = {
+        "first": ("First", ""),
+        "second": ("Second", ""),
+        "wins": ("Wins", ".0f"),
+        "ties": ("Ties", ".0f"),
+        "losses": ("Losses", ".0f"),
+        "p_value": ("p", p_value),
+        "p_adjusted": ("Corrected p", p_value),
+    }
+    bold = np.broadcast_to(pairs.reindex(columns=["differ"]).to_numpy(), pairs.shape)
+    return tabulate("pairwise_tests", caption, pairs, columns, bold)
+
+
+def _loss_table(losses: pd.DataFrame, loss_name: str) -> Table:
+    caption = f"The {loss_name} of each algorithm on each dataset. The best is bold."
+    # Columns go by position, since an algorithm may have any name.
+    frame = pd.DataFrame(losses.to_numpy()).assign(dataset=losses.index)
+    columns = {"dataset": ("Dataset", ""), **{j: (name, ".4f") for j, name in enumerate(losses)}}
+    bold = np.pad(winners(losses).to_numpy(dtype=bool), ((0, 0), (0, 1)))
+    return tabulate("losses", caption, frame, columns, bold)

@@ -1,0 +1,81 @@
+"""The map of the datasets, their clusters, and what wins in each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from metaselect.report import canvas
+from metaselect.report.comparison import LEVEL
+from metaselect.report.exhibits import Exhibits
+from metaselect.report.plots.dataset_map import plot_dataset_map
+from metaselect.report.results import Results
+from metaselect.report.table import Table, p_value, tabulate
+
+SHOWN = 3  # Algorithms, and measures at each extreme, that describe a cluster.
+
+
+@dataclass(frozen=True)
+class Cluster:
+    number: int
+    colour: str
+    datasets: list[str]  # The most typical first.
+    high: list[str]
+    low: list[str]
+    best: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Clusters:
+    summary: dict[str, Any]  # As in clusters.json.
+    groups: list[Cluster]
+    indices: list[dict[str, Any]]
+    favoured: list[dict[str, Any]]  # The winners that are over-represented in a cluster.
+
+
+def build(results: Results, exhibits: Exhibits) -> Clusters:
+    members = results.table("clusters", "cluster", "map_x")
+    exhibits.draw("dataset_map", members["map_x"].nunique() > 2, plot_dataset_map, members)
+    rows = results.table("cluster_algorithms", "cluster", "mean_rank", "p_adjusted")
+    rows = rows.dropna(subset="mean_rank").sort_values(["cluster", "mean_rank"])
+    exhibits.add(_algorithm_table(rows))
+    centroids = results.table("cluster_centroids")
+    groups = [
+        _describe(i, own, centroids[centroids["cluster"] == n], rows[rows["cluster"] == n])
+        for i, (n, own) in enumerate(members.groupby("cluster"))
+    ]
+    if groups:
+        exhibits.embed("cluster_centroids")
+    indices = results.table("cluster_indices").to_dict("records")
+    favoured = rows[rows["p_adjusted"] < LEVEL].to_dict("records")
+    return Clusters(results.record("clusters"), groups, indices, favoured)
+
+
+def _describe(i: int, members: pd.DataFrame, centroid: pd.DataFrame, rows: pd.DataFrame) -> Cluster:
+    profile = centroid.set_index("measure")["centroid"]
+    return Cluster(
+        number=i + 1,
+        colour=canvas.series(i)["color"],
+        datasets=list(members.sort_values("distance")["dataset"]),
+        high=list(profile[profile > 0].nlargest(SHOWN).index),
+        low=list(profile[profile < 0].nsmallest(SHOWN).index),
+        best=rows.head(SHOWN).to_dict("records"),
+    )
+
+
+def _algorithm_table(rows: pd.DataFrame) -> Table:
+    caption = (
+        "The algorithms within each cluster. The p-value is the hypergeometric chance of at least "
+        "that many wins, with Holm's correction."
+    )
+    columns = {
+        "algorithm": ("Algorithm", ""),
+        "cluster": ("Cluster", ".0f"),
+        "runs": ("Runs", ".0f"),
+        "mean_rank": ("Mean rank", ".2f"),
+        "mean_norm_error": ("Mean Norm_error", ".2f"),
+        "wins": ("Wins", ".0f"),
+        "expected_wins": ("Expected", ".1f"),
+        "p_adjusted": ("Corrected p", p_value),
+    }
+    return tabulate("clusters", caption, rows, columns)

@@ -1,0 +1,68 @@
+"""What failed and why, the datasets, and what made the results."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from metaselect.report.exhibits import Exhibits
+from metaselect.report.results import Results
+from metaselect.report.table import Table, tabulate
+
+
+@dataclass(frozen=True)
+class Records:
+    statuses: dict[str, int]  # Of the runs without a result.
+    failures: list[dict[str, Any]]
+    measure_notes: list[dict[str, Any]]
+    dataset_notes: dict[str, str]
+    shared_families: bool
+    config: str
+    checksums: str
+
+
+def build(results: Results, exhibits: Exhibits) -> Records:
+    exhibits.add(_dataset_table(results.datasets))
+    failed = results.runs[results.runs["status"] != "ok"]
+    notes = results.table("metafeature_notes", "dataset", "measure", "note")
+    remarks = results.datasets.set_index("dataset").reindex(columns=["notes"])["notes"]
+    return Records(
+        statuses=failed["status"].value_counts().to_dict(),
+        failures=_gather(failed, ["status", "reason", "algorithm"], ["dataset"]),
+        measure_notes=_gather(notes, ["note"], ["measure", "dataset"]),
+        dataset_notes=remarks.dropna().to_dict(),
+        shared_families=bool(results.datasets["family"].dropna().duplicated().any()),
+        config=_as_yaml(results.config),
+        checksums=_as_yaml(results.provenance.get("datasets")),
+    )
+
+
+def _gather(rows: pd.DataFrame, keys: list[str], names: list[str]) -> list[dict[str, Any]]:
+    """A record for each combination of the keys, with the names that share it."""
+    return [
+        dict(zip(keys, key, strict=True)) | {n: list(group[n].dropna().unique()) for n in names}
+        for key, group in rows.groupby(keys, dropna=False)
+    ]
+
+
+def _as_yaml(record: Any) -> str:
+    return yaml.safe_dump(record, allow_unicode=True, sort_keys=False) if record else ""
+
+
+def _dataset_table(datasets: pd.DataFrame) -> Table:
+    columns = {
+        "dataset": ("Dataset", ""),
+        "family": ("Family", ""),
+        "rows": ("Rows", ",.0f"),
+        "attributes": ("Attributes", ",.0f"),
+        "classes": ("Classes", ",.0f"),
+        "tested": ("Tested", ",.0f"),
+        "protocol": ("Protocol", ""),
+        "costs": ("Costs", ""),
+    }
+    shown = datasets.assign(
+        family=datasets["family"].where(datasets["family"] != datasets["dataset"]),
+        costs=datasets["costs"].map({True: "yes"}),
+    )
+    return tabulate("datasets", "The datasets.", shown, columns)

@@ -1,0 +1,65 @@
+"""A table as it is shown, in the page and in LaTeX alike."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MISSING = "–"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # Of its LaTeX file and label.
+    caption: str
+    header: list[str]
+    numeric: list[bool]
+    rows: list[list[tuple[str, bool]]]  # Each cell's text, and whether it is bold.
+
+
+Format = str | Callable[[Any], str]
+
+
+def tabulate(
+    name: str,
+    caption: str,
+    frame: pd.DataFrame,
+    columns: Mapping[Any, tuple[str, Format]],
+    bold: np.ndarray | None = None,
+) -> Table:
+    """`columns` gives each one's heading and format ("" for text). Empty columns are left out."""
+    shown = {
+        key: spec for key, spec in columns.items() if key in frame and frame[key].notna().any()
+    }
+    marks = np.zeros(frame.shape, dtype=bool) if bold is None else bold
+    cells = [
+        zip([show(v, spec) for v in frame[key]], marks[:, frame.columns.get_loc(key)], strict=True)
+        for key, (_, spec) in shown.items()
+    ]
+    return Table(
+        name,
+        caption,
+        header=[heading for heading, _ in shown.values()],
+        numeric=[spec != "" for _, spec in shown.values()],
+        rows=[list(row) for row in zip(*cells, strict=True)],
+    )
+
+
+def show(value: Any, spec: Format = "") -> str:
+    """A value in a format, with a dash for what is missing and a true minus sign."""
+    if pd.isna(value):
+        return MISSING
+    if callable(spec):
+        return spec(value)
+    return format(value, "z" + spec).replace("-", "−") if spec else str(value)
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def significant_digits(value: float) -> str:
+    """Three significant digits, never in exponent form."""
+    return np.format_float_positional(value, 3, fractional=False, trim="-").replace("-", "−")
