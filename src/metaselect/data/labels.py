@@ -46,7 +46,7 @@ def check_classes(labels: pd.Categorical, subject: str, declared: bool) -> list[
         raise InputError(f"{subject} is empty. {fix}.")
     if len(classes) == 1:
         raise InputError(
-            f"{subject} has the single value {listed(classes)}. {fix}, or add rows of other classes."
+            f"{subject} has the single value {listed(classes)}. {fix}, or add other classes."
         )
     if not declared and _is_continuous(classes, rows):
         raise InputError(

@@ -67,7 +67,7 @@ def from_memory(X: object, y: object, **keys: Any) -> Dataset:
     values = labels if isinstance(labels, pd.Series | np.ndarray) else np.array(labels, object)
     if values.shape not in ((len(table),), (len(table), 1)):
         raise InputError(
-            f"y has the shape {values.shape}, but needs a label for each of X's {len(table):,} rows."
+            f"y has the shape {values.shape}, but needs a label for each of {len(table):,} rows."
         )
     codes, found = pd.factorize(values if values.ndim == 1 else values[:, 0])
     names = pa.array([str(label) for label in found], pa.string())

@@ -36,9 +36,9 @@ def as_long(table: Table, spec: DatasetSpec) -> DatasetSpec | None:
     series, time = spec.series or named.get("series"), spec.time or named.get("time")
     if spec.time and not series:
         raise InputError(f"{table.source}: `time` needs `series`, the column that names a series.")
-    if not (spec.series or spec.time):
-        if not (series and time) or len(table.columns[series].unique()) > len(table) / 2:
-            return None
+    repeats = series and len(table.columns[series].unique()) <= len(table) / 2
+    if not (spec.series or (time and repeats)):
+        return None
     return spec.model_copy(update={"series": series, "time": time})
 
 

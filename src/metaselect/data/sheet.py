@@ -14,6 +14,7 @@ from metaselect.errors import InputError
 
 LISTS = ("ignore", "exclude", "missing")
 MAPPINGS = ("types", "costs", "expect", "evaluation")
+REMARKS = ("", "note", "notes", "comment", "comments", "remarks", "description", "source")
 PATHS = ("path", "test_path", "sheet")
 
 
@@ -30,7 +31,9 @@ def read_sheet(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     for line, cells in rows:
         if any(cells[len(keys) :]):
             raise InputError(f"{path}, line {line} has more cells than the header. Remove one.")
-        filled = {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}
+        filled = {
+            key: cell for key, cell in zip(keys, cells, strict=False) if cell and key not in REMARKS
+        }
         if filled and _as_header(cells) != keys:
             yield line, {key: _value(key, cell, path, line) for key, cell in filled.items()}
 
@@ -39,7 +42,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if cells and not cells[0].startswith("#"):
+            if cells and not cells[0].startswith(("#", "```")):
                 yield reader.line_num, [cell.strip() for cell in cells]
     except csv.Error:
         raise InputError(f"line {reader.line_num} is in a quote that is never closed.") from None

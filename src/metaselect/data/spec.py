@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
@@ -9,6 +10,8 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator, m
 from metaselect.settings import Settings
 
 SOURCES = ("builtin", "path", "sheet", "openml", "openml_task", "openml_suite")
+
+_CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029]"
 
 Kind = Literal["numeric", "nominal", "date"]
 
@@ -109,7 +112,7 @@ class DatasetSpec(Settings):
     @field_validator("name", "family")
     @classmethod
     def _fit_on_a_line(cls, name: str | None) -> str | None:
-        if name is not None and not (name.strip() and name.isprintable()):
+        if name is not None and (not name.strip() or re.search(_CONTROL, name)):
             raise ValueError(f"{name!r} must be visible text on one line")
         return name
 
@@ -127,7 +130,7 @@ class DatasetSpec(Settings):
     @classmethod
     def _be_a_codec(cls, encoding: str | None) -> str | None:
         try:
-            return encoding and codecs.lookup(encoding).name.removesuffix("-sig")
+            return encoding and codecs.lookup(encoding).name
         except LookupError:
             raise ValueError(f"unknown encoding {encoding!r}. Try utf-8 or cp1252") from None
 

@@ -32,7 +32,9 @@ def distinct(column: pa.ChunkedArray) -> Distinct:
     elif pa.types.is_timestamp(texts.type):
         texts = pc.replace_substring_regex(texts.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
     elif not pa.types.is_dictionary(column.type):
-        texts = pc.utf8_normalize(pc.utf8_trim_whitespace(texts), "NFC")
+        texts = pc.utf8_trim_whitespace(texts)
+        if not pc.all(pc.string_is_ascii(texts)).as_py():
+            texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
     return Distinct(texts, encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy())
 
 

@@ -1,11 +1,15 @@
 """Numbers as people and spreadsheets write them: 1.234,5 and $1,234.50 and 12%."""
 
+import re
+from collections.abc import Collection
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+_PLAIN_FRACTION = re.compile(r"-?(0?\.\d+|\d+\.(\d\d?|\d{4,}))")
 _CURRENCY = r"[$€£¥₹]"
-_GAP = r"[ '’\x{a0}\x{202f}\x{2009}]"  # Between thousands, whatever the decimal mark.
+_GAP = "[ '’]"  # Between thousands, whatever the decimal mark.
 
 
 def other_mark(mark: str) -> str:
@@ -21,17 +25,20 @@ def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
     return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def decimal_mark(cells: pa.Array) -> str | None:
+def decimal_mark(texts: Collection[str]) -> str | None:
     """The mark that most of the telling cells use. 1,234 and 12 tell nothing."""
-    cells = _undecorated(cells.filter(pc.match_substring_regex(cells, "[.,]")))
+    if not any("," in text for text in texts) and any(map(_PLAIN_FRACTION.fullmatch, texts)):
+        return "."
+    cells = _undecorated(pa.array(texts, pa.string()))
     point, comma = (_fits(cells, mark).true_count for mark in ".,")
     return None if point == comma else "." if point > comma else ","
 
 
 def _undecorated(cells: pa.Array) -> pa.Array:
+    cells = pc.utf8_normalize(cells, "NFKC")  # Full-width digits, and no-break spaces.
     for pattern, replacement in (
         ("^[−–]", "-"),
-        (r"^\((.+)\)$", r"-\1"),  # An accountant's negative.
+        (r"^\((.+)\)$|^(.*\d)-$", r"-\1\2"),  # An accountant's negatives.
         (rf"^(-?){_CURRENCY}{_GAP}?|{_GAP}?{_CURRENCY}$", r"\1"),
         (rf"{_GAP}%$", "%"),
     ):

@@ -1,4 +1,4 @@
-"""CSV, TSV and UCI `.data` files."""
+"""CSV, TSV and UCI `.data` files, and the rows of a worksheet."""
 
 import csv
 import io
@@ -7,69 +7,80 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from metaselect.data import limits
 from metaselect.data.cells.numbers import decimal_mark
-from metaselect.data.formats.grid import read_grid
+from metaselect.data.formats.grid import GAPS, read_grid
 from metaselect.data.formats.layout import (
     Layout,
     Record,
     find_delimiter,
     find_layout,
     is_comment,
+    looks_numeric,
     split_records,
 )
+from metaselect.data.formats.margins import Body, to_table
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table, counted, unique_names
 from metaselect.errors import InputError
 
 SAMPLE_LINES = 500
-SAMPLE_CHARACTERS = 100_000
-MIN_SAMPLE_LINES = 20
+MIN_SAMPLE_LINES = 10
+SAMPLE_CHARACTERS = 50_000
+SAMPLE_CELLS = 5_000
 
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
+_POINT_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def read_delimited(text: str, source: str, spec: DatasetSpec, uci: bool) -> Table:
-    sample = _head(text)
-    delimiter = spec.delimiter or find_delimiter(sample)
+    sample = _head(text, spec.skip_rows or 0)
+    delimiter = spec.delimiter or find_delimiter(sample, spec)
     limits.check_shape(source, 1, sample.count(delimiter) // (sample.count("\n") + 1))
     layout = find_layout(list(split_records(sample, delimiter, source, False)), spec, source, uci)
     decimal = spec.decimal or _decimal_mark(layout)
-    numeric = _plainly_numeric(layout, spec, decimal or ".")
-    grid = _read_regular(text, delimiter, layout, numeric, decimal or ".", source)
-    if grid is None:
-        records = split_records(text, delimiter, source, strict=delimiter != "\t")
-        grid = _read_irregular(records, layout, numeric, decimal or ".", source, "line")
-    return _table(*grid, layout, decimal, source, "line")
+    if delimiter == ";" and decimal is None:
+        _refuse_unclear_points(layout, source)
+    mark = decimal or "."
+    numeric = _plainly_numeric(layout, spec, mark)
+    body = _read_regular(text, delimiter, layout, numeric, mark, source) or _read_irregular(
+        split_records(text, delimiter, source), layout, numeric, mark, source, "line"
+    )
+    return to_table(body, layout, spec, source, decimal)
 
 
-def read_records(records: list[Record], spec: DatasetSpec, source: str, notes: list[str]) -> Table:
-    """The same for rows that are already split into cells, as a spreadsheet's are."""
-    layout = find_layout(records[:SAMPLE_LINES], spec, source, uci=False)
-    layout = layout._replace(notes=(*notes, *layout.notes))
+def read_records(records: list[Record], spec: DatasetSpec, source: str) -> Table:
+    """The same for rows that are already split into cells."""
+    layout = find_layout(records[: SAMPLE_LINES + (spec.skip_rows or 0)], spec, source, uci=False)
     # A spreadsheet's own numbers come with a point, whatever it shows.
-    grid = _read_irregular(records, layout, _plainly_numeric(layout, spec, "."), ".", source, "row")
-    return _table(*grid, layout, spec.decimal or _decimal_mark(layout), source, "row")
+    body = _read_irregular(records, layout, _plainly_numeric(layout, spec, "."), ".", source, "row")
+    return to_table(body, layout, spec, source, spec.decimal or _decimal_mark(layout))
 
 
-Grid = tuple[list[pa.ChunkedArray], np.ndarray, list[str]]  # Columns, line numbers and notes.
-
-
-def _head(text: str) -> str:
+def _head(text: str, skipped: int) -> str:
     end = 0
-    for count, match in enumerate(islice(re.finditer(r"\n+|\Z", text), SAMPLE_LINES)):
-        end = match.end()
+    for count in range(-skipped, SAMPLE_LINES):
+        end = text.find("\n", end) + 1
+        if not end:
+            return text
         if end > SAMPLE_CHARACTERS and count >= MIN_SAMPLE_LINES:
             break
     return text[:end]
 
 
 def _decimal_mark(layout: Layout) -> str | None:
-    cells = (cell.strip() for _, row in layout.body for cell in row)
-    return decimal_mark(pa.array(islice(cells, 20_000), pa.string()))
+    cells = islice((cell for _, row in layout.body for cell in row), SAMPLE_CELLS)
+    return decimal_mark({cell.strip() for cell in cells if "." in cell or "," in cell})
+
+
+def _refuse_unclear_points(layout: Layout, source: str) -> None:
+    """Where semicolons part cells, a point usually parts thousands."""
+    for line, cells in layout.body:
+        for cell in filter(_POINT_GROUPED.fullmatch, cells):
+            raise InputError(
+                f"{source}, line {line}: {cell!r} could have a decimal point or a thousands "
+                "separator. Give `decimal` as '.' or ','."
+            )
 
 
 def _plainly_numeric(layout: Layout, spec: DatasetSpec, decimal: str) -> set[int]:
@@ -77,48 +88,47 @@ def _plainly_numeric(layout: Layout, spec: DatasetSpec, decimal: str) -> set[int
     names, _ = unique_names(layout.header or [f"x{j}" for j in range(layout.width)])
     as_text = {spec.target, spec.group, spec.series or "series"}
     as_text |= {name for name, kind in spec.types.items() if kind != "numeric"}
-    rows = [cells for _, cells in layout.body[:MIN_SAMPLE_LINES] if len(cells) == layout.width]
-    plain = re.compile(rf"[-+\d{decimal}e ?NA]*\d[-+\d{decimal}e ?NA]*").fullmatch
-    used = [j for j, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
-    columns = list(zip(*rows, strict=True))
+    rows = (cells for _, cells in layout.body[:MIN_SAMPLE_LINES] if len(cells) == layout.width)
+    columns = {j: set(cells) - GAPS for j, cells in enumerate(zip(*rows, strict=True))}
+    cell = rf"[ \t]*[-+]?\d*[{decimal}]?\d+([eE][-+]?\d+)? *"
+    plain = re.compile(rf"{cell}(\n{cell})*", re.ASCII).fullmatch
     # The last column may be the class, whose spelling matters.
+    candidates = [j for j, cells in columns.items() if cells and names[j] not in spec.ignore]
     return {
         j
-        for j in used[:-1]
-        if names[j] not in as_text and plain("".join(columns[j])) and _is_float(columns[j], decimal)
+        for j in (candidates if spec.target and layout.header else candidates[:-1])
+        if names[j] not in as_text and plain("\n".join(columns[j]))
     }
-
-
-def _is_float(cells: tuple[str, ...], decimal: str) -> bool:
-    try:
-        [float(cell.replace(decimal, ".")) for cell in cells if cell not in ("", "?", "NA")]
-    except ValueError:
-        return False
-    return True
 
 
 def _read_regular(
     text: str, delimiter: str, layout: Layout, numeric: set[int], decimal: str, source: str
-) -> Grid | None:
+) -> Body | None:
     """The quick way, for text in which every line of the body is a full row."""
     if delimiter == " " or not layout.body:
         return None
-    if '"' in text and (f'{delimiter} "' in text or '\n "' in text or '  "' in text):
-        return None
-    first_line, start, end = layout.body[0][0], 0, len(text)
-    data = text.encode()
+    data, first_line = text.encode(), layout.body[0][0]
+    start, end = 0, len(data)
     for _ in range(first_line - 1):
         start = data.index(b"\n", start) + 1
-    end = len(data)
     while data[end - 1] == ord("\n"):
         end -= 1
-    rows = data.count(b"\n", start, end) + 1
+    # Arrow takes a quote for one only at the very start of a cell.
+    if data.find(b'"', start) >= 0 and re.search(rf' "(?<=[ \n{re.escape(delimiter)}] ")', text):
+        return None
+    rows = _count_lines(np.frombuffer(data, np.uint8)[start:end])
     limits.check_shape(source, rows, layout.width)
     body = memoryview(data)[start : end + 1]
     columns = read_grid(body, layout.width, numeric, delimiter=delimiter, decimal=decimal)
     if columns is None or len(columns[0]) != rows:
         return None
-    return columns, np.arange(first_line, first_line + rows), []
+    return Body(columns, np.arange(first_line, first_line + rows), "line", [])
+
+
+def _count_lines(data: np.ndarray) -> int:
+    """Several times as fast as `bytes.count`."""
+    blocks = np.array_split(data, len(data) // 2**18 + 1)
+    return 1 + int(sum(np.count_nonzero(block == ord("\n")) for block in blocks))
 
 
 def _read_irregular(
@@ -128,131 +138,53 @@ def _read_irregular(
     decimal: str,
     source: str,
     unit: str,
-) -> Grid:
-    """Rewrite the body with a full row on every line, and read that."""
-    tidy, lines, notes = io.StringIO(), [], []
-    writer = csv.writer(tidy, lineterminator="\n")
+) -> Body:
+    """Rewrite the body as nothing but full rows, and read that."""
+    tidy, lines = io.BytesIO(), []
+    notes: list[str] = []
+    stream = io.TextIOWrapper(tidy, "utf-8", newline="")
+    writer = csv.writer(stream)
     for line, cells in _full_rows(records, layout, source, unit, notes):
         writer.writerow(cells)
         lines.append(line)
+    stream.flush()
     limits.check_shape(source, len(lines), layout.width)
     if not lines:
         raise InputError(f"{source} has a header but no rows.")
-    columns = read_grid(
-        tidy.getvalue().encode(), layout.width, numeric, decimal=decimal, breaks=True
-    )
+    columns = read_grid(tidy.getvalue(), layout.width, numeric, decimal=decimal, breaks=True)
     assert columns is not None
-    return columns, np.array(lines), notes
+    return Body(columns, np.array(lines), unit, notes)
 
 
 def _full_rows(
     records: Iterable[Record], layout: Layout, source: str, unit: str, notes: list[str]
 ) -> Iterator[Record]:
-    width, start = layout.width, layout.body[0][0] if layout.body else float("inf")
-    short: list[Record] = []  # A footnote if no full row follows, and a mistake if one does.
-    previous = start
+    width = layout.width
+    footnote: Record | None = None  # It is a mistake after all if a full row follows.
+    previous = layout.first_line
     for line, cells in records:
-        if line < start:
+        if line < layout.first_line:
             continue
         if len(cells) > width and not "".join(cells[width:]).strip():
             cells = cells[:width]
-        if len(cells) == width and not short:
+        if len(cells) == width and not footnote:
             previous = line
             yield line, cells
         elif is_comment(cells) or not "".join(cells).strip():
             continue
-        elif len(cells) < width and (short or line > previous + 1 or _is_prose(cells)):
-            short.append((line, cells))
+        elif _could_be_footnote(cells, width, set_apart=line > previous + 1):
+            footnote = footnote or (line, cells)
         else:
-            line, cells = short[0] if short else (line, cells)
+            line, cells = footnote or (line, cells)
             raise InputError(
                 f"{source}, {unit} {line} has {counted(len(cells), 'cell')} where the table has "
                 f"{width}. Complete the row, or quote the cell that holds a delimiter."
             )
-    if short:
-        notes.append(f"Skipped the text from {unit} {short[0][0]} on as a footnote.")
+    if footnote:
+        notes.append(f"Skipped the text from {unit} {footnote[0]} on as a footnote.")
 
 
-def _is_prose(cells: list[str]) -> bool:
-    return len(cells) == 1 and (" " in cells[0].strip() or cells[0] == "\x1a")
-
-
-def _table(
-    columns: list[pa.ChunkedArray],
-    lines: np.ndarray,
-    notes: list[str],
-    layout: Layout,
-    decimal: str | None,
-    source: str,
-    unit: str,
-) -> Table:
-    """Name the columns, and leave out the margins and the rows that are not examples."""
-    header = [cell.strip() for cell in layout.header or [""] * layout.width]
-    used = [j for j, column in enumerate(columns) if header[j] or not _is_blank(column)]
-    if layout.header is None:
-        names, repeated = unique_names(f"x{j}" for j in range(used[-1] - used[0] + 1))
-        used = list(range(used[0], used[-1] + 1))
-    else:
-        names, repeated = unique_names(header[j] for j in used)
-    columns = [columns[j] for j in used]
-    keep = np.ones(len(lines), bool)
-    keep[_end_of_rows(columns) :] = False
-    if layout.header and (repeats := _repeats(columns, [header[j] for j in used])).any():
-        keep &= ~repeats
-        notes.append(
-            f"Skipped the header where it is repeated, first on {unit} {lines[repeats][0]}."
-        )
-    if not keep.any():
-        raise InputError(f"{source} has a header but no rows.")
-    last = int(np.flatnonzero(keep)[-1])
-    if _is_total(columns[0], last):
-        keep[last] = False
-        notes.append(f"Skipped {unit} {lines[last]} as a row of totals.")
-    return Table(
-        source,
-        dict(zip(names, columns, strict=True)),
-        lines,
-        unit,
-        decimal=decimal,
-        has_header=layout.header is not None,
-        repeated=repeated,
-        notes=(*layout.notes, *notes),
-    ).keep(keep)
-
-
-def _blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_floating(column.type):
-        return column.is_null()
-    return pc.equal(pc.utf8_trim_whitespace(column), "")
-
-
-def _is_blank(column: pa.ChunkedArray) -> bool:
-    return pa.types.is_string(column.type) and pc.all(_blanks(column)).as_py()
-
-
-def _end_of_rows(columns: list[pa.ChunkedArray]) -> int:
-    """Where the rows of bare delimiters start that a spreadsheet leaves below a table."""
-    end = 0
-    for column in reversed(columns):
-        if end == len(column) or not _blanks(column[-1:])[0].as_py():
-            return len(column)
-        end = max(end, np.flatnonzero(~_blanks(column).to_numpy()).max(initial=-1) + 1)
-    return end
-
-
-def _repeats(columns: list[pa.ChunkedArray], header: list[str]) -> np.ndarray:
-    same = np.full(len(columns[0]), len(columns) > 1)
-    for column, name in zip(columns, header, strict=True):
-        if pa.types.is_floating(column.type) or not same.any():
-            return np.zeros_like(same)
-        same &= pc.equal(pc.utf8_trim_whitespace(column), name).to_numpy()
-    return same
-
-
-def _is_total(column: pa.ChunkedArray, row: int) -> bool:
-    cell = column[row].as_py()
-    return (
-        isinstance(cell, str)
-        and bool(_TOTAL.fullmatch(cell.strip()))
-        and pc.index(column, cell).as_py() == row
-    )
+def _could_be_footnote(cells: list[str], width: int, set_apart: bool) -> bool:
+    if len(cells) >= width or looks_numeric(cells[0]):
+        return False
+    return " " in cells[0].strip() if len(cells) == 1 and not set_apart else set_apart

@@ -8,7 +8,7 @@ from pyarrow import csv
 
 from metaselect.data.cells import missing
 
-_GAPS = [*missing.BLANK, "NA", "N/A", "NULL", "null", "None", "#N/A", " ?", " "]
+GAPS = missing.BLANK | {"NA", "N/A", "NULL", "null", "None", "#N/A", " ?", " "}
 
 
 def read_grid(
@@ -34,7 +34,7 @@ def read_grid(
     for floats in (numeric, ()) if numeric else ((),):
         types = {name: pa.float64() if j in floats else pa.string() for j, name in enumerate(names)}
         converting = csv.ConvertOptions(
-            check_utf8=False, column_types=types, null_values=_GAPS, decimal_point=decimal
+            check_utf8=False, column_types=types, null_values=list(GAPS), decimal_point=decimal
         )
         with suppress(pa.ArrowInvalid):
             return csv.read_csv(pa.py_buffer(data), reading, parsing, converting).columns

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -31,8 +32,11 @@ def read_spreadsheet(path: Path, spec: DatasetSpec) -> Table:
     records = [
         (number, [_text(cell) for cell in row]) for number, row in enumerate(rows, first_row)
     ]
-    notes = [f"Read the worksheet {name!r}; `worksheet` chooses another."]
-    return read_records(records, spec, str(path), notes if several and not spec.worksheet else [])
+    table = read_records(records, spec, str(path))
+    if several and not spec.worksheet:
+        note = f"Read the worksheet {name!r}; `worksheet` chooses another."
+        return replace(table, notes=(note, *table.notes))
+    return table
 
 
 def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> str:

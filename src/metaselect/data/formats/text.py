@@ -4,13 +4,13 @@ import gzip
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from metaselect.data import limits
 from metaselect.errors import InputError
 
-# Unicode, and what Western Windows and older Unix programs write. Any other must be named.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+# Without a byte-order mark or a named encoding, the first of these that fits is taken.
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
 def format_of(path: Path) -> str:
@@ -27,16 +27,15 @@ def require_file(path: Path) -> None:
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The file as text, with every line ending as a line feed."""
-    match = charset_normalizer.from_bytes(
-        _read_bytes(path),
-        cp_isolation=[encoding] if encoding else ENCODINGS,
-        threshold=float("inf"),  # A table is not prose, so no amount of punctuation rules it out.
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in (text := str(match)):
+    data = _read_bytes(path)
+    if len(data) < 5 and not data.strip(b"\xef\xbb\xbf\xff\xfe\0"):  # At most a byte-order mark.
+        raise InputError(f"{path} is empty. Save it again, with its rows.")
+    text = UnicodeDammit(
+        data, [encoding] if encoding else [], user_encodings=ENCODINGS
+    ).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(
-            f"{path} is not {encoding or 'plain'} text. "
-            "Save it as UTF-8 CSV, ARFF, Parquet or xlsx, or name its `encoding`."
+            f"{path} is not a text file. Save it as UTF-8 CSV, or name its `encoding`."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
