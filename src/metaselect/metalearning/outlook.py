@@ -18,7 +18,7 @@ MIN_PRECEDENTS = 30
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    # A row per algorithm, best first: score, expected_norm_error, chance_applicable, expected_regret.
+    # By algorithm, best first: score, expected_norm_error, chance_applicable, expected_regret.
     ranking: pd.DataFrame
     # Of the algorithms' regrets about `expected_regret`, in the same order and the loss's units.
     covariance: pd.DataFrame
@@ -86,7 +86,7 @@ def _residuals(precision: np.ndarray, weights: np.ndarray, families: np.ndarray)
 
 
 def _precedents(forecasts: np.ndarray, held_out: np.ndarray, actual: np.ndarray) -> np.ndarray:
-    """A row of outcomes per forecast: it plus the errors of the held-out forecasts nearest to it."""
+    """Outcomes for each forecast: it plus the errors of the held-out forecasts nearest to it."""
     known = ~np.isnan(actual)
     held_out, actual = held_out[known], actual[known]
     count = max(MIN_PRECEDENTS, int(PRECEDENTS * len(actual)))

@@ -21,7 +21,7 @@ class MetaLearnerSpec(Settings):
 
     name: str = Field(min_length=1)
     estimator: str = ""
-    params: dict[str, Any] = {}
+    params: dict[str, Any] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -61,7 +61,7 @@ class MetaEvaluation(Settings):
 class ImportedTable(Settings):
     """A finished table of results, on which to judge the meta-learners."""
 
-    statlog: Path | None = None  # The 1994 table, or a study's meta.csv.
+    statlog: Path | None = None  # The 1994 table, as ARFF or CSV.
     openml: PositiveInt | None = None  # A table of that form on OpenML, such as 566.
     aslib: Path | None = None  # A scenario's folder.
 

@@ -56,13 +56,13 @@ class MetaLearner(Protocol):
 
 def read_results(folder: Path) -> MetaTable:
     """A study's tables. Datasets on which nothing ran are left out."""
-    timed = ["fit_seconds", "predict_seconds"]
-    numbers = ["loss", "norm_error", *timed]
+    numbers = ["loss", "norm_error"]
     runs = _read(folder / "errors.csv", ["dataset", "algorithm"], numbers)
     features = _read(folder / "metafeatures.csv", ["dataset"], [])
     datasets = _read(folder / "datasets.csv", ["dataset"], ["family"])
 
-    runs = _as_numbers(runs[numbers], folder / "errors.csv")
+    timed = [name for name in ("fit_seconds", "predict_seconds") if name in runs]
+    runs = _as_numbers(runs[numbers + timed], folder / "errors.csv")
     names = runs.dropna(subset="loss").index.unique("dataset")
     algorithms = runs.index.unique("algorithm")
 
@@ -74,7 +74,7 @@ def read_results(folder: Path) -> MetaTable:
         losses=wide(runs["loss"]),
         norm_errors=wide(runs["norm_error"]),
         families=datasets["family"].reindex(names).fillna(names.to_series()),
-        seconds=wide(runs[timed].sum(axis=1, min_count=1)),
+        seconds=wide(runs[timed].sum(axis=1, min_count=1)) if timed else None,
     )
 
 

@@ -13,7 +13,7 @@ SHARES = np.array([0, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.35,
 def loss_curve(scores: np.ndarray, table: MetaTable) -> pd.DataFrame:
     """Mean regret of the best algorithm tried, by share of the time that trying all would take.
 
-    Until a run has finished, the first choice stands. In a table without times, all runs cost alike.
+    Until a run has finished, the first choice stands. Without times, all runs cost alike.
     """
     losses = table.losses.to_numpy()
     order = trial_order(scores, losses)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from metaselect.data.attributes import read_attributes
-from metaselect.data.spec import DatasetSpec, Kind
+from metaselect.data.cells.names import distinct
+from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table
 from metaselect.errors import InputError
 
@@ -13,14 +14,16 @@ PLAIN = DatasetSpec(name="table", path="table")  # No reading option is set.
 
 
 def to_frame(table: Table, keys: Sequence[str], numbers: Sequence[str] = ()) -> pd.DataFrame:
-    """Every column. `keys` are text that no record may lack, and `numbers` must be numbers."""
-    kinds: dict[str, Kind] = dict.fromkeys(numbers, "numeric")
-    kinds |= dict.fromkeys(keys, "nominal")
-    table.require(kinds)
-    frame, _ = read_attributes(table, table.columns, PLAIN, kinds)
+    """Every column. `keys` are names that no record may lack, and `numbers` must be numbers."""
+    table.require([*keys, *numbers])
+    others = [name for name in table.columns if name not in keys]
+    frame, _ = read_attributes(table, others, PLAIN, dict.fromkeys(numbers, "numeric"))
     for key in keys:
-        if frame[key].isna().any():
-            place = table.place(int(frame[key].isna().argmax()))
+        # Names stay as written, where an attribute's 2.0 and 2 would be one value.
+        cells = distinct(table.columns[key])
+        names = cells.spread(cells.texts.to_numpy(zero_copy_only=False), "")
+        if (names == "").any():
+            place = table.place(int((names == "").argmax()))
             raise InputError(f"{table.source}, {place} has no {key}. Fill it in, or remove it.")
-        frame[key] = frame[key].astype(str)
+        frame[key] = names
     return frame

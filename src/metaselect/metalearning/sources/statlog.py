@@ -1,22 +1,19 @@
 """The 1994 StatLog table: a record per dataset and algorithm."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from metaselect.data.formats.reading import read_table
+from metaselect.data.table import Table
 from metaselect.errors import InputError
-from metaselect.metalearning.sources.frames import PLAIN, to_frame
+from metaselect.metalearning.sources.frames import to_frame
 from metaselect.metalearning.table import MetaTable
 
 KEYS = ["DS_Name", "Alg_Name"]
 ENTROPY_SLACK = 1.25  # On held-out rows the default rule can do worse than Hc implies.
 
 
-def read_statlog(path: Path) -> MetaTable:
+def read_statlog(table: Table) -> MetaTable:
     """The table holds no error rates, so its loss is Norm_error. Each dataset is a family."""
-    table = read_table(path, PLAIN)
     target = "class" if "class" in table.columns else "Norm_error"  # OpenML's copy says `class`.
     measures = [name for name in table.columns if name not in (*KEYS, target)]
     records = to_frame(table, KEYS, [target, *measures])
@@ -25,7 +22,7 @@ def read_statlog(path: Path) -> MetaTable:
         (records[target] < 0, "has a negative Norm_error. Leave a missing result blank"),
     ):
         if wrong.any():
-            raise InputError(f"{path}, {table.place(int(wrong.argmax()))} {fault}.")
+            raise InputError(f"{table.source}, {table.place(int(wrong.argmax()))} {fault}.")
 
     norm_errors = records.pivot(index="DS_Name", columns="Alg_Name", values=target)
     norm_errors = norm_errors.rename_axis(index="dataset", columns="algorithm")
