@@ -1,4 +1,4 @@
-"""Time series from `.ts` files and long tables, as a row per series and a column per channel."""
+"""Time series from long tables, as a row per series and a column per channel."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,9 +14,6 @@ MAX_FILL = 20  # Missing frames that gaps in time may add, per frame given,
 FREE_FILL = 100_000  # beyond this many.
 
 Place = Callable[[int], str]  # Words a row's position for a message, as in "line 17".
-
-_CHANNEL_BREAK = re.compile(r":(?![^()]*\))")  # A colon inside brackets is part of a time.
-_STAMPED = re.compile(r"\(([^(),]+),([^(),]*)\)")
 
 
 class Series(NamedTuple):
@@ -63,42 +60,9 @@ def from_long(
     if time is None:
         times = pd.Series(owner).groupby(owner).cumcount().to_numpy(np.float64)
     else:
-        times = _as_numbers(table[time], source, place)
-    X, notes = _nest(channels, owner, times, source, place)
+        times = read_times(table[time], source, place)
+    X, notes = nest(channels, owner, times, source, place)
     return Series(X, labels, np.unique(owner, return_index=True)[1], notes)
-
-
-def read_ts(path: Path) -> Series:
-    """Read a classification problem in the `.ts` format of the UCR/UEA archive."""
-    header, lines = _sections(path)
-    labelled, *declared = header.get("classlabel", ["false"])
-    if header.get("targetlabel") == ["true"]:
-        raise InputError(f"{path} is a regression problem (@targetLabel). Classes are needed.")
-    stamped = header.get("timestamps") == ["true"]
-    width = header.get("dimensions", [""])[0]
-    length = header.get("serieslength", [""])[0] if header.get("equallength") == ["true"] else ""
-
-    cells, labels = [], []
-    for number, line in lines:
-        where = f"{path}, line {number}"
-        fields = _CHANNEL_BREAK.split(line) if stamped else line.split(":")
-        labels.append(_ts_label(fields, declared, where) if labelled == "true" else None)
-        width = width or str(len(fields))
-        if str(len(fields)) != width:
-            raise InputError(f"{where}: {len(fields)} channels, where each series needs {width}.")
-        cells.append([_stamped(f, where) if stamped else _numbers(f, where) for f in fields])
-        if not stamped and length and (odd := {str(len(c)) for c in cells[-1]} - {length}):
-            raise InputError(
-                f"{where}: {min(odd)} frames, but @seriesLength is {length}. Complete the line, "
-                "or set @equalLength false."
-            )
-
-    names = [f"dim_{j}" for j in range(len(cells[0]))]
-    if stamped:
-        X, notes = _nest_stamped(cells, names, [number for number, _ in lines], str(path))
-    else:
-        X, notes = _frame(dict(zip(names, zip(*cells, strict=True), strict=True))), ()
-    return Series(X, np.array(labels, dtype=object), np.arange(len(X)), notes)
 
 
 def align(train: Series, test: Series, source: str) -> pd.DataFrame:
@@ -141,7 +105,7 @@ def _labels(column: pd.Series | None, owner: np.ndarray, source: str, place: Pla
     return labels
 
 
-def _as_numbers(times: pd.Series, source: str, place: Place) -> np.ndarray:
+def read_times(times: pd.Series, source: str, place: Place) -> np.ndarray:
     """Numbers as they are; dates and clock times in seconds. The first row sets the form."""
     text = times
     if times.dtype.kind not in "fiumM":
@@ -165,7 +129,7 @@ def _as_numbers(times: pd.Series, source: str, place: Place) -> np.ndarray:
     return numbers
 
 
-def _nest(
+def nest(
     channels: pd.DataFrame, owner: np.ndarray, times: np.ndarray, source: str, place: Place
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Sort the frames, drop copies, and lay each series on an even grid from its first frame."""
@@ -199,7 +163,7 @@ def _nest(
     cells = {
         str(name): _split(column.iloc[order], slots, starts) for name, column in channels.items()
     }
-    return _frame(cells), tuple(notes)
+    return from_cells(cells), tuple(notes)
 
 
 def _refuse_conflicts(
@@ -230,77 +194,11 @@ def _split(column: pd.Series, slots: np.ndarray, starts: np.ndarray) -> list[np.
     return [part.astype(float if numeric else str) for part in np.split(frames, starts)]
 
 
-def _frame(cells: Mapping[str, Sequence[np.ndarray]]) -> pd.DataFrame:
+def from_cells(cells: Mapping[str, Sequence[np.ndarray]]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(list(c), dtype=object) for name, c in cells.items()})
 
 
-def _sections(path: Path) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
-    """The header's words by tag, in lower case, and the numbered lines of data."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {number}: not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    stripped = enumerate((line.strip() for line in text.split("\n")), start=1)
-    lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
-    header: dict[str, list[str]] = {}
-    for position, (number, line) in enumerate(lines):
-        if not line.startswith("@"):
-            raise InputError(f"{path}, line {number}: expected a header line, such as @data.")
-        tag, *words = line.casefold().split()
-        if tag == "@data" and position + 1 < len(lines):
-            return header, lines[position + 1 :]
-        header[tag[1:]] = words
-    raise InputError(f"{path} has no series. They follow the line @data, one to a line.")
+def read_ts(path: Path) -> Series:
+    from metaselect.data import series_ts
 
-
-def _ts_label(fields: list[str], declared: list[str], where: str) -> str | None:
-    """Take the class off the end of a line's fields."""
-    if len(fields) < 2:
-        raise InputError(f"{where}: no class. End the line with a colon and the class.")
-    label = fields.pop().strip()
-    if label == "?":
-        return None
-    if not label or (declared and label.casefold() not in declared):
-        raise InputError(f"{where}: the class {label[:40]!r} is not listed after @classLabel.")
-    return label
-
-
-def _numbers(field: str, where: str) -> np.ndarray:
-    try:
-        values = np.array(field.replace("?", "nan").split(",") if field else ["nan"], np.float64)
-    except ValueError as error:
-        value = str(error).partition(": ")[2][:40]
-        raise InputError(f"{where}: {value} is not a number. Write a missing one as ?.") from None
-    if np.isinf(values).any():
-        raise InputError(f"{where}: a value is infinite. Write a missing one as ?.")
-    return values
-
-
-def _stamped(field: str, where: str) -> pd.Series:
-    """The values of one channel, indexed by their times."""
-    pairs = _STAMPED.findall(field)
-    if _STAMPED.sub("", field).strip(", \t"):
-        raise InputError(f"{where}: with @timeStamps true, write each frame as (time,value).")
-    values = _numbers(",".join(value for _, value in pairs), where)[: len(pairs)]
-    channel = pd.Series(values, index=[time.strip() for time, _ in pairs])
-    if channel.index.has_duplicates:
-        raise InputError(f"{where}: a time occurs twice in one channel. Keep one of the two.")
-    return channel
-
-
-def _nest_stamped(
-    cells: list[list[pd.Series]], names: list[str], numbers: list[int], source: str
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    parts = [pd.concat(channels, axis=1, keys=names) for channels in cells]
-    sizes = [len(part) for part in parts]
-    if 0 in sizes:
-        raise InputError(f"{source}, line {numbers[sizes.index(0)]}: the series has no frames.")
-    table, owner = pd.concat(parts), np.repeat(np.arange(len(parts)), sizes)
-
-    def place(row: int) -> str:
-        return f"line {numbers[owner[row]]}"
-
-    return _nest(table, owner, _as_numbers(table.index.to_series(), source, place), source, place)
+    return series_ts.read_ts(path)
