@@ -50,15 +50,14 @@ class Encoder:
         return np.ascontiguousarray(encoded) if encoded.shape[1] else np.zeros((len(X), 1))
 
     def _fit_numbers(self, numbers: np.ndarray) -> None:
-        missing = np.isnan(numbers)
-        gappy = missing.any(axis=0)
-        self.median_ = np.median(numbers, axis=0)
-        if gappy.any():
-            self.median_[gappy] = np.nanmedian(numbers[:, gappy], axis=0)
         # Dividing by the largest magnitude first keeps the squares of extreme values finite.
-        size = np.fmax.reduce(np.abs(numbers))
-        filled = np.where(missing, self.median_, numbers) / size
-        self.mean_, self.scale_ = filled.mean(axis=0) * size, filled.std(axis=0) * size
+        self.size_ = np.fmax.reduce(np.abs(numbers))
+        relative, missing = numbers / self.size_, np.isnan(numbers)
+        self.median_ = np.median(relative, axis=0)
+        if (gappy := missing.any(axis=0)).any():
+            self.median_[gappy] = np.nanmedian(relative[:, gappy], axis=0)
+        filled = np.where(missing, self.median_, relative)
+        self.mean_, self.scale_ = filled.mean(axis=0), filled.std(axis=0)
         self.neighbours_ = None
         if self.imputation == "knn" and numbers.shape[1]:
             from sklearn.impute import KNNImputer
@@ -68,12 +67,14 @@ class Encoder:
             self.neighbours_ = imputer.fit(self._standardise(donors))
 
     def _scores(self, numbers: np.ndarray) -> np.ndarray:
+        scores = self._standardise(numbers)
         if self.neighbours_ is not None:
-            return self.neighbours_.transform(self._standardise(numbers))
-        return self._standardise(np.where(np.isnan(numbers), self.median_, numbers))
+            return self.neighbours_.transform(scores)
+        return np.where(np.isnan(scores), (self.median_ - self.mean_) / self.scale_, scores)
 
     def _standardise(self, numbers: np.ndarray) -> np.ndarray:
-        return np.clip((numbers - self.mean_) / self.scale_, -MAX_SCORE, MAX_SCORE)
+        with np.errstate(over="ignore"):
+            return np.clip((numbers / self.size_ - self.mean_) / self.scale_, -MAX_SCORE, MAX_SCORE)
 
 
 def _marks(codes: np.ndarray) -> list[tuple[int, bool]]:

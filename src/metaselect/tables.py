@@ -32,7 +32,6 @@ def read_csv(path: Path) -> pd.DataFrame:
         dtype=dict.fromkeys(_NAME_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     return _map_text(table, _unescape).copy()
 

@@ -1,0 +1,9 @@
+configfile: "config/config.yaml"
+
+
+include: "workflow/Snakefile"
+
+
+rule all:
+    input:
+        rules.report.output,

@@ -1,0 +1,43 @@
+# The default study. Every key is described in docs/configuration.md of the metaselect repository.
+results: results
+seed: 0
+
+datasets:
+  - {sheet: config/datasets.tsv}
+  # - {name: churn, path: data/churn.csv, target: left, ignore: [id]}
+  # - {name: credit-g, openml: 31}
+
+algorithms:
+  - C4.5
+  - NewId
+  - AC2
+  - CART
+  - IndCART
+  - Cal5
+  - CN2
+  - ITRule
+  - Discrim
+  - QuaDisc
+  - LogDisc
+  - ALLOC80
+  - kNN
+  - SMART
+  - BayesTree
+  - CASTLE
+  - DIPOL92
+  - RBF
+  - LVQ
+  - Backprop
+  - Kohonen
+  - Cascade
+  - NaiveBayes
+  - Default
+  - LS-SVM
+  - SVM
+  - RandomForest
+  - ExtraTrees
+  - GradientBoosting
+  # - {name: svm_c10, estimator: sklearn.svm.SVC, params: {C: 10}}
+
+evaluation: {folds: 10, repeats: 1, max_rows: null, timeout_s: 600}
+applicability_threshold: 8

@@ -1,0 +1,5 @@
+import sys
+
+from metaselect.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,60 @@
+"""An entry of the config's `algorithms`: a catalogue name, or any estimator by import path."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from metaselect.catalogue import CATALOGUE, Entry
+from metaselect.errors import did_you_mean
+from metaselect.evaluation.algorithm import Algorithm
+from metaselect.settings import Settings
+
+
+class AlgorithmSpec(Settings):
+    name: str = Field(min_length=1)
+    estimator: str | None = None  # An import path or a catalogue name; by default, `name`.
+    params: dict[str, JsonValue] = Field(default_factory=dict)
+    input: Literal["encoded", "native"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_name(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _refuse_unknown_names(self) -> Self:
+        name = self.estimator or self.name
+        parts = name.split(".")
+        if name not in CATALOGUE and not (len(parts) > 1 and all(map(str.isidentifier, parts))):
+            raise ValueError(
+                f"{name!r} is neither in the catalogue nor an import path such as "
+                f"sklearn.svm.SVC.{did_you_mean(name, CATALOGUE)}"
+            )
+        return self
+
+    def resolve(self) -> Algorithm:
+        """The algorithm in full, with the catalogue's defaults under this entry's own."""
+        name = self.estimator or self.name
+        entry = CATALOGUE.get(name) or Entry(name, input=_input_of(name))
+        params = entry.params | self.params
+        return Algorithm(
+            self.name, entry.estimator, params, self.input or entry.input, entry.series_only
+        )
+
+
+def from_catalogue(name: str) -> Algorithm:
+    return AlgorithmSpec(name=name).resolve()
+
+
+def _input_of(path: str) -> Literal["encoded", "native"]:
+    """One of our own classes gets the same input by its path as by its catalogue name."""
+
+    def package_and_class(path: str) -> tuple[str, str]:
+        return path.partition(".")[0], path.rpartition(".")[2]
+
+    own = {
+        package_and_class(entry.estimator): entry.input
+        for entry in CATALOGUE.values()
+        if entry.estimator.startswith("metaselect.")
+    }
+    return own.get(package_and_class(path), "encoded")

@@ -1,0 +1,50 @@
+"""An algorithm as plain data, and the estimator that it stands for."""
+
+import pkgutil
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    estimator: str  # An import path.
+    params: dict[str, Any] = field(default_factory=dict)
+    input: Literal["encoded", "native"] = "encoded"
+    series_only: bool = False
+
+    def build(self, seed: int) -> Any:
+        """A new estimator, with every `random_state` that the params leave open set to `seed`."""
+        estimator = _instantiate({"estimator": self.estimator, "params": self.params})
+        params = estimator.get_params() if hasattr(estimator, "get_params") else {}
+        unseeded = [k for k, v in params.items() if k.endswith("random_state") and v is None]
+        if unseeded:
+            estimator.set_params(**dict.fromkeys(unseeded, seed))
+        return estimator
+
+    def import_paths(self) -> list[str]:
+        """Its own path, and those of the estimators nested in its params."""
+        return [self.estimator, *_nested_paths(self.params)]
+
+
+def _names_an_estimator(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and isinstance(value.get("estimator"), str)
+        and set(value) <= {"estimator", "params"}
+    )
+
+
+def _instantiate(value: Any) -> Any:
+    if _names_an_estimator(value):
+        params = {name: _instantiate(v) for name, v in value.get("params", {}).items()}
+        return pkgutil.resolve_name(value["estimator"])(**params)
+    if isinstance(value, list):
+        return [_instantiate(item) for item in value]
+    return value
+
+
+def _nested_paths(value: Any) -> list[str]:
+    own = [value["estimator"]] if _names_an_estimator(value) else []
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return own + [path for item in inner for path in _nested_paths(item)]

@@ -1,0 +1,32 @@
+"""Cross-validation from Python, without a study folder or a cache."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from metaselect.algorithms import from_catalogue
+from metaselect.data.dataset import Dataset
+from metaselect.evaluation.algorithm import Algorithm
+from metaselect.evaluation.crossvalidation import cross_validate
+from metaselect.evaluation.losses import score
+from metaselect.evaluation.protocol import Protocol
+from metaselect.evaluation.ranking import error_table
+from metaselect.evaluation.splits import design
+
+
+def evaluate(
+    dataset: Dataset,
+    algorithms: Iterable[str | Algorithm],
+    protocol: Protocol | None = None,
+    seed: int = 0,
+    workers: int = 1,
+) -> pd.DataFrame:
+    """The rows of errors.csv for one dataset."""
+    protocol = protocol or Protocol()
+    chosen = [from_catalogue(a) if isinstance(a, str) else a for a in algorithms]
+    laid_out = design(dataset, protocol, seed)
+    rows = [
+        {"dataset": "", "algorithm": algorithm.name, **score(run, laid_out)}
+        for algorithm, run in cross_validate(laid_out, chosen, protocol, seed, workers)
+    ]
+    return error_table(rows).drop(columns=["dataset", "predictions"])

@@ -1,0 +1,16 @@
+"""A clock that other load on the machine does not move."""
+
+import time
+from pathlib import Path
+
+
+def working_seconds(pid: int | str = "thread-self") -> float:
+    """Elapsed time less the time that a process has queued for a core, where Linux reports that.
+
+    Times and time limits use it, so that they hold at any core count and on a busy machine.
+    """
+    try:
+        queued = int(Path(f"/proc/{pid}/schedstat").read_bytes().split()[1]) / 1e9
+    except OSError:
+        queued = 0.0
+    return time.monotonic() - queued

@@ -1,0 +1,103 @@
+"""One algorithm fitted on one training part, and its predictions in the dataset's class codes."""
+
+import random
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from metaselect.evaluation.algorithm import Algorithm
+from metaselect.evaluation.clock import working_seconds
+from metaselect.evaluation.folds import Fold
+
+UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
+
+
+class Predictions(NamedTuple):
+    predicted: np.ndarray  # The estimator's own choice, before any costs.
+    scores: np.ndarray  # A column per class, higher for likelier.
+    score_kind: str  # "probability", "margin", or "vote" for an estimator that gives no scores.
+
+
+class FoldResult(NamedTuple):
+    predictions: Predictions
+    fit_seconds: float
+    predict_seconds: float
+
+
+@dataclass
+class Fitted:
+    estimator: Any  # None where the training rows had a single class.
+    seen: np.ndarray  # The class codes that it trained on; it knows them as 0, 1, ...
+    n_classes: int
+
+    def predict(self, X: Any) -> Predictions:
+        if self.estimator is None:
+            own, scores, kind = np.zeros(len(X), np.int64), np.ones((len(X), 1)), "probability"
+        elif scored := self._scores(X):
+            scores, kind = scored
+            own = scores.argmax(axis=1) if self._follows_its_scores else self._own_choice(X)
+        else:
+            own = self._own_choice(X)
+            scores, kind = np.eye(len(self.seen))[own], "vote"
+        every = np.full((len(X), self.n_classes), UNSEEN_MARGIN if kind == "margin" else 0.0)
+        every[:, self.seen] = scores
+        return Predictions(self.seen[own], every, kind)
+
+    @property
+    def _follows_its_scores(self) -> bool:
+        """Whether `predict` is known to repeat the scoring, which would double its time."""
+        return type(self.estimator).__module__.startswith(
+            ("metaselect.", "sklearn.ensemble._forest")
+        )
+
+    def _own_choice(self, X: Any) -> np.ndarray:
+        codes = np.ravel(self.estimator.predict(X))
+        if len(codes) != len(X) or not np.isin(codes, np.arange(len(self.seen))).all():
+            raise ValueError("predict did not give one of the training classes for each row")
+        return codes.astype(np.int64)
+
+    def _scores(self, X: Any) -> tuple[np.ndarray, str] | None:
+        if hasattr(self.estimator, "predict_proba"):
+            scores, kind = np.asarray(self.estimator.predict_proba(X)), "probability"
+        elif hasattr(self.estimator, "decision_function"):
+            scores, kind = np.asarray(self.estimator.decision_function(X)), "margin"
+            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        else:
+            return None
+        if not np.isfinite(scores).all():
+            raise ValueError("the estimator gave scores that are NaN or infinite")
+        # One-against-one margins are per pair of classes, and rank no class.
+        return (scores, kind) if scores.shape == (len(X), len(self.seen)) else None
+
+
+def fit(estimator: Any, X: Any, y: np.ndarray, classes: tuple[str, ...], seed: int) -> Fitted:
+    seen, codes = np.unique(y, return_inverse=True)
+    if len(seen) == 1:
+        return Fitted(None, seen, len(classes))
+    if isinstance(weights := getattr(estimator, "class_weight", None), dict):
+        estimator.class_weight = _weights_by_code(weights, classes, seen)
+    # An estimator without `random_state` must not depend on what ran before it.
+    random.seed(seed)
+    np.random.seed(seed)
+    estimator.fit(X, codes)
+    return Fitted(estimator, seen, len(classes))
+
+
+def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
+    train, test = fold.inputs(algorithm.input)
+    estimator = algorithm.build(seed)
+    start = working_seconds()
+    fitted = fit(estimator, train, fold.dataset.y[fold.split.train], fold.dataset.classes, seed)
+    middle = working_seconds()
+    predictions = fitted.predict(test)
+    return FoldResult(predictions, max(middle - start, 0), max(working_seconds() - middle, 0))
+
+
+def _weights_by_code(
+    weights: dict[Any, float], classes: tuple[str, ...], seen: np.ndarray
+) -> dict[int, float]:
+    by_name = {str(name): weight for name, weight in weights.items()}
+    if unknown := sorted(set(by_name) - set(classes)):
+        raise ValueError(f"class_weight names {unknown[0]!r}, which is not a class of this dataset")
+    return {code: by_name.get(classes[known], 1.0) for code, known in enumerate(seen)}

@@ -1,0 +1,43 @@
+"""The error table: each run's distance from the best on its dataset."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, LossName
+
+COLUMNS = [
+    *("dataset", "algorithm", "status", "error", "norm_error", "applicable", "fit_seconds"),
+    *("reason", "standard_error", "balanced_error", "auroc", "log_loss", "loss"),
+    *("predict_seconds", "fit_seconds_per_1000", "predict_seconds_per_1000", "predictions"),
+]
+
+
+def error_table(
+    rows: Iterable[dict[str, Any]],
+    rank_by: LossName = "error",
+    threshold: float = APPLICABILITY_THRESHOLD,
+) -> pd.DataFrame:
+    """Scored runs, each with `dataset` and `algorithm`, as errors.csv. Failed runs stay missing."""
+    table = pd.DataFrame(rows)
+    table = table.reindex(columns=list({*COLUMNS, *table, "error_se", f"{rank_by}_se"}))
+    table = table.sort_values(["dataset", "algorithm"], ignore_index=True)
+    table["standard_error"] = table["error_se"]
+    table["loss"] = 1 - table["auroc"] if rank_by == "auroc" else table[rank_by]
+    table["norm_error"] = norm_error(table["loss"], table[f"{rank_by}_se"], table["dataset"])
+    table["applicable"] = applicability(table["norm_error"], threshold)
+    return table[COLUMNS]
+
+
+def norm_error(losses: pd.Series, standard_errors: pd.Series, datasets: pd.Series) -> pd.Series:
+    """Distance of each loss from the best on its dataset, in standard errors of the best."""
+    best = losses.groupby(datasets).transform("min")
+    # Tied winners can differ in spread under costs; the choice must not depend on their names.
+    scale = standard_errors.where(losses == best).groupby(datasets).transform("min")
+    return (losses - best) / scale
+
+
+def applicability(norm_errors: pd.Series, threshold: float) -> pd.Series:
+    verdicts = (norm_errors < threshold).map({True: "Applicable", False: "Non Applicable"})
+    return verdicts.where(norm_errors.notna())

@@ -1,0 +1,68 @@
+"""The outcome of cross-validating one algorithm on one dataset."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from metaselect.evaluation.fitting import FoldResult, Predictions
+from metaselect.evaluation.worker import Failure
+
+
+class Limits(NamedTuple):
+    seconds: float = math.inf  # Per algorithm, over all its folds.
+    megabytes: float = math.inf  # Per fit.
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    status: str  # "ok", "failed", "timeout" or "skipped".
+    reason: str = ""
+    predictions: Predictions | None = None  # Fold after fold.
+    fit_seconds: float = math.nan
+    predict_seconds: float = math.nan
+    cause: str = ""  # Of a failure; see `Failure`.
+    limit: float = math.inf  # The limit in force, where time or memory was the cause.
+
+    @classmethod
+    def from_folds(cls, results: list[FoldResult]) -> "Run":
+        parts = [result.predictions for result in results]
+        # A fold with a single training class gives probabilities, whatever the algorithm does.
+        kinds = {part.score_kind for part in parts} - {"probability"}
+        predictions = Predictions(
+            np.concatenate([part.predicted for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            max(kinds, default="probability"),
+        )
+        fit_seconds = sum(result.fit_seconds for result in results)
+        return cls("ok", "", predictions, fit_seconds, sum(r.predict_seconds for r in results))
+
+    @classmethod
+    def from_failure(cls, failure: Failure, limits: Limits) -> "Run":
+        status = "timeout" if failure.cause == "time" else "failed"
+        limit = math.inf if failure.cause == "error" else _limit_behind(failure.cause, limits)
+        return cls(status, failure.reason, cause=failure.cause, limit=limit)
+
+    def under(self, limits: Limits) -> "Run | None":
+        """What a new run would give under these limits, or None if only running can tell."""
+        if self.limit < _limit_behind(self.cause, limits):
+            return None
+        if self.cause == "time" or self.fit_seconds + self.predict_seconds > limits.seconds:
+            return Run.from_failure(out_of_time(limits), limits)
+        return self
+
+
+def out_of_time(limits: Limits) -> Failure:
+    return Failure(f"passed the time limit of {limits.seconds:g} s (evaluation.timeout_s)", "time")
+
+
+def out_of_memory(limits: Limits) -> Failure:
+    limit = f"{limits.megabytes:,.0f} MB"
+    return Failure(
+        f"ran out of memory: passed the limit of {limit} (evaluation.memory_mb)", "memory"
+    )
+
+
+def _limit_behind(cause: str, limits: Limits) -> float:
+    return limits.seconds if cause == "time" else limits.megabytes

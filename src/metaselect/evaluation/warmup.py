@@ -1,0 +1,25 @@
+"""Loading estimators' code before they are timed, and once for all the workers."""
+
+import pkgutil
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from metaselect.evaluation.algorithm import Algorithm
+
+
+def warm_up(algorithms: Iterable[Algorithm]) -> None:
+    """Import scikit-learn's estimators, and fit ours on a toy table so that Numba compiles them.
+
+    Anyone else's code could crash on import, so it is loaded in the workers alone.
+    """
+    y = np.arange(24) % 3
+    numbers = np.random.default_rng(0).normal(y[:, None], size=(len(y), 2))
+    table = pd.DataFrame({"a": numbers[:, 0], "b": pd.Categorical(np.array(["u", "v", "w"])[y])})
+    for path, kind in {(algorithm.estimator, algorithm.input) for algorithm in algorithms}:
+        if path.startswith("sklearn."):
+            pkgutil.resolve_name(path)
+        elif path.startswith("metaselect."):
+            X = table if kind == "native" else numbers
+            Algorithm(path, path).build(seed=0).fit(X, y).predict(X)

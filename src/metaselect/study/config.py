@@ -1,0 +1,117 @@
+"""A study's config, checked before any work starts."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from metaselect.algorithms import AlgorithmSpec
+from metaselect.catalogue import STANDARD
+from metaselect.data.listing import expand
+from metaselect.data.spec import DatasetSpec, OpenMLSettings
+from metaselect.errors import InputError
+from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, LossName, Protocol
+from metaselect.metafeatures.groups import GROUPS, check_groups
+from metaselect.metalearning.clusters.settings import ClusterSettings
+from metaselect.metalearning.settings import (
+    DEFAULT_META_LEARNERS,
+    ImportedTable,
+    MetaEvaluation,
+    MetaLearnerSpec,
+)
+from metaselect.settings import Settings
+
+
+class Config(Settings):
+    results: Path = Path("results")
+    seed: int = Field(0, ge=0, lt=2**32, strict=True)
+    datasets: list[DatasetSpec] = Field(default_factory=list)
+    algorithms: list[AlgorithmSpec] = Field(list(STANDARD), min_length=1, validate_default=True)
+    evaluation: Protocol = Protocol()
+    rank_by: LossName = "error"
+    applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
+    metafeatures: list[str] = Field(list(GROUPS))
+    meta_learners: list[MetaLearnerSpec] = DEFAULT_META_LEARNERS
+    meta_evaluation: MetaEvaluation = MetaEvaluation()
+    clusters: ClusterSettings = ClusterSettings()
+    imported_table: ImportedTable | None = None  # In place of datasets and algorithms.
+    openml: OpenMLSettings = OpenMLSettings()
+
+    @field_validator("algorithms", "meta_learners")
+    @classmethod
+    def _refuse_repeated_names(cls, specs: list[Any]) -> list[Any]:
+        for name, count in Counter(spec.name for spec in specs).items():
+            if count > 1:
+                raise ValueError(f"{count} entries are called {name!r}. Give each its own name.")
+        return specs
+
+    @field_validator("metafeatures")
+    @classmethod
+    def _put_groups_in_order(cls, groups: list[str]) -> list[str]:
+        check_groups(groups)
+        # meta.data is made of the StatLog measures, so they are always extracted.
+        return [group for group in GROUPS if group in groups or group == "statlog"]
+
+    @field_validator("results")
+    @classmethod
+    def _refuse_unusable_folders(cls, folder: Path) -> Path:
+        if set("{}") & set(str(folder)):
+            raise ValueError("Snakemake reads braces in a path as a wildcard. Choose another name.")
+        if folder.exists() and not folder.is_dir():
+            raise ValueError(f"{folder} is a file, not a folder.")
+        return folder
+
+    @model_validator(mode="after")
+    def _need_data(self) -> Self:
+        if not self.datasets and self.imported_table is None:
+            raise ValueError("datasets: the list is empty. Add an entry such as {builtin: wine}.")
+        return self
+
+    def protocol_of(self, dataset: DatasetSpec) -> Protocol:
+        """The study's `evaluation` under the dataset's own."""
+        given = self.evaluation.model_dump() | dataset.evaluation
+        try:
+            return Protocol.model_validate(given) if dataset.evaluation else self.evaluation
+        except ValidationError as error:
+            place = f"datasets ({dataset.name}): evaluation"
+            raise InputError(_describe(error, given, place)) from None
+
+
+def read_config(given: dict[str, Any]) -> Config:
+    """The config with its defaults filled in, and its sheets and suites as single datasets."""
+    try:
+        config = Config.model_validate(given)
+    except ValidationError as error:
+        raise InputError(_describe(error, given)) from None
+    if config.imported_table is not None:
+        for path in config.imported_table.files():
+            if not path.is_file():
+                raise InputError(f"imported_table: there is no file {path}.")
+        return config.model_copy(update={"datasets": [], "algorithms": []})
+    return config.model_copy(update={"datasets": expand(config.datasets, config.openml)})
+
+
+def _describe(error: ValidationError, given: Any, root: str = "") -> str:
+    """A line per mistake, such as "datasets[3] (churn): unknown key ..."."""
+    lines = []
+    for mistake in error.errors():
+        place, node = root, given
+        for step in mistake["loc"]:
+            if isinstance(node, list) and isinstance(step, int):
+                node = node[step]
+                name = node.get("name") if isinstance(node, dict) else None
+                place += f"[{step}] ({name})" if name else f"[{step}]"
+            elif isinstance(node, dict) and (step in node or mistake["type"] == "missing"):
+                node = node.get(step)
+                place += f".{step}" if place else str(step)
+        if mistake["type"] == "value_error":
+            cause = mistake["msg"].removeprefix("Value error, ")
+        elif mistake["type"] == "missing":
+            cause = "this key is required."
+        elif mistake["type"] == "model_type":
+            cause = f"should be a mapping of keys to values, not {mistake['input']!r}."
+        else:
+            cause = f"{mistake['msg'].removeprefix('Input ')}, not {mistake['input']!r}."
+        lines.append(f"{place}: {cause}" if place else cause)
+    return "\n".join(dict.fromkeys(lines))

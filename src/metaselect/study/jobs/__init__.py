@@ -1,0 +1,1 @@
+"""A module per rule, each with `run(job)`."""

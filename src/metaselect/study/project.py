@@ -1,0 +1,43 @@
+"""The workflow, configs and profiles that come with the package."""
+
+import shutil
+from pathlib import Path
+
+from metaselect.errors import InputError
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries them inside the package; a checkout has them at its top.
+PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
+WORKFLOW = str(PROJECT / "workflow" / "Snakefile")
+
+SNAKEFILE = """\
+from metaselect.study.project import WORKFLOW
+
+
+configfile: "config/config.yaml"
+
+
+include: WORKFLOW
+
+
+rule all:
+    input:
+        rules.report.output,
+"""
+
+
+def create_study(folder: Path) -> None:
+    """Writes nothing if it would replace a file."""
+    templates = [
+        path.relative_to(PROJECT)
+        for part in ("config", "profiles")
+        for path in (PROJECT / part).rglob("*")
+        if path.is_file()
+    ]
+    for name in (Path("Snakefile"), *templates):
+        if (folder / name).exists():
+            raise InputError(f"{folder / name} exists already. Choose another folder.")
+    for name in templates:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(PROJECT / name, folder / name)
+    (folder / "Snakefile").write_text(SNAKEFILE, encoding="utf-8")

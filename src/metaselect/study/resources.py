@@ -1,0 +1,54 @@
+"""Cores, memory and time for a dataset's job, judged from its files before they are read."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from metaselect.data.spec import DatasetSpec
+from metaselect.evaluation.protocol import Protocol
+
+UNKNOWN_BYTES = 300_000  # For a built-in or OpenML dataset that states no shape.
+BYTES_PER_CELL = 6
+WIDEST_USUAL_ROW = 2000  # Bytes.
+COMPRESSION = 5
+BYTES_PER_CORE = 1_000_000  # On a cluster: a few minutes of the whole catalogue.
+MOST_CLUSTER_CORES = 16
+
+
+@dataclass(frozen=True)
+class Demand:
+    read_bytes: int  # Of the data as text.
+    fitted_bytes: int  # After the cap on rows.
+    fits: int
+
+    @classmethod
+    def of(cls, spec: DatasetSpec, protocol: Protocol, algorithms: int) -> "Demand":
+        size = _size(spec)
+        capped = min(size, (protocol.max_rows or size) * WIDEST_USUAL_ROW)
+        folds = 1 if spec.test_path else 200 if protocol.folds == "loo" else protocol.folds
+        return cls(size, capped, algorithms * folds * protocol.repeats)
+
+    @property
+    def seconds(self) -> float:
+        """Of one core. Only the order of magnitude is meant."""
+        return 2 + self.fits * (0.02 + 0.4 * self.fitted_bytes / 1e6)
+
+    @property
+    def cluster_threads(self) -> int:
+        return min(math.ceil(self.fitted_bytes / BYTES_PER_CORE), MOST_CLUSTER_CORES)
+
+    def megabytes(self, threads: int, attempt: int) -> int:
+        data = 20 * self.read_bytes + 60 * self.fitted_bytes * threads
+        return (1000 + 500 * threads + data // 10**6) * 2 ** (attempt - 1)
+
+    def minutes(self, threads: int, attempt: int) -> int:
+        return math.ceil(15 + 5 * self.seconds / threads / 60) * 3 ** (attempt - 1)
+
+
+def _size(spec: DatasetSpec) -> int:
+    files = [Path(path).expanduser() for path in (spec.path, spec.test_path) if path]
+    packed = (".gz", ".parquet", ".xlsx")
+    sizes = [f.stat().st_size * (COMPRESSION if f.suffix.lower() in packed else 1) for f in files]
+    if spec.expect and spec.expect.rows and spec.expect.columns:
+        return spec.expect.rows * spec.expect.columns * BYTES_PER_CELL
+    return max(sum(sizes), 1) if files else UNKNOWN_BYTES

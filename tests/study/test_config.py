@@ -1,0 +1,62 @@
+import re
+
+import pytest
+import yaml
+from support.reference import ROOT
+
+from metaselect.catalogue import STANDARD
+from metaselect.errors import InputError
+from metaselect.study.config import read_config
+from metaselect.study.plan import make_plan
+from metaselect.study.study import Study
+
+WINE = {"datasets": [{"builtin": "wine"}]}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"algoritms": []}, "unknown key 'algoritms'. Did you mean 'algorithms'?"),
+        ({"algorithms": ["kNN", "randomforest"]}, "algorithms[1]: 'randomforest' is neither"),
+        ({"algorithms": ["kNN", "kNN"]}, "algorithms: 2 entries are called 'kNN'"),
+        ({"algorithms": [{"estimator": "a.B"}]}, "algorithms[0].name: this key is required"),
+        ({"algorithms": [{"name": "x", "estimator": "absent.B"}]}, "algorithms[0] (x): estimator"),
+        ({"algorithms": "kNN"}, "algorithms: should be a valid list, not 'kNN'"),
+        ({"evaluation": {"folds": 1}}, "evaluation.folds: should be a whole number of 2 or more"),
+        ({"evaluation": {"timeout_s": -1}}, "evaluation.timeout_s: should be greater than 0"),
+        ({"evaluation": 5}, "evaluation: should be a mapping"),
+        ({"seed": "x"}, "seed: should be a valid integer"),
+        ({"rank_by": "f1"}, "rank_by: should be 'error'"),
+        ({"metafeatures": ["statlg"]}, "Did you mean 'statlog'?"),
+        ({"datasets": []}, "datasets: the list is empty"),
+        ({"datasets": [{"name": "w", "bultin": "wine"}]}, "datasets[0] (w): unknown key 'bultin'"),
+        (
+            {"datasets": [{"builtin": "wine", "evaluation": {"repeat": 2}}]},
+            "(wine): evaluation: unknown key 'repeat'",
+        ),
+    ],
+)
+def test_a_mistake_names_its_key(change, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        make_plan(read_config(WINE | change))
+
+
+def test_the_default_study_runs_the_whole_catalogue_on_thirty_datasets(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    config = read_config(yaml.safe_load((ROOT / "config/config.yaml").read_text()))
+    assert {spec.name for spec in config.algorithms} == set(STANDARD)
+    assert len({spec.family for spec in config.datasets}) >= 30
+
+
+def test_a_lone_or_dominant_dataset_gets_every_core(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "large.csv").write_text("a,b\n" * 2_000_000)
+    small = [{"builtin": name} for name in ("wine", "iris", "digits")]
+
+    def threads(datasets, cores):
+        study = Study({"datasets": datasets})
+        return [study.local_threads(job, cores) for job in study.plan.datasets]
+
+    assert threads(small[:1], 8) == [8]
+    assert threads(small, 2) == [1, 1, 1]
+    assert threads([{"path": "large.csv"}, *small], 4) == [4, 1, 1, 1]

@@ -1,0 +1,175 @@
+"""What reruns and what does not, through real Snakemake runs."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+import yaml
+from support.study import StudyFolder, blobs
+
+from metaselect.study.checksums import file_checksum
+
+OWN_MODULE = """
+from sklearn.neighbors import KNeighborsClassifier
+from neighbours import K
+
+def Mine():
+    return KNeighborsClassifier(K)
+"""
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    study = StudyFolder(tmp_path_factory.mktemp("finished"))
+    study.add_dataset("near", blobs(0))
+    study.add_dataset("far", blobs(1, spread=2))
+    assert study.run(target="all").fitted == {"near": 3, "far": 3}
+    return study
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    """A copy, made as users make one: with new times and without Snakemake's records."""
+    ignore = shutil.ignore_patterns(".snakemake")
+    shutil.copytree(finished.path, tmp_path / "copy", ignore=ignore)
+    return StudyFolder(tmp_path / "copy", **yaml.safe_load(yaml.safe_dump(finished.config)))
+
+
+def test_a_second_run_does_nothing_even_after_reordering_and_commenting(study):
+    assert study.run(target="all").did_nothing
+    study.config["datasets"].reverse()
+    study.config["algorithms"].reverse()
+    reordered = yaml.safe_dump(dict(reversed(study.config.items())), sort_keys=False)
+    (study.path / "config/config.yaml").write_text(f"# A comment\n{reordered}seed: 0\n")
+    (study.path / "data0.csv").touch()
+    assert study.run(target="all", save=False).did_nothing
+
+
+def test_additions_fit_only_themselves_and_match_a_run_from_nothing(study):
+    study.add_dataset("new", blobs(2))
+    assert study.run().fitted == {"new": 3}
+    study.config["algorithms"].append({"name": "RandomForest", "params": {"n_estimators": 5}})
+    assert study.run().fitted == {"near": 1, "far": 1, "new": 1}
+    study.config["algorithms"][-1]["params"]["n_estimators"] = 6
+    assert study.run().fitted == {"near": 1, "far": 1, "new": 1}
+    incremental = study.numbers()
+
+    study.config["datasets"].reverse()
+    study.config["algorithms"].reverse()
+    assert study.run("--forceall", cores=1).fitted == {"near": 4, "far": 4, "new": 4}
+    assert study.numbers() == incremental
+
+
+def test_removals_fit_nothing_and_norm_error_follows_the_new_best(study):
+    before = study.numbers()
+    best = study.errors().loc["near", "error"].idxmin()
+    study.config["algorithms"].remove(best)
+    far = study.config["datasets"].pop()
+    assert study.run().fitted == {}
+    errors = study.errors()
+    assert len(errors) == 2
+    assert errors["norm_error"].min() == 0
+
+    study.config["algorithms"].append(best)
+    study.config["datasets"].append(far)
+    assert study.run().fitted == {}
+    assert study.numbers() == before
+
+
+def test_the_threshold_the_loss_and_meta_learners_fit_no_classifier(study):
+    assert (study.errors()["applicable"] == "Applicable").sum() > 2
+    study.config |= {"applicability_threshold": 1e-9, "rank_by": "log_loss"}
+    study.config["meta_learners"].append({"name": "again", "estimator": "average_rank"})
+    assert study.run(target="all").fitted == {}
+    errors = study.errors()
+    assert (errors["applicable"] == "Applicable").sum() == 2
+    assert errors["loss"].equals(errors["log_loss"])
+    assert "again" in set(study.table("selection.csv")["meta_learner"])
+
+
+def test_new_content_refits_its_dataset_even_at_the_same_size_and_time(study):
+    file = study.path / "data0.csv"
+    before, times = study.errors(), file.stat()
+    file.write_text(file.read_text().replace("low", "mid", 8))
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert study.run().fitted == {"near": 3}
+    assert not study.errors().loc["near", "error"].equals(before.loc["near", "error"])
+
+
+def test_the_folds_and_the_seed_refit_everything_even_when_swapped(study):
+    study.config["datasets"].pop()
+    study.config |= {"seed": 4}
+    assert study.run().fitted == {"near": 3}
+    study.config |= {"seed": 3, "evaluation": {"folds": 4}}
+    assert study.run().fitted == {"near": 3}
+
+
+def test_an_algorithms_source_and_library_version_refit_it_alone(study):
+    study.config["datasets"].pop()
+    study.config["algorithms"].append({"name": "mine", "estimator": "mine.Mine"})
+    (study.path / "mine.py").write_text(OWN_MODULE + "import outside\n")
+    (study.path / "neighbours.py").write_text("K = 1\n")
+    site = study.path / "site-packages"
+    (site / "Outside_Kit-1.dist-info").mkdir(parents=True)
+    (site / "outside.py").touch()
+    (site / "Outside_Kit-1.dist-info/RECORD").write_text("outside.py,,\n")
+    about = site / "Outside_Kit-1.dist-info/METADATA"
+    about.write_text("Name: outside-kit\nVersion: 1.0\n")
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}
+    assert study.run(env=env).fitted == {"near": 1}
+    errors = study.errors().loc["near", "error"]
+    assert errors["mine"] == errors["kNN"]
+
+    (study.path / "neighbours.py").write_text("K = 15\n")
+    assert study.run(env=env).fitted == {"near": 1}
+    assert study.errors().loc[("near", "mine"), "error"] != errors["kNN"]
+
+    about.write_text("Name: outside-kit\nVersion: 1.1\n")
+    assert study.run(env=env).fitted == {"near": 1}
+
+
+def test_adding_a_group_of_measures_recomputes_no_other(study):
+    stored = {file: file.stat().st_mtime_ns for file in study.results.glob("store/measures/*")}
+    columns = set(study.table("metafeatures.csv"))
+    study.config["metafeatures"].append("general")
+    assert study.run().fitted == {}
+    assert set(study.table("metafeatures.csv")) > columns
+    assert len(stored) == 2
+    assert stored == {file: file.stat().st_mtime_ns for file in stored}
+
+
+def test_damaged_and_deleted_results_are_made_again(study):
+    before = study.numbers()
+    stored = study.errors()["predictions"]
+    os.truncate(study.results / stored["near", "kNN"], 100)
+    (study.results / stored["far", "Discrim"]).unlink()
+    os.truncate(next(study.results.glob("store/measures/*")), 10)
+    assert study.run().fitted == {"near": 1, "far": 1}
+    assert study.numbers() == before
+
+    os.truncate(study.results / "meta.data", 50)
+    os.truncate(next(study.results.glob("store/done/evaluate/*")), 400)
+    assert study.run().fitted == {}
+    assert study.numbers() == before
+
+
+def test_the_output_records_what_made_it(finished):
+    import sklearn
+
+    record = json.loads((finished.results / "provenance.json").read_text())
+    assert record["config"]["evaluation"]["folds"] == 3
+    assert record["versions"]["scikit-learn"] == sklearn.__version__
+    assert file_checksum(finished.path / "data0.csv") in record["datasets"]["near"]["path"]
+
+
+def test_meta_data_has_the_statlog_fields(finished):
+    records = [
+        line.split(" ") for line in (finished.results / "meta.data").read_text().splitlines()
+    ]
+    assert {len(record) for record in records} == {22}
+    assert records[0][:4] == ["60", "60", "4", "3"]
+    errors = finished.errors()
+    assert [tuple(record[19:21]) for record in records] == list(errors.index)
+    assert [float(r[21]) for r in records] == pytest.approx(list(errors["norm_error"]), abs=1e-6)

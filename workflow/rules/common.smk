@@ -1,0 +1,43 @@
+import shlex
+import sys
+
+from metaselect.study.study import Study
+
+study = Study(config)
+
+# The receipt names the job. A fixed hash seed keeps the order of sets out of the results.
+RUN_JOB = (
+    f"PYTHONHASHSEED=0 {shlex.quote(sys.executable)} -m metaselect.study.jobs "
+    "{output.receipt:q} --threads {threads} --owner $PPID"
+)
+
+
+def dataset_threads(wildcards):
+    if workflow.non_local_exec:
+        return study.demands[wildcards.job].cluster_threads
+    return study.local_threads(wildcards.job, workflow.resource_settings.cores or 1)
+
+
+def dataset_priority(wildcards):
+    """Long jobs go first, so that none is left running alone at the end."""
+    return round(study.demands[wildcards.job].seconds)
+
+
+def dataset_memory(wildcards, threads, attempt):
+    return study.demands[wildcards.job].megabytes(threads, attempt)
+
+
+def dataset_runtime(wildcards, threads, attempt):
+    return study.demands[wildcards.job].minutes(threads, attempt)
+
+
+def retries_left(wildcards, attempt):
+    return workflow.execution_settings.retries + 1 - attempt
+
+
+def stage_memory(wildcards, attempt):
+    return 2000 * 2 ** (attempt - 1)
+
+
+def stage_runtime(wildcards, attempt):
+    return (20 + len(study.plan.datasets) // 10) * 3 ** (attempt - 1)

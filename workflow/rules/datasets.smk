@@ -1,0 +1,32 @@
+rule evaluate:
+    """Cross-validate the algorithms on one dataset and measure it, reusing what is stored."""
+    output:
+        receipt=study.receipt("evaluate"),
+    log:
+        study.log("evaluate"),
+    priority: dataset_priority
+    threads: dataset_threads
+    resources:
+        mem_mb=dataset_memory,
+        runtime=dataset_runtime,
+        retries_left=retries_left,
+    shell:
+        RUN_JOB + " --retries-left {resources.retries_left}"
+
+
+rule tabulate:
+    """Error rates, Norm_error, meta-features and the StatLog table."""
+    input:
+        study.inputs("tabulate"),
+    output:
+        study.tables(),
+        receipt=study.receipt("tabulate"),
+    log:
+        study.log("tabulate"),
+    resources:
+        mem_mb=stage_memory,
+        runtime=stage_runtime,
+    params:
+        key=study.plan.stages["tabulate"],
+    shell:
+        RUN_JOB
