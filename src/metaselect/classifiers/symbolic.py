@@ -42,7 +42,7 @@ def plain_phrase(attribute: str, operator: str, value: Any) -> str:
     return f"{attribute} {operator} {value}"
 
 
-def verdict(classes: np.ndarray, predicted: int, counts: np.ndarray) -> str:
+def verdict(classes: np.ndarray, predicted: int | np.integer, counts: np.ndarray) -> str:
     """A class and its support, such as `setosa (48 of 50)`."""
     right, covered = (f"{n:.1f}".removesuffix(".0") for n in (counts[predicted], counts.sum()))
     return f"{classes[predicted]} ({right} of {covered})"

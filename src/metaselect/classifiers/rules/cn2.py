@@ -77,7 +77,8 @@ class CN2(NativeClassifier):
     def to_text(self, phrase: Phrase | None = None) -> str:
         """The list, a line per rule. `phrase(attribute, operator, value)` words one test."""
         check_is_fitted(self)
-        names, lines = self._attribute_names(), []
+        names = self._attribute_names()
+        lines: list[str] = []
         for rule in self.rules_:
             premise = rule.premise(names, self.levels_, phrase or plain_phrase)
             outcome = verdict(self.classes_, rule.conclusion, rule.counts)

@@ -16,7 +16,6 @@ from metaselect.classifiers.symbolic import (
     check_count,
     check_share,
     plain_phrase,
-    smoothed,
     verdict,
 )
 

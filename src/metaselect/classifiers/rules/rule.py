@@ -1,5 +1,6 @@
 """A rule, and the rows that it covers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,11 @@ from metaselect.classifiers.symbolic import Phrase
 from metaselect.columns import Levels
 
 # By operator. A missing value fails every test, so "!=" cannot be np.not_equal.
-COMPARISONS = {
+COMPARISONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "<=": np.less_equal,
     ">": np.greater,
     "=": np.equal,
-    "!=": lambda values, value: np.abs(values - value) > 0,
+    "!=": lambda values, value: (values < value) | (values > value),
 }
 
 Condition = tuple[int, str, float]  # Attribute, operator, and threshold or code.

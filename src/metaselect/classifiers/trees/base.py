@@ -31,7 +31,8 @@ class TreeClassifier(NativeClassifier):
         check_is_fitted(self)
         tree, names = self.tree_, self._attribute_names()
         first_key = np.cumsum(tree.n_keys) - tree.n_keys
-        lines, depths, unused = [], {-1: -1}, {}
+        unused: dict[int, Iterator[str]] = {}  # By node: the tests of branches yet to print.
+        lines, depths, word = [], {-1: -1}, phrase or plain_phrase
         for node, (parent, j) in enumerate(zip(tree.parent, tree.attribute, strict=True)):
             depths[node] = depths[parent] + 1
             parts = ["|   " * (depths[node] - 1) + next(unused[parent])] if node else []
@@ -41,7 +42,6 @@ class TreeClassifier(NativeClassifier):
             else:
                 run = slice(first_key[node], first_key[node] + tree.n_keys[node])
                 tests = _branch_tests(tree.keys[run], tree.branches[run], self.levels_[j])
-                word = phrase or plain_phrase
                 unused[node] = iter([" and ".join(word(names[j], *t) for t in b) for b in tests])
             if parts:
                 lines.append(": ".join(parts))

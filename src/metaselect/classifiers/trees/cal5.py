@@ -4,13 +4,13 @@ import numpy as np
 
 from metaselect.classifiers.symbolic import check_share
 from metaselect.classifiers.trees.base import TreeClassifier
-from metaselect.classifiers.trees.growth import ENTROPY, INTERVALS, Growth
+from metaselect.classifiers.trees.growth import GAIN_RATIO, INTERVALS, Growth
 from metaselect.classifiers.trees.pruning import prune, training_errors
 from metaselect.classifiers.trees.sample import Sample
 from metaselect.classifiers.trees.tree import Tree
 
 THRESHOLDS = (0.6, 0.75, 0.9, 0.99)
-ALPHAS = (0.1, 0.5)
+ALPHAS = (0.2, 0.9)
 FOLDS = 3
 
 
@@ -19,7 +19,7 @@ class Cal5(TreeClassifier):
 
     An interval grows until, at error level `alpha`, one class surely has more than `threshold` of
     it, which makes it a leaf, or none can have. Like neighbours merge, and the attribute whose
-    intervals tell most about the class is tested. A setting left as None is chosen by
+    intervals have the best gain ratio is tested. A setting left as None is chosen by
     cross-validation, and stored in `threshold_` or `alpha_`. After Müller and Wysotzki (1994).
     """
 
@@ -51,7 +51,7 @@ class Cal5(TreeClassifier):
 
 def _growth(threshold: float, alpha: float) -> Growth:
     check_share(threshold=threshold, alpha=alpha)
-    return Growth(ENTROPY, INTERVALS, dominance=float(threshold), alpha=float(alpha))
+    return Growth(GAIN_RATIO, INTERVALS, dominance=float(threshold), alpha=float(alpha))
 
 
 def _mistakes(sample: Sample, how: Growth, held_out: np.ndarray) -> float:

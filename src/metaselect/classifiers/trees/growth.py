@@ -15,7 +15,9 @@ GINI, ENTROPY, GAIN_RATIO, EVIDENCE = range(4)
 PER_VALUE, BINARY, INTERVALS = range(3)
 
 MAX_DEPTH = 100  # Peeling off a row at a time would otherwise take quadratic time.
-MIN_FRACTION = 0.02  # Of a row with a missing value, so that its copies cannot multiply for ever.
+# A row with missing values is cut into pieces, but none so small that a level of the tree could
+# hold more than MAX_PIECES, within these limits on the least weight of a piece.
+MAX_PIECES, FINEST, COARSEST = 50_000, 0.02, 0.25
 MAX_ORDERINGS = 8  # Classes by whose share nominal values are ordered, in search of two subsets.
 TINY = 1e-9
 
@@ -145,21 +147,21 @@ def _total(weights: np.ndarray) -> float:
     return total
 
 
+@njit(cache=True)
+def _largest(weights: np.ndarray) -> int:
+    top = 0
+    for i in range(len(weights)):
+        if weights[i] > weights[top]:
+            top = i
+    return top
+
+
 @njit(cache=True, error_model="numpy")
-def _judge(counts: np.ndarray, how: Growth) -> tuple[int, int]:
-    """The commonest class, and whether it surely dominates (1), surely does not (-1), or 0."""
-    top, size = 0, 0.0
-    for c in range(len(counts)):
-        size += counts[c]
-        if counts[c] > counts[top]:
-            top = c
-    # Chebyshev's bounds on a share, each over this denominator.
-    scale = 2 * how.alpha * size + 2
-    centre = 2 * how.alpha * counts[top] + 1
-    spread = math.sqrt(4 * how.alpha * counts[top] * (1 - counts[top] / size) + 1)
-    if centre - spread >= how.dominance * scale:
-        return top, 1
-    return top, -1 if centre + spread < how.dominance * scale else 0
+def _bounds(count: float, size: float, alpha: float) -> tuple[float, float]:
+    """Chebyshev's confidence bounds on a class's share."""
+    centre, scale = 2 * alpha * count + 1, 2 * alpha * size + 2
+    spread = math.sqrt(4 * alpha * count * (1 - count / size) + 1)
+    return (centre - spread) / scale, (centre + spread) / scale
 
 
 @njit(cache=True)
@@ -167,15 +169,21 @@ def _group_intervals(table: np.ndarray, nominal: bool, branch: np.ndarray, how: 
     """Cal5's grouping: extend an interval until it can be judged, and merge it with its like."""
     n, k = table.shape
     counts = np.zeros(k)
+    # Intervals are of a kind: their commonest class, plus k if it surely dominates.
     branch_of_kind = np.zeros(2 * k, np.int64)  # Counted from one.
-    start, branches, previous = 0, 0, -1
+    start, branches, previous = 0, 0, 2 * k
     for v in range(n):
         for c in range(k):
             counts[c] += table[v, c]
-        top, judgement = _judge(counts, how)
-        if judgement == 0 and not nominal and v < n - 1:
+        top, size = _largest(counts), _total(counts)
+        low, high = _bounds(counts[top], size, how.alpha)
+        if low < how.dominance <= high and not nominal and v < n - 1:
             continue
-        kind = 2 * top + (judgement == 1)
+        kind = top + k * (low >= how.dominance)
+        # Chance would cut a mixed stretch to shreds, so a class keeps one until it surely loses.
+        mixed = not nominal and kind < k and previous < k
+        if mixed and _bounds(counts[previous], size, how.alpha)[1] >= 0.5:
+            kind = previous
         if branch_of_kind[kind] == 0 or (kind != previous and not nominal):
             branches += 1
             branch_of_kind[kind] = branches
@@ -266,32 +274,29 @@ def _choose(gains: np.ndarray, spreads: np.ndarray, inherited: np.ndarray, how: 
 
 @njit(cache=True, error_model="numpy")
 def _divide(
-    order: np.ndarray, weight: np.ndarray, goes: np.ndarray, sizes: np.ndarray, fractions: bool
+    order: np.ndarray, weight: np.ndarray, goes: np.ndarray, sizes: np.ndarray, least: float
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The sorted rows and their weights in each branch. `goes` is a row's branch, or -1."""
-    shares, largest, known = np.empty(len(sizes)), 0, _total(sizes)
-    for b in range(len(sizes)):
-        shares[b] = -sizes[b] / known
-    by_size = np.argsort(shares)
-    largest = by_size[0]
-    # A row's pieces lie side by side: (branch, weight) from first[row] up to first[row] + pieces.
+    known, by_size = _total(sizes), np.argsort(sizes)
+    largest = by_size[-1]
+    # A row is one piece, or several if its value is missing. Row i's start at first[i].
     piece_branch, piece_weight = [0] * 0, [0.0] * 0
     filled = np.zeros(len(sizes), np.int64)
     first = np.empty(order.shape[1] + 1, np.int64)
     for i, row in enumerate(order[0]):
         first[i] = len(piece_branch)
         rest = weight[row]
-        if goes[row] < 0 and fractions:
-            for b in by_size[1:]:
-                piece = -shares[b] * weight[row]
-                if piece < MIN_FRACTION:
+        if goes[row] < 0:
+            for b in by_size[-2::-1]:
+                piece = weight[row] * sizes[b] / known
+                if piece < least:
                     break
                 piece_branch.append(b)
                 piece_weight.append(piece)
                 rest -= piece
         piece_branch.append(largest if goes[row] < 0 else goes[row])
         piece_weight.append(rest)
-        goes[row] = i
+        goes[row] = i  # From here on, the row's place.
     first[-1] = len(piece_branch)
     for b in piece_branch:
         filled[b] += 1
@@ -333,6 +338,7 @@ def grow_nodes(
     label, goes, branch = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
     nodes, key_branches = [0] * 0, [0] * 0  # Parent, attribute and number of keys of each node.
     class_counts, keys = [0.0] * 0, [0.0] * 0
+    least_piece = min(max(n / MAX_PIECES, FINEST), COARSEST) if how.fractions else np.inf
     stack = [(root, weights, np.zeros(p), -1, 0)]
     while stack:
         order, weights, inherited, parent, depth = stack.pop()
@@ -350,7 +356,7 @@ def grow_nodes(
         size = _total(counts)
         if present == 1 or depth == MAX_DEPTH or size < 2 * how.min_leaf - TINY:
             continue
-        if how.branching == INTERVALS and _judge(counts, how)[1] == 1:
+        if _bounds(counts[_largest(counts)], size, how.alpha)[0] >= how.dominance:
             continue
 
         for row in order[0]:
@@ -392,7 +398,7 @@ def grow_nodes(
                 sizes[branch[v]] += weight[row]
         for a in range(p):
             gains[a] = max(gains[a], 0.0) + inherited[a] / 4
-        parts = _divide(order, weight, goes, sizes, how.fractions)
+        parts = _divide(order, weight, goes, sizes, least_piece)
         while parts:
             order, weights = parts.pop()
             stack.append((order, weights, gains, len(nodes) // 3 - 1, depth + 1))

@@ -35,7 +35,7 @@ class Tree:
         children = np.argsort(self.parent, kind="stable")
         first_child = np.searchsorted(self.parent[children], np.arange(len(children) + 1))
         shares, nodes, starts = _route(
-            np.require(matrix, requirements="CW"),
+            np.require(matrix, requirements=["C", "W"]),
             self.attribute,
             self.nominal,
             np.append(0, np.cumsum(self.n_keys)),
@@ -53,6 +53,8 @@ class Tree:
         ends = self.route(matrix)
         counts = np.zeros(self.counts.shape)
         np.add.at(counts, (ends.indices, np.repeat(y, np.diff(ends.indptr))), ends.data)
+        # Parts that stop short would count against a node but not its branches, and bias pruning.
+        counts[self.attribute >= 0] = 0
         _add_to_ancestors(self.parent, counts)
         return counts
 
@@ -82,7 +84,7 @@ def _route(
         stack = [(0, 1.0)]
         while stack:
             node, share = stack.pop()
-            if attribute[node] < 0 or share < MIN_SHARE:
+            if attribute[node] < 0:
                 nodes.append(node)
                 shares.append(share)
                 continue
@@ -94,13 +96,22 @@ def _route(
             if value == keys[low] or (value < keys[low] and not nominal[attribute[node]]):
                 stack.append((children[first_child[node] + branches[low]], share))
                 continue
-            largest = children[first_child[node]]
-            for child in children[first_child[node] : first_child[node + 1]]:
-                if fractions:
-                    stack.append((child, share * sizes[child] / sizes[node]))
-                elif sizes[child] > sizes[largest]:
-                    largest = child
+            below = children[first_child[node] : first_child[node + 1]]
             if not fractions:
+                largest = below[0]
+                for child in below:
+                    largest = child if sizes[child] > sizes[largest] else largest
                 stack.append((largest, share))
+                continue
+            stopped = 0.0
+            for child in below:
+                part = share * sizes[child] / sizes[node]
+                if part < MIN_SHARE:
+                    stopped += part
+                else:
+                    stack.append((child, part))
+            if stopped:
+                nodes.append(node)
+                shares.append(stopped)
         starts.append(len(nodes))
     return np.array(shares), np.array(nodes), np.array(starts)
