@@ -7,9 +7,9 @@ import sys
 
 import pandas as pd
 from common import DATA
-from metaselect.data.load import load_file
 
 from metaselect.catalogue import STANDARD
+from metaselect.data.load import load_file
 from metaselect.evaluation.api import evaluate
 
 MAX_MEDIAN, MAX_SINGLE = 0.01, 0.05

@@ -51,6 +51,7 @@ STANDARD: dict[str, Entry] = {
     "SVM": _own("kernels.svm.SVM"),
     "RandomForest": Entry("sklearn.ensemble.RandomForestClassifier"),
     "ExtraTrees": Entry("sklearn.ensemble.ExtraTreesClassifier"),
+    "GradientBoosting": _own("ensembles.boosting.GradientBoosting"),
 }
 
 CATALOGUE: dict[str, Entry] = {

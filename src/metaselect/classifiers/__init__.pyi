@@ -4,6 +4,7 @@ from .discriminants.dipol import DIPOL92 as DIPOL92
 from .discriminants.discrim import Discrim as Discrim
 from .discriminants.quadisc import QuaDisc as QuaDisc
 from .discriminants.smart import SMART as SMART
+from .ensembles.boosting import GradientBoosting as GradientBoosting
 from .kernels.alloc80 import ALLOC80 as ALLOC80
 from .kernels.lssvm import LSSVM as LSSVM
 from .kernels.svm import SVM as SVM

@@ -50,6 +50,15 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator):
         return np.vstack([self._scores(X[i : i + self._block_rows]) for i in starts])
 
 
+class MarginClassifier(MatrixClassifier):
+    """Offers its scores as they are."""
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """A score per class, or for two classes the second one's lead."""
+        scores = self._score_rows(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+
 class SoftmaxClassifier(MatrixClassifier):
     """Scores times `sharpness_` are log-probabilities, up to a constant per row."""
 
@@ -82,6 +91,12 @@ def fit_sharpness(scores: np.ndarray, codes: np.ndarray) -> float:
 def indicators(codes: np.ndarray, n_classes: int) -> np.ndarray:
     """A 0/1 column per class."""
     return (codes[:, None] == np.arange(n_classes)).astype(np.float64)
+
+
+def per_class(scores: np.ndarray) -> np.ndarray:
+    """A column per class, given that or, for two classes, just the second one's lead."""
+    lead_only = scores.size == len(scores)
+    return np.column_stack([np.zeros(len(scores)), scores]) if lead_only else scores
 
 
 def log_shares(weights: np.ndarray) -> np.ndarray:

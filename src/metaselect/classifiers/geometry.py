@@ -32,10 +32,10 @@ def principal_axes(X: np.ndarray, limit: int) -> tuple[Projection, np.ndarray]:
     return Projection(centre, np.ascontiguousarray(axes)), squares[kept] / len(X)
 
 
-def whiten(X: np.ndarray, limit: int) -> Projection:
-    """Principal axes scaled to unit variance, except that those too faint to trust stay small."""
+def whiten(X: np.ndarray, limit: int, softness: float = 0.0) -> Projection:
+    """Principal axes of unit variance, but those below `softness` times the mean stay small."""
     rotation, variances = principal_axes(X, limit)
-    floor = shrinkage(len(variances), len(X)) * variances.mean()
+    floor = (softness + shrinkage(len(variances), len(X))) * variances.mean()
     return Projection(rotation.centre, rotation.axes / np.sqrt(variances + floor))
 
 

@@ -17,7 +17,8 @@ MAX_WEIGHTS = 5_000_000  # In all hyperplanes together: very many classes get fe
 MAX_CLUSTERS = 24  # Classes are split no further, since hyperplanes grow with the square.
 MIN_CLUSTER_ROWS = 25
 TUNING_ROWS = 3000
-REFINEMENTS = 6
+REFINEMENTS = 12
+SOFTNESS = 1.0  # Full whitening would let small clusters fit the noise on faint axes.
 
 
 @dataclass
@@ -44,7 +45,7 @@ class DIPOL92(SoftmaxClassifier):
     """
 
     def __init__(
-        self, clusters: int | None = None, ridge: float = 0.1, random_state: int | None = 0
+        self, clusters: int | None = None, ridge: float = 0.04, random_state: int | None = None
     ) -> None:
         self.clusters = clusters
         self.ridge = ridge
@@ -53,7 +54,7 @@ class DIPOL92(SoftmaxClassifier):
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         random = check_random_state(self.random_state)
         affordable = max(MAX_WEIGHTS // len(self.classes_) ** 2, 2)
-        self.projection_ = whiten(X, min(MAX_AXES, affordable))
+        self.projection_ = whiten(X, min(MAX_AXES, affordable), SOFTNESS)
         self.clusters_ = self.clusters or self._choose_clusters(X, codes, random)
         self.hyperplanes_ = self._separate(X, codes, self.clusters_, random)
         self._calibrate(X, codes)

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from metaselect.classifiers.encoded import SoftmaxClassifier
+from metaselect.classifiers.encoded import SoftmaxClassifier, per_class
 from metaselect.classifiers.geometry import principal_axes, shrinkage
 
 
@@ -27,5 +27,4 @@ class Discrim(SoftmaxClassifier):
         self.coef_, self.intercept_ = model.coef_, model.intercept_
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        scores = self.projection_.apply(X) @ self.coef_.T + self.intercept_
-        return np.hstack([np.zeros_like(scores), scores]) if len(self.classes_) == 2 else scores
+        return per_class(self.projection_.apply(X) @ self.coef_.T + self.intercept_)

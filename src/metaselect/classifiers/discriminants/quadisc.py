@@ -15,7 +15,7 @@ class QuaDisc(SoftmaxClassifier):
     scikit-learn's version refuses such classes.
     """
 
-    def __init__(self, pooling: float = 1.0, max_axes: int = 200) -> None:
+    def __init__(self, pooling: float = 3.0, max_axes: int = 200) -> None:
         self.pooling = pooling
         self.max_axes = max_axes
 

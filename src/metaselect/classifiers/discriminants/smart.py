@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import RandomState
 from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import SoftmaxClassifier, indicators
@@ -42,7 +43,7 @@ class SMART(SoftmaxClassifier):
     """
 
     def __init__(
-        self, max_terms: int = 20, max_rows: int = 10_000, random_state: int | None = 0
+        self, max_terms: int = 20, max_rows: int = 10_000, random_state: int | None = None
     ) -> None:
         self.max_terms = max_terms
         self.max_rows = max_rows
@@ -61,7 +62,7 @@ class SMART(SoftmaxClassifier):
         Z = self.projection_.apply(X)
         return self.class_prior_ + sum(term.values(Z) for term in self.terms_)
 
-    def _grow(self, Z: np.ndarray, residuals: np.ndarray, random: np.random.RandomState) -> list:
+    def _grow(self, Z: np.ndarray, residuals: np.ndarray, random: RandomState) -> list:
         # The share of the responses' degrees of freedom that a term uses up.
         cost = (KNOTS / 2 + 1.5 * Z.shape[1] / (residuals.shape[1] - 1)) / len(Z)
         terms: list[Term] = []
@@ -77,7 +78,7 @@ class SMART(SoftmaxClassifier):
         return terms[:kept]
 
 
-def _starts(Z: np.ndarray, residuals: np.ndarray, random: np.random.RandomState) -> list:
+def _starts(Z: np.ndarray, residuals: np.ndarray, random: RandomState) -> list:
     """The directions of the residuals' strongest slope and strongest bend, and a random one."""
     directions, _, mixes = np.linalg.svd(Z.T @ residuals, full_matrices=False)
     bends, axes = np.linalg.eigh(Z.T @ (Z * (residuals @ mixes[0])[:, None]))

@@ -21,7 +21,7 @@ class ALLOC80(SoftmaxClassifier):
     choice and the bandwidth minimise the Brier score of rows left out one at a time.
     """
 
-    def __init__(self, max_rows: int = 10_000, random_state: int | None = 0) -> None:
+    def __init__(self, max_rows: int = 10_000, random_state: int | None = None) -> None:
         self.max_rows = max_rows
         self.random_state = random_state
 

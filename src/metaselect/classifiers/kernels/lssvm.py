@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from metaselect.classifiers.encoded import SoftmaxClassifier, fit_sharpness, indicators
+from metaselect.classifiers.encoded import (
+    MarginClassifier,
+    SoftmaxClassifier,
+    fit_sharpness,
+    indicators,
+)
 from metaselect.classifiers.geometry import squared_distances
 from metaselect.classifiers.kernels import ridge as kernel_ridge
 from metaselect.classifiers.sampling import sample_rows
@@ -16,7 +21,7 @@ CALIBRATION_ROWS = 3000
 SHARE_ROUNDS = 100
 
 
-class LSSVM(SoftmaxClassifier):
+class LSSVM(MarginClassifier, SoftmaxClassifier):
     """Kernel ridge regression with a bias on the class indicators (Suykens; Cawley's tuning).
 
     The ridge and the RBF kernel's `gamma`, where None, minimise the closed-form leave-one-out
@@ -31,18 +36,13 @@ class LSSVM(SoftmaxClassifier):
         gamma: float | None = None,
         class_shares: Mapping[Any, float] | None = None,
         max_exact_rows: int = 2500,
-        random_state: int | None = 0,
+        random_state: int | None = None,
     ) -> None:
         self.ridge = ridge
         self.gamma = gamma
         self.class_shares = class_shares
         self.max_exact_rows = max_exact_rows
         self.random_state = random_state
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """The regression's output per class, or for two classes the second one's lead."""
-        scores = self._score_rows(X)
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_in_shares(self, X: Any, class_shares: Mapping[Any, float]) -> np.ndarray:
         """Classes for a batch whose shares are known, with the thresholds placed on that batch."""
@@ -54,7 +54,7 @@ class LSSVM(SoftmaxClassifier):
             if value is not None and not value > 0:
                 raise ValueError(f"{name} must be positive, or None to tune it; got {value}.")
         random = check_random_state(self.random_state)
-        self.centre_ = X.mean(axis=0)
+        self.centre_, self.reach_ = X.mean(axis=0), X.std(axis=0) * np.sqrt(len(X))
         X, targets = X - self.centre_, indicators(codes, len(self.classes_))
         rows = sample_rows(codes, int(np.clip(len(X) // 10, *TUNING_ROWS)), random)
         self.ridge_, self.gamma_ = kernel_ridge.tune(X[rows], targets[rows], self.ridge, self.gamma)
@@ -76,7 +76,11 @@ class LSSVM(SoftmaxClassifier):
             self.intercept_ = self.intercept_ + self._offsets(outputs, self.class_shares)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return self._kernel(X - self.centre_) @ self.dual_coef_ + self.intercept_
+        # A value is scaled as if its row had shared in the standardisation. Otherwise one wild
+        # attribute among thousands would put the row beyond the reach of every kernel.
+        centred = X - self.centre_
+        centred *= self.reach_ / (np.hypot(self.reach_, centred) + 1e-300)
+        return self._kernel(centred) @ self.dual_coef_ + self.intercept_
 
     def _kernel(self, centred: np.ndarray) -> np.ndarray:
         return kernel_ridge.gaussian(squared_distances(centred, self.support_), self.gamma_)

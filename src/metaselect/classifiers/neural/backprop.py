@@ -21,10 +21,10 @@ class Backprop(SoftmaxClassifier):
     def __init__(
         self,
         hidden_units: int | None = None,
-        weight_decay: float = 0.2,
-        epochs: int = 80,
+        weight_decay: float = 0.4,
+        epochs: int = 60,
         max_rows: int = 20_000,
-        random_state: int | None = 0,
+        random_state: int | None = None,
     ) -> None:
         self.hidden_units = hidden_units
         self.weight_decay = weight_decay

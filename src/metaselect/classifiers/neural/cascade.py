@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
-from metaselect.classifiers.encoded import SoftmaxClassifier, indicators
+from metaselect.classifiers.encoded import SoftmaxClassifier, indicators, per_class
 from metaselect.classifiers.geometry import whiten
 from metaselect.classifiers.sampling import hold_out, sample_rows
 
@@ -27,7 +27,7 @@ class Cascade(SoftmaxClassifier):
     """
 
     def __init__(
-        self, max_units: int = 12, max_rows: int = 10_000, random_state: int | None = 0
+        self, max_units: int = 12, max_rows: int = 10_000, random_state: int | None = None
     ) -> None:
         self.max_units = max_units
         self.max_rows = max_rows
@@ -46,8 +46,7 @@ class Cascade(SoftmaxClassifier):
             self.output_ = LogisticRegression(max_iter=40, tol=1e-3).fit(self._signals(X), codes)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        scores = self.output_.decision_function(self._signals(X))
-        return np.column_stack([np.zeros(len(X)), scores]) if scores.ndim == 1 else scores
+        return per_class(self.output_.decision_function(self._signals(X)))
 
     def _signals(self, X: np.ndarray) -> np.ndarray:
         """A constant, the inputs and the hidden units."""

@@ -22,7 +22,7 @@ class RBF(SoftmaxClassifier):
     """
 
     def __init__(
-        self, centres: int | None = None, max_rows: int = 20_000, random_state: int | None = 0
+        self, centres: int | None = None, max_rows: int = 20_000, random_state: int | None = None
     ) -> None:
         self.centres = centres
         self.max_rows = max_rows
@@ -43,12 +43,8 @@ class RBF(SoftmaxClassifier):
             rates = -1 / (stretch**2 * spacing)
             criterion, weights, intercept = _regress(_activations(distances, rates), targets)
             if criterion < least:
-                least, self.rates_, self.coef_, self.intercept_ = (
-                    criterion,
-                    rates,
-                    weights,
-                    intercept,
-                )
+                least, self.rates_ = criterion, rates
+                self.coef_, self.intercept_ = weights, intercept
         self._calibrate(X, codes)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ class KNN(SoftmaxClassifier):
 
     _block_rows = 50_000
 
-    def __init__(self, k: int | None = None, random_state: int | None = 0) -> None:
+    def __init__(self, k: int | None = None, random_state: int | None = None) -> None:
         self.k = k
         self.random_state = random_state
 

@@ -15,12 +15,12 @@ ROWS_PER_UNIT = 10  # Drawn for each epoch, so that training time is bounded.
 class Kohonen(SoftmaxClassifier):
     """A square map trained without the classes by the batch rule, then labelled by majority.
 
-    If None, `side` gives about a unit per six rows, up to 32 by 32. A unit also hears its
+    If None, `side` gives about a unit per four rows, up to 32 by 32. A unit also hears its
     neighbours' rows faintly, which settles ties and labels the empty ones.
     """
 
     def __init__(
-        self, side: int | None = None, epochs: int = 12, random_state: int | None = 0
+        self, side: int | None = None, epochs: int = 12, random_state: int | None = None
     ) -> None:
         self.side = side
         self.epochs = epochs
@@ -28,7 +28,7 @@ class Kohonen(SoftmaxClassifier):
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         random = check_random_state(self.random_state)
-        side = self.side or int(np.clip(np.sqrt(len(X) / 6), 4, MAX_SIDE))
+        side = self.side or int(np.clip(np.sqrt(len(X) / 4), 4, MAX_SIDE))
         self.centre_ = X.mean(axis=0)
         X = X - self.centre_
         # The last column counts rows, so that one sum gives a mean's numerator and denominator.
@@ -42,7 +42,9 @@ class Kohonen(SoftmaxClassifier):
             self.units_ = sums[:, :-1] / sums[:, -1:]
         hits = self._sum_by_unit(X, indicators(codes, len(self.classes_)))
         nearby = _spread(hits, side, 1.0)
-        self.votes_ = hits + nearby / nearby.sum(axis=1, keepdims=True) + 0.1 * self.class_prior_
+        self.votes_ = (
+            hits + 2 * nearby / nearby.sum(axis=1, keepdims=True) + 0.1 * self.class_prior_
+        )
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return log_shares(self.votes_[vq(X - self.centre_, self.units_, check_finite=False)[0]])

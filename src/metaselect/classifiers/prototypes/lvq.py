@@ -24,7 +24,7 @@ class LVQ(SoftmaxClassifier):
         prototypes: int | None = None,
         epochs: int = 10,
         learning_rate: float = 0.3,
-        random_state: int | None = 0,
+        random_state: int | None = None,
     ) -> None:
         self.prototypes = prototypes
         self.epochs = epochs
