@@ -11,7 +11,7 @@ from metaselect.report.table import Table
 
 
 class Exhibits:
-    """Writes each one to its own file, or removes an earlier run's where there is nothing to show."""
+    """Writes each to its own file, or removes an earlier run's if there is nothing to show."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -20,7 +20,7 @@ LOSS_NAMES = {
 
 
 class Results:
-    """Only errors.csv must exist. An absent table reads as empty, and an absent column as missing."""
+    """Only errors.csv must exist. An absent table reads as empty, an absent column as NaN."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -15,7 +15,7 @@ def plot_centroids(centroids: pd.DataFrame, sizes: pd.Series, path: Path) -> Pat
     spread = (centroids**2).mul(sizes, axis=0).sum()
     shown = centroids[spread.nlargest(MAX_MEASURES).index]
     # Measures that peak in one cluster stand together, which keeps the lines from crossing.
-    shown = shown.iloc[:, np.lexsort((shown.iloc[0], shown.to_numpy().argmax(axis=0)))]
+    shown = shown.iloc[:, np.lexsort((-shown.iloc[0], shown.to_numpy().argmax(axis=0)))]
     rows = np.arange(shown.shape[1])
     with canvas.figure(path, 5.5, 0.22 * len(rows) + 0.3) as axes:
         axes.axvline(0, color=canvas.GREY, linewidth=0.8)

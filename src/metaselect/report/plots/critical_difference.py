@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from matplotlib.ticker import MaxNLocator
-
 from metaselect.report import canvas
 from metaselect.report.comparison import Comparison
 
@@ -23,11 +21,10 @@ def plot_critical_difference(comparison: Comparison, path: Path) -> Path:
             edge, y = (1 - margin, top + ROW * i) if left else (k + margin, top + ROW * (k - 1 - i))
             colour = canvas.GREY if name in beaten else canvas.BLUE
             axes.plot([rank, rank, edge], [0, y, y], color=colour, linewidth=0.8, clip_on=False)
-            text = canvas.label(name)
             axes.text(
-                edge,
+                edge + (-margin if left else margin) / 4,
                 y,
-                f"{text}  {rank:.2f} " if left else f" {rank:.2f}  {text}",
+                f"{canvas.label(name)} ({rank:.2f})",
                 ha="right" if left else "left",
                 va="center",
                 color=canvas.INK if name in beaten else canvas.BLUE,
@@ -36,7 +33,7 @@ def plot_critical_difference(comparison: Comparison, path: Path) -> Path:
             ends = [ranks.iloc[first] - margin / 8, ranks.iloc[last] + margin / 8]
             axes.plot(ends, [0.12 + BAR * i] * 2, color=canvas.INK, linewidth=2.5, gid=f"bar-{i}")
         axes.set(xlim=(1 - margin, k + margin), ylim=(height, 0), yticks=[])
-        axes.set_xticks([t for t in MaxNLocator(15, integer=True).tick_values(1, k) if 1 <= t <= k])
+        axes.set_xticks(range(1, k + 1, 1 + k // 16))
         axes.xaxis.tick_top()
         axes.set_title("Mean rank (lower is better)", fontsize="medium")
         axes.spines[["left", "bottom"]].set_visible(False)

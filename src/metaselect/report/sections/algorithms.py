@@ -90,10 +90,9 @@ def _summarise(results: Results, comparison: Comparison | None) -> pd.DataFrame:
 
 
 def _ranking_table(summary: pd.DataFrame) -> Table:
-    caption = (
-        "The algorithms by mean rank. Runs, Best and Applicable count datasets. "
-        "Seconds are for training on 1,000 rows and predicting 1,000."
-    )
+    caption = "The algorithms by mean rank. Runs, Best and Applicable count datasets."
+    if summary["seconds"].notna().any():
+        caption += " Seconds are for training on 1,000 rows and predicting 1,000."
     columns = {
         "algorithm": ("Algorithm", ""),
         "mean_rank": ("Mean rank", ".2f"),

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from scipy.special import stdtrit
 
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
+from metaselect.report.comparison import LEVEL
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.plots.selection import plot_budget, plot_importance, plot_meta_learners
 from metaselect.report.results import Results
@@ -15,7 +17,6 @@ from metaselect.report.table import Table, p_value, show, tabulate
 MEASURES_SHOWN = 15
 CURVES_NAMED = 3
 BUDGET = 0.25  # The share at which the text reads the curves.
-NORMAL_95 = 1.96
 
 Record = dict[str, Any]
 
@@ -46,7 +47,11 @@ def build(results: Results, exhibits: Exhibits) -> Selection:
     exhibits.add(_learner_table(ok))
 
     measures = results.table("selection_importance", "measure", "importance", "standard_error")
-    measures["margin"] = NORMAL_95 * measures["standard_error"]
+    # Bonferroni's correction: among hundreds of measures, some would stand out by chance.
+    quantile = 1 - LEVEL / 2 / max(len(measures), 1)
+    measures["margin"] = (
+        stdtrit(len(results.wide("loss")) - 1, quantile) * measures["standard_error"]
+    )
     helpful = measures[measures["importance"] > 0].head(MEASURES_SHOWN)
     exhibits.draw("metafeature_importance", len(helpful) > 0, plot_importance, helpful)
 

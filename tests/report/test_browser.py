@@ -1,0 +1,70 @@
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from metaselect.report.stage import write_report
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = [
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+    *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+]
+PROBE = """<script>addEventListener("load", () => {
+  const all = selector => [...document.querySelectorAll(selector)];
+  all("details").forEach(part => part.open = true);
+  document.body.dataset.seen = JSON.stringify({
+    title: document.title,
+    scripts: document.scripts.length - 1,
+    outside: all("[src], [href]").map(e => e.getAttribute("src") ?? e.getAttribute("href"))
+      .filter(address => !address.startsWith("data:") && !document.querySelector(address)),
+    sections: all("section").map(e => e.id),
+    scales: all("img").map(e => e.naturalWidth && e.getBoundingClientRect().width / e.naturalWidth),
+    overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+    rows: all(".heat tbody th").map(e => e.textContent),
+    hidden: all("#heat-map .scroll")[0].scrollWidth - all("#heat-map .scroll")[0].clientWidth,
+  });
+})</script>"""
+
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
+
+
+def look(folder, scratch, width):
+    """What Chromium makes of the page, moved away from its folder."""
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    # Without the page's policy the probe can run, and so could any name that was not escaped.
+    page, policies = re.subn('<meta http-equiv="Content-Security-Policy"[^>]*>', "", page)
+    assert policies == 1
+    copy = scratch / "alone.html"
+    copy.write_text(page + PROBE, encoding="utf-8")
+    options = [f"--user-data-dir={scratch / 'profile'}", f"--window-size={width},900", "--dump-dom"]
+    command = [CHROMIUM, *FLAGS, *options, copy.as_uri()]
+    dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
+    return json.loads(html.unescape(re.search('data-seen="([^"]*)"', dom)[1]))
+
+
+def test_the_page_stands_alone_and_names_stay_text(made, awkward_report, tmp_path):
+    seen = look(awkward_report, tmp_path, width=700)
+    assert seen["title"] == "10 classifiers on 10 datasets · metaselect"
+    assert (seen["scripts"], seen["outside"], seen["overflow"]) == (0, [], 0)
+    assert sorted(seen["rows"]) == sorted(made.awkward)
+    assert seen["sections"] == [
+        *("findings", "ranking", "heat-map", "time", "meta-learners", "budget", "importance"),
+        *("rules", "clusters", "failures", "provenance"),
+    ]
+    assert len(seen["scales"]) == 7
+    assert all(seen["scales"])
+
+
+@pytest.mark.parametrize(("datasets", "algorithms"), [(3, 3), (150, 30)])
+def test_no_figure_is_shrunk_and_the_heat_map_fits(made, tmp_path, datasets, algorithms):
+    folder = made.study(tmp_path / "results", made.losses(datasets, algorithms))
+    write_report(folder)
+    seen = look(folder, tmp_path, width=1366)
+    assert (len(seen["rows"]), seen["overflow"], seen["hidden"]) == (datasets, 0, 0)
+    assert min(seen["scales"]) >= 1

@@ -1,0 +1,140 @@
+import html
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+
+from metaselect.errors import InputError
+from metaselect.report import canvas
+from metaselect.report.latex import escape
+from metaselect.report.stage import write_report
+from metaselect.tables import read_csv, write_csv
+
+
+def section(folder, anchor):
+    """The words of one section, as a reader sees them."""
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    markup = re.search(f'<section id="{anchor}">(.*?)</section>', page, re.DOTALL)[1]
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def svg_texts(path):
+    return [text.text for text in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_the_findings_state_what_was_planted(made, tmp_path):
+    losses = made.losses(25, 5)
+    losses["algorithm-1"] -= 0.05  # As good as the first, and it suits one dataset more.
+    losses.iloc[3, 4] = np.nan
+    made.study(tmp_path, losses, ["nearest"])
+    before, written = files(tmp_path), write_report(tmp_path)
+    assert set(written) == files(tmp_path).keys() - before.keys()
+    findings = section(tmp_path, "findings")
+    assert "algorithm-1 ranks first" in findings
+    assert "significantly better than 3 of the other 4" in findings
+    assert "not shown to be better than algorithm-0." in findings
+    assert "Choosing an algorithm for each dataset pays" in findings
+    assert "2 clusters, which line up with the winners" in findings
+    assert "1 of 125 runs gave no result" in findings
+    assert "algorithm-4failedno <memory> leftdataset-3" in section(tmp_path, "failures")
+    assert "numpy 9.8.7" in section(tmp_path, "provenance")
+    diagram = (tmp_path / "figures/critical_difference.svg").read_text()
+    assert re.findall(r'id="bar-\d+"', diagram) == ['id="bar-0"']
+
+
+def test_noise_yields_no_finding(made, tmp_path):
+    losses = made.losses(16, 4)
+    losses[:] = np.random.default_rng(0).random(losses.shape)
+    write_report(made.study(tmp_path, losses, ["nearest"]))
+    findings = section(tmp_path, "findings")
+    assert "The order could be chance" in findings
+    assert "is not shown to pay" in findings
+    assert "no better than chance" in findings
+
+
+@pytest.mark.parametrize(
+    ("datasets", "algorithms", "fill", "expected"),
+    [
+        (1, 1, None, "nothing to compare"),
+        (6, 1, None, "nothing to compare"),
+        (1, 3, None, "algorithm-1 did best"),
+        (3, 3, None, "would take at least 7 datasets"),
+        (6, 3, 0.0, "No algorithm ranks above another"),
+        (2, 2, np.nan, "No run gave a result"),
+    ],
+)
+def test_a_thin_study_says_what_it_can(made, tmp_path, datasets, algorithms, fill, expected):
+    losses = made.losses(datasets, algorithms)
+    if fill is not None:
+        losses[:] = fill
+    write_report(made.study(tmp_path, losses, ["nearest"]))
+    assert expected in section(tmp_path, "findings")
+    assert not re.search(r"\b(nan|None|inf)\b", section(tmp_path, "findings"))
+
+
+def test_an_imported_table_needs_no_times(made, tmp_path):
+    errors = read_csv(made.study(tmp_path / "study", made.losses(3, 3)) / "errors.csv")
+    kept = ["dataset", "algorithm", "status", "reason", "loss", "norm_error", "applicable"]
+    write_csv(errors[kept], tmp_path / "errors.csv")
+    names = {path.name for path in write_report(tmp_path)}
+    assert {"norm_error.svg", "critical_difference.svg", "algorithms.tex"} <= names
+    assert "error_against_time.svg" not in names
+
+
+def test_a_smaller_study_leaves_no_figure_or_table_of_the_last(made, awkward_report, tmp_path):
+    folder = shutil.copytree(awkward_report, tmp_path / "results")
+    (folder / "figures/mine.svg").touch()
+    written = write_report(made.study(folder, made.losses(1, 1)))
+    left = {*folder.glob("figures/*"), *folder.glob("tables/*"), folder / "report.html"}
+    assert left - set(written) == {folder / "figures/mine.svg"}
+
+
+def test_the_same_results_give_the_same_bytes_under_any_matplotlibrc(awkward_report, tmp_path):
+    folder = shutil.copytree(awkward_report, tmp_path / "results")
+    before = files(folder)
+    with mpl.rc_context({"text.usetex": True, "lines.linewidth": 9}):
+        write_report(folder)
+    assert files(folder) == before
+
+
+def test_a_folder_without_results_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Run the study first"):
+        write_report(tmp_path)
+
+
+def test_names_stay_text_in_the_figures(made, awkward_report):
+    figures = awkward_report / "figures"
+    assert {canvas.label(name) for name in made.awkward} <= set(
+        svg_texts(figures / "norm_error.svg")
+    )
+    assert made.awkward[2] in svg_texts(figures / "cluster_centroids.svg")
+    assert "_hidden" in svg_texts(figures / "loss_against_budget.svg")
+
+
+def test_any_script_and_control_characters_give_a_sound_figure(tmp_path):
+    with canvas.figure(tmp_path / "a.svg", 1, 1) as axes:
+        canvas.name_rows(axes, ["数据", "a\x01\nb"])
+    assert {"数据", "a  b"} <= set(svg_texts(tmp_path / "a.svg"))
+
+
+def test_latex_specials_are_escaped():
+    assert escape("a_b & 5% \\x{y}\n[z]--") == r"a\_b \& 5\% \textbackslash{}x\{y\} {[}z{]}-{}-"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_the_latex_tables_compile(awkward_report, tmp_path):
+    tables = [path.read_text(encoding="utf-8") for path in awkward_report.glob("tables/*.tex")]
+    assert len(tables) == 7
+    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    (tmp_path / "paper.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]), "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120)
+    assert done.returncode == 0, done.stdout[-1000:]
