@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.internals import create_dataframe_from_blocks
 
 from metaselect.data.cells import missing
 from metaselect.data.cells.dates import AmbiguousDateError, parse_dates, to_days
 from metaselect.data.cells.names import (
     Distinct,
-    distinct,
     spelt_as,
     to_categorical,
     without_zero_fraction,
@@ -25,15 +25,32 @@ from metaselect.errors import InputError
 MAX_CODES = 10  # Up to this many distinct numbers, beside a few words, may be codes: 2, 4, more.
 STRAY_SHARE = 0.05
 
+_NUMBER_OR_DATE = r"^[^a-zA-Z]*[0-9０-９]|, ?\d\d| \d{4}|^-?[iI]nf$"  # Only a first sieve.
+_DATES_NOTE = "Dates count as days since 1970 in {}."
+
 
 def read_attributes(
     table: Table, names: Iterable[str], spec: DatasetSpec, kinds: Mapping[str, Kind]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The named columns as float64 or categorical, and notes. `kinds` overrides the source."""
-    reader = _Reader(table, spec)
-    columns = {name: reader.read(name, kinds.get(name, table.declared.get(name))) for name in names}
-    notes = [note.format(listed(names)) for note, names in reader.noted.items()]
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(table))), notes
+    reader, names = _Reader(table, spec), list(names)
+    columns = [reader.read(name, kinds.get(name, table.declared.get(name))) for name in names]
+    numeric = np.flatnonzero([not isinstance(column, pd.Categorical) for column in columns])
+    numbers = np.empty((len(numeric), len(table)))
+    for row, j in zip(numbers, numeric, strict=True):
+        row[:] = columns[j].to_numpy() if isinstance(columns[j], pa.ChunkedArray) else columns[j]
+    if spec.missing:
+        numbers[np.isin(numbers, parse_numbers(pa.array(given_spellings(spec)), "."))] = np.nan
+    if (infinite := np.isinf(numbers)).any():
+        numbers[infinite] = np.nan
+        affected = [names[j] for j in numeric[infinite.any(axis=1)]]
+        reader.noted["Infinite values count as missing in {}."] = affected
+
+    # Built from blocks, as the usual constructor would copy every number again.
+    blocks = [(numbers, numeric)] if len(numeric) else []
+    blocks += [(c, np.array([j])) for j, c in enumerate(columns) if isinstance(c, pd.Categorical)]
+    X = create_dataframe_from_blocks(blocks, pd.RangeIndex(len(table)), pd.Index(names))
+    return X, [note.format(listed(names)) for note, names in reader.noted.items()]
 
 
 def kinds_of(X: pd.DataFrame) -> dict[str, Kind]:
@@ -50,28 +67,23 @@ class _Reader:
         self.noted: dict[str, list[str]] = defaultdict(list)
         given = given_spellings(spec)
         self.no_name = missing.IN_NAMES if spec.missing is None else given
+        self.gaps = pa.array(missing.BLANK | {"NA"})
         self.no_number = missing.IN_NUMBERS | given
-        self.sentinels = parse_numbers(pa.array(given), ".") if spec.missing else None
 
-    def read(self, name: str, kind: Kind | None) -> np.ndarray | pd.Categorical:
+    def read(self, name: str, kind: Kind | None) -> pa.ChunkedArray | np.ndarray | pd.Categorical:
         column = self.table.columns[name]
-        if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
-            raise InputError(
-                f"{self.table.source}: column {name!r} holds {column.type}, not single numbers "
-                "or names. List it under `ignore`."
-            )
+        if pa.types.is_floating(column.type) and kind in (None, "numeric"):
+            return column
         if kind == "nominal":
-            return self._names(name, distinct(column))
+            return self._names(name, self.table.cells(name))
         if pa.types.is_timestamp(column.type):
-            self._note("Dates count as days since 1970 in {}.", name)
+            self._note(_DATES_NOTE, name)
             return to_days(column.to_pandas())
-        if pa.types.is_floating(column.type) and kind != "date":
-            return self._finite(name, column.to_numpy())
         if kind != "date" and (plain := self._plain_numbers(column)) is not None:
-            return self._finite(name, plain)
-        cells = distinct(column)
+            return plain
+        cells = self.table.cells(name)
         numbers = self._numbers(name, cells, kind)
-        return self._names(name, cells) if numbers is None else self._finite(name, numbers)
+        return self._names(name, cells) if numbers is None else numbers
 
     def _names(self, name: str, cells: Distinct) -> pd.Categorical:
         declared = pa.types.is_dictionary(self.table.columns[name].type)
@@ -83,26 +95,27 @@ class _Reader:
         texts = pc.if_else(truth, pc.utf8_lower(cells.texts), without_zero_fraction(cells.texts))
         return to_categorical(Distinct(texts, cells.codes), absent)
 
-    def _plain_numbers(self, column: pa.ChunkedArray) -> np.ndarray | None:
+    def _plain_numbers(self, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
         """The quick way, for a column that holds nothing but bare numbers and gaps."""
         if not pa.types.is_string(column.type) or self.table.decimal == ",":
             return None
-        gaps = pa.array(missing.BLANK | {"NA"})
         try:
             for cells in (column[:50], column):  # A cast is slow to fail, so a few cells go first.
                 cells = pc.ascii_trim_whitespace(cells)
-                numbers = pc.if_else(pc.is_in(cells, gaps), None, cells).cast(pa.float64())
+                numbers = pc.if_else(pc.is_in(cells, self.gaps), None, cells).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
-        return numbers.to_numpy() if numbers.null_count < len(numbers) else None
+        return numbers if numbers.null_count < len(numbers) else None
 
     def _numbers(self, name: str, cells: Distinct, kind: Kind | None) -> np.ndarray | None:
         """The column as numbers, or None if it is nominal."""
         counts = np.where(spelt_as(cells.texts, self.no_number), 0, cells.counts())
         if not counts.any():
             return np.full(len(cells.codes), np.nan) if kind else None
-        if not kind and not pc.match_substring_regex(cells.texts, r"\d").true_count:
-            return None
+        if not (kind or self.spec.date_format):
+            likely = pc.match_substring_regex(cells.texts, _NUMBER_OR_DATE)
+            if counts[likely.to_numpy(zero_copy_only=False)].sum() < counts.sum() / 2:
+                return None
         values = np.where(counts > 0, self._values(name, cells, counts, kind), np.nan)
         words = (counts > 0) & np.isnan(values)
         if not words.any():
@@ -133,13 +146,12 @@ class _Reader:
             elif not unread(values) and not unread(rival):
                 self._refuse_unclear_mark(name, cells, (counts > 0) & (values > rival))
                 self._refuse_unclear_mark(name, cells, (counts > 0) & (values < rival))
-        if unread(values) > counts.sum() / 2 and unread(days := self._dates(name, cells)) < unread(
-            values
-        ):
-            if not unread(days):
-                self._note("Dates count as days since 1970 in {}.", name)
-            return days
-        return values
+        if unread(values) <= counts.sum() / 2:
+            return values
+        days = self._dates(name, cells)
+        if not unread(days):
+            self._note(_DATES_NOTE, name)
+        return min(values, days, key=unread)
 
     def _dates(self, name: str, cells: Distinct) -> np.ndarray:
         try:
@@ -157,14 +169,6 @@ class _Reader:
                 f"{self._cell(name, cells, np.argmax(unclear))} could have a decimal comma or a "
                 "thousands separator. Give `decimal` as ',' or '.'."
             )
-
-    def _finite(self, name: str, numbers: np.ndarray) -> np.ndarray:
-        if self.sentinels is not None:
-            numbers = np.where(np.isin(numbers, self.sentinels), np.nan, numbers)
-        if (infinite := np.isinf(numbers)).any():
-            self._note("Infinite values count as missing in {}.", name)
-            return np.where(infinite, np.nan, numbers)
-        return numbers
 
     def _stray_error(self, name: str, cells: Distinct, words: np.ndarray) -> InputError:
         first = cells.codes[np.argmax(cells.spread(words, False))]

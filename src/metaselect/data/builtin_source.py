@@ -3,7 +3,6 @@
 from metaselect.data.builtins import find_builtin
 from metaselect.data.formats.frames import read_frame
 from metaselect.data.formats.reading import read_text_table
-from metaselect.data.formats.text import read_text
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table
 
@@ -13,8 +12,8 @@ def read_builtin(name: str, spec: DatasetSpec) -> tuple[Table, DatasetSpec]:
     builtin, source = find_builtin(name), f"built-in {name}"
     own = DatasetSpec(builtin=name, **builtin.options)
     if builtin.file:
-        text = "\n".join(read_text(path).strip() for path in builtin.paths())
-        table = read_text_table(text, source, own)
+        data = b"\n".join(path.read_bytes() for path in builtin.paths())
+        table = read_text_table(data, source, own)
     else:
         from sklearn import datasets
 

@@ -9,7 +9,6 @@ from metaselect.data.attributes import given_spellings
 from metaselect.data.cells import missing
 from metaselect.data.cells.names import (
     Distinct,
-    distinct,
     spelt_as,
     to_categorical,
     without_zero_fraction,
@@ -26,7 +25,7 @@ _YAML_WORDS = {"True": ("true", "yes", "on"), "False": ("false", "no", "off")}
 def read_labels(table: Table, name: str, spec: DatasetSpec) -> pd.Categorical:
     """A column of names in which NA and None are names too, unless all the others are numbers."""
     column = table.columns[name]
-    cells = distinct(column)
+    cells = table.cells(name)
     absent = spelt_as(cells.texts, given_spellings(spec))
     if pa.types.is_dictionary(column.type):
         return to_categorical(cells, absent)

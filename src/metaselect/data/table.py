@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
+from metaselect.data.cells.names import Distinct, distinct
 from metaselect.data.spec import Kind
 from metaselect.errors import InputError, did_you_mean
 
@@ -31,6 +32,15 @@ class Table:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
 
+    def cells(self, name: str) -> Distinct:
+        column = self.columns[name]
+        if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+            raise InputError(
+                f"{self.source}: column {name!r} holds {column.type}, not single numbers or "
+                "names. List it under `ignore`."
+            )
+        return distinct(column)
+
     def keep(self, rows: np.ndarray) -> "Table":
         """The rows where the mask is true."""
         if rows.all():
@@ -51,6 +61,8 @@ class Table:
 def unique_names(names: Iterable[object]) -> tuple[list[str], tuple[str, ...]]:
     """Column names without padding, blanks or repeats, as pandas makes them; and the repeats."""
     given = [" ".join(str(name).split()) or f"Unnamed: {j}" for j, name in enumerate(names)]
+    if len(set(given)) == len(given):
+        return given, ()
     taken, unique = set(given), []
     repeated: dict[str, None] = {}
     copies: Counter[str] = Counter()

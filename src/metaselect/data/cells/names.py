@@ -1,5 +1,6 @@
 """Cells as the names of categories."""
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ class Distinct(NamedTuple):
 
     def spread(self, per_text: np.ndarray, absent: object) -> np.ndarray:
         """A value per text as a value per row."""
-        return np.append(per_text, np.array(absent, per_text.dtype))[self.codes]
+        return np.append(per_text, np.array(absent, per_text.dtype)).take(self.codes)
 
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
@@ -26,7 +27,7 @@ class Distinct(NamedTuple):
 def distinct(column: pa.ChunkedArray) -> Distinct:
     """The column's values as text. Declared names stay as they are; others lose their padding."""
     encoded = column.dictionary_encode().combine_chunks()
-    texts = encoded.dictionary
+    texts, codes = encoded.dictionary, encoded.indices.cast(pa.int32()).fill_null(-1)
     if pa.types.is_floating(texts.type):
         texts = pa.array([number_name(value) for value in texts.to_pylist()], pa.string())
     elif pa.types.is_timestamp(texts.type):
@@ -35,11 +36,11 @@ def distinct(column: pa.ChunkedArray) -> Distinct:
         texts = pc.utf8_trim_whitespace(texts)
         if not pc.all(pc.string_is_ascii(texts)).as_py():
             texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
-    return Distinct(texts, encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy())
+    return Distinct(texts, codes.to_numpy())
 
 
 def number_name(value: float) -> str:
-    return "" if np.isnan(value) else repr(value + 0.0).removesuffix(".0")
+    return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")
 
 
 def spelt_as(texts: pa.Array, spellings: Collection[str]) -> np.ndarray:
@@ -55,7 +56,10 @@ def without_zero_fraction(texts: pa.Array) -> pa.Array:
 
 def to_categorical(cells: Distinct, missing: np.ndarray) -> pd.Categorical:
     """Categories that are sorted, and that all occur."""
-    texts = pc.if_else(missing | (cells.counts() == 0), None, cells.texts)
+    occurs = np.zeros(len(missing) + 1, bool)
+    occurs[cells.codes] = True
+    texts = pc.if_else(missing | ~occurs[:-1], None, cells.texts)
     names = pc.unique(texts).drop_null().sort()
-    codes = cells.spread(pc.index_in(texts, names).fill_null(-1).to_numpy(), -1)
+    codes = pc.index_in(texts, names).fill_null(-1).to_numpy()
+    codes = cells.spread(codes.astype(np.min_scalar_type(-len(names) - 2)), -1)
     return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"), validate=False)

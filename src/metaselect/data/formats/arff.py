@@ -29,8 +29,11 @@ _SIMPLE_QUOTES = re.compile(
 )
 _SPECIAL = re.compile(r"""['"%{\t]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d",
-    "HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p", "Z": "%z"}  # fmt: skip
+_JAVA_DATE = {
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"},
+    **{"d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f"},
+    **{"a": "%p", "EEE": "%a", "Z": "%z", "X": "%z", "XXX": "%z"},
+}
 
 # A quoted question mark is a value, and a bare one is missing. This keeps them apart as CSV.
 _LITERAL_MARK = "\x01?"
@@ -43,8 +46,8 @@ class Attribute(NamedTuple):
     date_format: str = "ISO8601"
 
 
-def is_arff(text: str) -> bool:
-    return bool(re.match(r"(?:\s*+%.*+)*+\s*+@(relation|attribute)", text, re.IGNORECASE))
+def is_arff(opening: bytes) -> bool:
+    return bool(re.match(rb"(?i)(?:\s*+%.*+)*+\s*+@(relation|attribute)", opening))
 
 
 def read_arff(text: str, source: str) -> Table:

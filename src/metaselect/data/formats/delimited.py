@@ -10,7 +10,7 @@ import numpy as np
 
 from metaselect.data import limits
 from metaselect.data.cells.numbers import decimal_mark
-from metaselect.data.formats.grid import GAPS, read_grid
+from metaselect.data.formats.grid import GAPS, can_read, count_lines, filled_lines, read_grid
 from metaselect.data.formats.layout import (
     Layout,
     Record,
@@ -21,20 +21,23 @@ from metaselect.data.formats.layout import (
     split_records,
 )
 from metaselect.data.formats.margins import Body, to_table
+from metaselect.data.formats.text import Bytes, decode, with_line_feeds
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table, counted, unique_names
 from metaselect.errors import InputError
 
-SAMPLE_LINES = 500
+SAMPLE_LINES = 300
 MIN_SAMPLE_LINES = 10
-SAMPLE_CHARACTERS = 50_000
+SAMPLE_BYTES = 50_000
 SAMPLE_CELLS = 5_000
 
 _POINT_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-def read_delimited(text: str, source: str, spec: DatasetSpec, uci: bool) -> Table:
-    sample = _head(text, spec.skip_rows or 0)
+def read_delimited(data: Bytes, source: str, spec: DatasetSpec, uci: bool) -> Table:
+    if spec.encoding or not can_read(data):
+        data = decode(data, source, spec.encoding).encode()
+    sample = _head(data, spec.skip_rows or 0)
     delimiter = spec.delimiter or find_delimiter(sample, spec)
     limits.check_shape(source, 1, sample.count(delimiter) // (sample.count("\n") + 1))
     layout = find_layout(list(split_records(sample, delimiter, source, False)), spec, source, uci)
@@ -43,9 +46,10 @@ def read_delimited(text: str, source: str, spec: DatasetSpec, uci: bool) -> Tabl
         _refuse_unclear_points(layout, source)
     mark = decimal or "."
     numeric = _plainly_numeric(layout, spec, mark)
-    body = _read_regular(text, delimiter, layout, numeric, mark, source) or _read_irregular(
-        split_records(text, delimiter, source), layout, numeric, mark, source, "line"
-    )
+    body = _read_regular(data, delimiter, layout, numeric, mark, source)
+    if body is None:
+        records = split_records(with_line_feeds(str(data, "utf-8")), delimiter, source)
+        body = _read_irregular(records, layout, numeric, mark, source, "line")
     return to_table(body, layout, spec, source, decimal)
 
 
@@ -57,15 +61,13 @@ def read_records(records: list[Record], spec: DatasetSpec, source: str) -> Table
     return to_table(body, layout, spec, source, spec.decimal or _decimal_mark(layout))
 
 
-def _head(text: str, skipped: int) -> str:
+def _head(data: Bytes, skipped: int) -> str:
     end = 0
     for count in range(-skipped, SAMPLE_LINES):
-        end = text.find("\n", end) + 1
-        if not end:
-            return text
-        if end > SAMPLE_CHARACTERS and count >= MIN_SAMPLE_LINES:
+        end = data.find(b"\n", end) + 1 or len(data)
+        if end == len(data) or (end > SAMPLE_BYTES and count >= MIN_SAMPLE_LINES):
             break
-    return text[:end]
+    return with_line_feeds(data[:end].decode())
 
 
 def _decimal_mark(layout: Layout) -> str | None:
@@ -88,7 +90,11 @@ def _plainly_numeric(layout: Layout, spec: DatasetSpec, decimal: str) -> set[int
     names, _ = unique_names(layout.header or [f"x{j}" for j in range(layout.width)])
     as_text = {spec.target, spec.group, spec.series or "series"}
     as_text |= {name for name, kind in spec.types.items() if kind != "numeric"}
-    rows = (cells for _, cells in layout.body[:MIN_SAMPLE_LINES] if len(cells) == layout.width)
+    rows = (
+        cells
+        for _, cells in layout.body[: SAMPLE_CELLS // layout.width + 2]
+        if len(cells) == layout.width
+    )
     columns = {j: set(cells) - GAPS for j, cells in enumerate(zip(*rows, strict=True))}
     cell = rf"[ \t]*[-+]?\d*[{decimal}]?\d+([eE][-+]?\d+)? *"
     plain = re.compile(rf"{cell}(\n{cell})*", re.ASCII).fullmatch
@@ -102,33 +108,32 @@ def _plainly_numeric(layout: Layout, spec: DatasetSpec, decimal: str) -> set[int
 
 
 def _read_regular(
-    text: str, delimiter: str, layout: Layout, numeric: set[int], decimal: str, source: str
+    data: Bytes, delimiter: str, layout: Layout, numeric: set[int], decimal: str, source: str
 ) -> Body | None:
-    """The quick way, for text in which every line of the body is a full row."""
+    """The quick way, for text in which every line of the body is empty or a full row."""
     if delimiter == " " or not layout.body:
         return None
-    data, first_line = text.encode(), layout.body[0][0]
-    start, end = 0, len(data)
-    for _ in range(first_line - 1):
-        start = data.index(b"\n", start) + 1
-    while data[end - 1] == ord("\n"):
-        end -= 1
+    start = 0
+    for _ in range(layout.first_line - 1):
+        start = data.find(b"\n", start) + 1
+    if b"\r" in data[:start].replace(b"\r\n", b"") or (layout.first_line > 1 and not start):
+        return None
     # Arrow takes a quote for one only at the very start of a cell.
-    if data.find(b'"', start) >= 0 and re.search(rf' "(?<=[ \n{re.escape(delimiter)}] ")', text):
+    padded_quote = re.compile(rb' "(?<=[ \n%b] ")' % re.escape(delimiter).encode())
+    if data.find(b'"', start) >= 0 and padded_quote.search(data):
         return None
-    rows = _count_lines(np.frombuffer(data, np.uint8)[start:end])
-    limits.check_shape(source, rows, layout.width)
-    body = memoryview(data)[start : end + 1]
+    body = memoryview(data)[start:]
+    limits.check_shape(source, count := count_lines(body), layout.width)
     columns = read_grid(body, layout.width, numeric, delimiter=delimiter, decimal=decimal)
-    if columns is None or len(columns[0]) != rows:
+    if columns is None:
         return None
-    return Body(columns, np.arange(first_line, first_line + rows), "line", [])
-
-
-def _count_lines(data: np.ndarray) -> int:
-    """Several times as fast as `bytes.count`."""
-    blocks = np.array_split(data, len(data) // 2**18 + 1)
-    return 1 + int(sum(np.count_nonzero(block == ord("\n")) for block in blocks))
+    lines = np.arange(count) if len(columns[0]) == count else filled_lines(body)
+    # Fewer rows than lines mean that a cell holds a line break, or a stray quote.
+    return (
+        Body(columns, lines + layout.first_line, "line", [])
+        if len(columns[0]) == len(lines)
+        else None
+    )
 
 
 def _read_irregular(

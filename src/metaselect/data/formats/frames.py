@@ -80,6 +80,8 @@ def _table(
 def _simplified(column: pa.ChunkedArray, named: bool) -> tuple[pa.ChunkedArray, Kind | None]:
     """The column in one of a `Table`'s types, and the kind that its own type implies."""
     kind, types = column.type, pa.types
+    if types.is_dictionary(kind) and types.is_string(kind.value_type):
+        return column, "nominal"
     if types.is_dictionary(kind):
         values, _ = _simplified(column.cast(kind.value_type), named)
         if types.is_floating(values.type):

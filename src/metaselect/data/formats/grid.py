@@ -1,14 +1,49 @@
 """Text with the same number of cells in every row, parsed by Arrow."""
 
-from collections.abc import Collection
+import codecs
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from metaselect.data.cells import missing
+from metaselect.data.formats.text import Bytes
 
 GAPS = missing.BLANK | {"NA", "N/A", "NULL", "null", "None", "#N/A", " ?", " "}
+
+
+def can_read(data: Bytes) -> bool:
+    """Whether Arrow can take the bytes as they are, which saves decoding and encoding them."""
+    ends = pa.py_buffer(np.array([0, len(data)], np.int64))
+    try:
+        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return data[:3] != codecs.BOM_UTF8 and data.find(b"\0") < 0
+
+
+def count_lines(data: memoryview) -> int:
+    breaks = sum(np.count_nonzero(block) for _, block in _line_feeds(data))
+    return int(breaks) + (data[-1:] != b"\n")
+
+
+def filled_lines(data: memoryview) -> np.ndarray:
+    """The numbers, from 0, of the lines that are not empty."""
+    codes = np.frombuffer(data, np.uint8)
+    breaks = [np.flatnonzero(block) + at for at, block in _line_feeds(data)]
+    ends = np.concatenate([*breaks, [len(codes)]])
+    lengths = np.diff(ends, prepend=-1) - 1
+    single = np.flatnonzero(lengths == 1)
+    lengths[single] = codes[ends[single] - 1] != ord("\r")
+    return np.flatnonzero(lengths)
+
+
+def _line_feeds(data: memoryview) -> Iterator[tuple[int, np.ndarray]]:
+    """Where the line feeds are, in blocks that stay in the processor's cache."""
+    codes, step = np.frombuffer(data, np.uint8), 1 << 18
+    return ((at, codes[at : at + step] == ord("\n")) for at in range(0, len(codes), step))
 
 
 def read_grid(

@@ -6,10 +6,13 @@ from metaselect.data.formats.arff import is_arff, read_arff
 from metaselect.data.formats.delimited import read_delimited
 from metaselect.data.formats.frames import read_parquet
 from metaselect.data.formats.spreadsheet import read_spreadsheet
-from metaselect.data.formats.text import format_of, read_text, require_file
+from metaselect.data.formats.text import Bytes, decode, format_of, read_bytes, require_file
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table
 from metaselect.errors import InputError
+
+OPENING = 1 << 16  # Bytes in which a format shows itself.
+NOT_TABLES = (".json", ".jsonl", ".xml", ".html", ".pdf", ".docx", ".zip", ".bz2", ".xz", ".pkl")
 
 
 def read_table(path: Path, spec: DatasetSpec) -> Table:
@@ -20,16 +23,16 @@ def read_table(path: Path, spec: DatasetSpec) -> Table:
             return read_parquet(path)
         if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
             return read_spreadsheet(path, spec)
-        text = read_text(path, spec.encoding)
+        data = read_bytes(path)
     except OSError as error:
         cause = error.strerror or "it is damaged"
         raise InputError(f"cannot read {path}: {cause}. Check the file.") from None
-    if suffix in (".json", ".jsonl", ".xml", ".html") or text[:15].lower() == "<!doctype html>":
+    if suffix in NOT_TABLES or data[:100].lstrip().lower().startswith((b"<!doctype", b"<html")):
         raise InputError(f"{path} is not a table. Save it as CSV, ARFF, Parquet or xlsx.")
-    return read_text_table(text, str(path), spec, suffix)
+    return read_text_table(data, str(path), spec, suffix)
 
 
-def read_text_table(text: str, source: str, spec: DatasetSpec, suffix: str = "") -> Table:
-    if suffix == ".arff" or is_arff(text):
-        return read_arff(text, source)
-    return read_delimited(text, source, spec, uci=suffix in (".data", ".test"))
+def read_text_table(data: Bytes, source: str, spec: DatasetSpec, suffix: str = "") -> Table:
+    if suffix == ".arff" or is_arff(data[:OPENING]):
+        return read_arff(decode(data, source, spec.encoding), source)
+    return read_delimited(data, source, spec, uci=suffix in (".data", ".test"))

@@ -47,6 +47,8 @@ def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> 
             hint = did_you_mean(spec.worksheet, names) or f" It has {listed(names)}."
             raise InputError(f"{path} has no worksheet {spec.worksheet!r}.{hint}")
         return spec.worksheet
+    if len(names) == 1:
+        return names[0]
     sheets = (book.get_sheet_by_name(name) for name in names)
     sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
     # A cover or a page of notes is much smaller than the data.
