@@ -6,6 +6,7 @@ import pytest
 import skops.io
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from sklearn.datasets import load_iris, make_circles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.metrics import log_loss
@@ -16,8 +17,9 @@ from metaselect import classifiers
 from metaselect.classifiers.sampling import hold_out, sample_rows
 
 LINEAR = ["Discrim"]
-CURVED = ["QuaDisc", "ALLOC80", "KNN", "SMART", "CASTLE", "DIPOL92", "RBF", "LVQ", "Backprop"]
-CURVED += ["Kohonen", "Cascade", "LSSVM", "SVM", "GradientBoosting"]
+OWN_CURVED = ["QuaDisc", "ALLOC80", "KNN", "SMART", "CASTLE", "DIPOL92", "RBF", "LVQ", "Backprop"]
+OWN_CURVED += ["Kohonen", "Cascade", "LSSVM"]
+CURVED = [*OWN_CURVED, "SVM", "GradientBoosting"]
 
 
 def make(name, **params):
@@ -40,7 +42,7 @@ def test_learns_a_curved_boundary(name):
     assert make(name).fit(*circles(400)).score(*circles(300, seed=1)) > 0.85  # A line: 0.5.
 
 
-@pytest.mark.parametrize("name", [name for name in LINEAR + CURVED if name != "SVM"])
+@pytest.mark.parametrize("name", LINEAR + OWN_CURVED)
 def test_probabilities_are_near_the_truth_on_overlapping_classes(name):
     random = np.random.default_rng(0)
     y = (random.random(2600) < 0.3).astype(int)
@@ -112,3 +114,18 @@ def test_samples_and_what_a_hold_out_leaves_have_every_class(counts, limit):
     rows = sample_rows(codes, limit, random)
     assert len(set(rows)) == len(rows) <= 1.1 * limit + len(counts)
     assert set(codes[rows]) == set(codes[~hold_out(codes, limit, random)]) == set(codes)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:The number of unique classes")
+@given(
+    arrays(np.int64, st.tuples(st.integers(2, 70), st.integers(2, 6)), elements=st.integers(0, 3)),
+    st.sampled_from([1e-3, 1.0, 1e4]),
+)
+def test_any_table_of_few_values_gives_probabilities_that_agree_with_predict(table, scale):
+    X, y = scale * table[:, 1:], table[:, 0]
+    for name in LINEAR + OWN_CURVED:
+        model = make(name).fit(X, y)
+        shares = model.predict_proba(X)
+        chosen = shares[np.arange(len(X)), np.searchsorted(model.classes_, model.predict(X))]
+        np.testing.assert_allclose(shares.sum(axis=1), 1, err_msg=name)
+        np.testing.assert_allclose(chosen, shares.max(axis=1), err_msg=name)

@@ -14,11 +14,12 @@ from metaselect.classifiers.sampling import hold_out, sample_rows
 
 MAX_AXES = 200
 MAX_WEIGHTS = 5_000_000  # In all hyperplanes together: very many classes get fewer axes.
-MAX_CLUSTERS = 24  # Classes are split no further, since hyperplanes grow with the square.
+MAX_CLUSTERS = 60  # Classes are split no further, since hyperplanes grow with the square.
 MIN_CLUSTER_ROWS = 25
 TUNING_ROWS = 3000
+RIDGES = (0.4, 0.04)
 REFINEMENTS = 12
-SOFTNESS = 1.0  # Full whitening would let small clusters fit the noise on faint axes.
+SOFTNESS = 0.5  # Full whitening would let small clusters fit the noise on faint axes.
 
 
 @dataclass
@@ -41,11 +42,14 @@ class DIPOL92(SoftmaxClassifier):
     """Pairwise hyperplanes between clusters of the classes (Schulmeister and Wysotzki).
 
     Each starts as a ridge regression and is refitted on the rows that fall short of its margin.
-    `clusters` per class are chosen on held-out rows if None.
+    The `clusters` per class and the `ridge` per axis are chosen on held-out rows if None.
     """
 
     def __init__(
-        self, clusters: int | None = None, ridge: float = 0.04, random_state: int | None = None
+        self,
+        clusters: int | None = None,
+        ridge: float | None = None,
+        random_state: int | None = None,
     ) -> None:
         self.clusters = clusters
         self.ridge = ridge
@@ -55,8 +59,8 @@ class DIPOL92(SoftmaxClassifier):
         random = check_random_state(self.random_state)
         affordable = max(MAX_WEIGHTS // len(self.classes_) ** 2, 2)
         self.projection_ = whiten(X, min(MAX_AXES, affordable), SOFTNESS)
-        self.clusters_ = self.clusters or self._choose_clusters(X, codes, random)
-        self.hyperplanes_ = self._separate(X, codes, self.clusters_, random)
+        self.clusters_, self.ridge_ = self._tune(X, codes, random)
+        self.hyperplanes_ = self._separate(X, codes, self.clusters_, self.ridge_, random)
         self._calibrate(X, codes)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
@@ -65,26 +69,35 @@ class DIPOL92(SoftmaxClassifier):
     def _inputs(self, X: np.ndarray) -> np.ndarray:
         return np.column_stack([self.projection_.apply(X), np.ones(len(X))])
 
-    def _choose_clusters(self, X: np.ndarray, codes: np.ndarray, random: RandomState) -> int:
-        most = min(MAX_CLUSTERS // len(self.classes_), np.bincount(codes).max() // MIN_CLUSTER_ROWS)
-        if most < 2:
-            return 1
+    def _tune(self, X: np.ndarray, codes: np.ndarray, random: RandomState) -> tuple[int, float]:
+        """The clusters per class and the ridge, from the simplest pair to the most flexible."""
+        smallest = max(MIN_CLUSTER_ROWS, self.projection_.axes.shape[1])
+        most = min(MAX_CLUSTERS // len(self.classes_), np.bincount(codes).max() // smallest)
+        counts = [self.clusters] if self.clusters else [1, *(c for c in (2, 4, 8) if c <= most)]
+        ridges = RIDGES if self.ridge is None else (self.ridge,)
+        candidates = [(counts[0], ridge) for ridge in ridges] + [
+            (c, ridges[-1]) for c in counts[1:]
+        ]
+        if len(candidates) == 1 or len(self.classes_) > MAX_CLUSTERS / 2:
+            return counts[0], ridges[-1]
         rows = sample_rows(codes, TUNING_ROWS, random)
         X, codes = X[rows], codes[rows]
         held = hold_out(codes, TUNING_ROWS, random)
-        best, fewest = 1, np.inf
-        for count in (c for c in (1, 2, 4, 8) if c <= most):
-            planes = self._separate(X[~held], codes[~held], count, random)
-            mistakes = (planes.scores(self._inputs(X[held])).argmax(axis=1) != codes[held]).sum()
-            if mistakes < fewest:
-                # More clusters must win by more than chance would.
-                best, fewest = count, mistakes - np.sqrt(mistakes) / 2
-            elif count > 2 * best:
-                break
+
+        def mistakes(candidate: tuple[int, float]) -> np.ndarray:
+            planes = self._separate(X[~held], codes[~held], *candidate, random)
+            return planes.scores(self._inputs(X[held])).argmax(axis=1) != codes[held]
+
+        best, wrong = candidates[0], mistakes(candidates[0])
+        for candidate in candidates[1:]:
+            rival = mistakes(candidate)
+            # Flexibility must win by a standard error of the paired difference.
+            if wrong.sum() - rival.sum() > np.sqrt((wrong != rival).sum()):
+                best, wrong = candidate, rival
         return best
 
     def _separate(
-        self, X: np.ndarray, codes: np.ndarray, clusters: int, random: RandomState
+        self, X: np.ndarray, codes: np.ndarray, clusters: int, ridge: float, random: RandomState
     ) -> Hyperplanes:
         Z = self._inputs(X)
         groups, owners = [], []
@@ -98,7 +111,7 @@ class DIPOL92(SoftmaxClassifier):
         for i, j in combinations(range(len(groups)), 2):
             if owners[i] != owners[j]:
                 signed = np.concatenate([groups[i], -groups[j]])
-                weights[i, j] = _hyperplane(signed, self.ridge * Z.shape[1])
+                weights[i, j] = _hyperplane(signed, ridge * Z.shape[1])
                 weights[j, i] = -weights[i, j]
         return Hyperplanes(weights, np.array(owners))
 
