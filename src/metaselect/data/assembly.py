@@ -25,7 +25,7 @@ def assemble(
     labels = [read_labels(table, target, spec) for table in tables]
     declared = spec.types.get(target, tables[0].declared.get(target)) == "nominal"
     subject = f"{tables[0].source}: the class column {target!r}"
-    dataset, _ = with_classes(labels, subject, declared, target, spec, splits)
+    dataset = with_classes(labels, subject, declared, target, spec, splits)
 
     # Rows without a class go first, so that a footnote or a line of units cannot decide a type.
     tables = [table.keep(~part.isna()) for table, part in zip(tables, labels, strict=True)]
@@ -84,18 +84,18 @@ def with_classes(
     target: str,
     spec: DatasetSpec,
     splits: Sequence[Split] | None = None,
-) -> tuple[Dataset, np.ndarray]:
-    """A dataset, still without attributes, of the rows that have a class; and which those are."""
+) -> Dataset:
+    """A dataset, still without attributes, of the rows that have a class."""
     labels = union_categoricals(parts, sort_categories=True)
     labelled = ~labels.isna()
     notes = check_classes(labels[labelled], subject, declared)
     if not labelled.all():
-        notes.append(f"Left out {counted(np.count_nonzero(~labelled), 'row')} without a class.")
+        notes.append(f"Left out {counted(int(np.sum(~labelled)), 'row')} without a class.")
     if len(parts) == 2:
-        notes += _compare_classes(*parts, subject)
-        splits = [Split(*np.split(np.arange(len(labels)), [len(parts[0])]))]
+        notes += _compare_classes(parts[0], parts[1], subject)
+        splits = [Split(np.arange(len(parts[0])), np.arange(len(parts[0]), len(labels)))]
     classes = tuple(labels.categories.tolist())
-    dataset = Dataset(
+    return Dataset(
         pd.DataFrame(),
         labels.codes[labelled].astype(np.int64),
         classes,
@@ -104,7 +104,6 @@ def with_classes(
         costs=None if spec.costs is None else cost_matrix(spec.costs, classes),
         notes=tuple(notes),
     )
-    return dataset, labelled
 
 
 def group_codes(table: Table, spec: DatasetSpec) -> np.ndarray | None:

@@ -38,7 +38,8 @@ def read_attributes(
     numeric = np.flatnonzero([not isinstance(column, pd.Categorical) for column in columns])
     numbers = np.empty((len(numeric), len(table)))
     for row, j in zip(numbers, numeric, strict=True):
-        row[:] = columns[j].to_numpy() if isinstance(columns[j], pa.ChunkedArray) else columns[j]
+        column = columns[j]
+        row[:] = column if isinstance(column, np.ndarray) else column.to_numpy()
     if spec.missing:
         numbers[np.isin(numbers, parse_numbers(pa.array(given_spellings(spec)), "."))] = np.nan
     if (infinite := np.isinf(numbers)).any():

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from metaselect.data.builtins import find_builtin
 from metaselect.data.formats.text import require_file
-from metaselect.data.openml.records import suite_members
+from metaselect.data.openml.records import suite_record
 from metaselect.data.sheet import read_sheet
 from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
 from metaselect.errors import InputError, did_you_mean
@@ -76,7 +76,7 @@ def _singles(
         if not rows:
             raise InputError(f"{entry.sheet or 'the suite'} lists no dataset to classify.")
     shared = entry.model_dump(
-        exclude_defaults=True, exclude={"name", "sheet", "openml_suite", "exclude"}
+        exclude_defaults=True, exclude={"name", "sheet", "openml_suite", "exclude", "expect"}
     )
     kept, known = [], set()
     for row_place, keys in rows:
@@ -98,7 +98,13 @@ def _suite_rows(
     place: str, entry: DatasetSpec, openml: OpenMLSettings
 ) -> list[tuple[str, dict[str, Any]]]:
     assert entry.openml_suite
-    members = suite_members(entry.openml_suite, openml)
+    suite = suite_record(entry.openml_suite, openml)
+    if entry.expect and (entry.expect.name or "").casefold() not in suite["name"].casefold():
+        raise InputError(
+            f"OpenML suite {entry.openml_suite} is {suite['name']!r}, not {entry.expect.name!r}. "
+            "Correct the id, or `expect`."
+        )
+    members = suite["members"]
     names = [member["name"].casefold() for member in members]
     rows = []
     for member in members:

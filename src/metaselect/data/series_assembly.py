@@ -11,7 +11,8 @@ from metaselect.data.assembly import attribute_names, choose_target, group_codes
 from metaselect.data.attributes import kinds_of, read_attributes
 from metaselect.data.dataset import Dataset
 from metaselect.data.labels import read_labels
-from metaselect.data.series import Series, align, from_long, read_ts
+from metaselect.data.series import Series, align, from_long
+from metaselect.data.series_ts import read_ts
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table
 from metaselect.errors import InputError
@@ -21,7 +22,7 @@ def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
     for key in ("target", "types", "group", "series", "time"):
         if getattr(spec, key) and getattr(spec, key) != "class":
             raise InputError(f"{paths[0]} has no named columns, so `{key}` does not apply to it.")
-    parts = [read_ts(path) for path in paths]
+    parts = [read_ts(path, spec.encoding) for path in paths]
     channels = parts[0].X.columns.tolist()
     if set(spec.ignore) >= set(channels) or set(spec.ignore) - set(channels):
         raise InputError(f"{paths[0]}: `ignore` takes some of {', '.join(channels)}, but not all.")
@@ -81,7 +82,8 @@ def _dataset(
 ) -> Dataset:
     labels = [pd.Categorical(pd.array(part.labels, dtype="str")) for part in parts]
     subject = f"{sources[0]}: the class of the series"
-    dataset, labelled = with_classes(labels, subject, target in spec.types, target, spec)
+    labelled = ~np.concatenate([part.isna() for part in labels])
+    dataset = with_classes(labels, subject, target in spec.types, target, spec)
     X = parts[0].X if len(parts) == 1 else align(parts[0], parts[1], sources[1])
     notes = [*notes, *(note for part in parts for note in part.notes), *dataset.notes]
     return replace(

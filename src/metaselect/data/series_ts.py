@@ -8,6 +8,7 @@ import pandas as pd
 
 from metaselect.data.formats.text import read_text, require_file
 from metaselect.data.series import Series, from_cells, nest, read_times
+from metaselect.data.table import counted
 from metaselect.errors import InputError
 
 _FIELD = re.compile(r"((?:\([^()]*\)|[^:])*+):")  # A colon inside brackets is part of a time.
@@ -33,7 +34,8 @@ def read_ts(path: Path, encoding: str | None = None) -> Series:
         labels.append(_label(fields, declared, where) if labelled == "true" else None)
         width = width or str(len(fields))
         if str(len(fields)) != width:
-            raise InputError(f"{where}: {len(fields)} channels, where each series needs {width}.")
+            found = counted(len(fields), "channel")
+            raise InputError(f"{where}: {found}, where each series needs {width}.")
         cells.append([_stamped(f, where) if stamped else _numbers(f, where) for f in fields])
         if not stamped and length and (odd := {str(len(c)) for c in cells[-1]} - {length}):
             raise InputError(
@@ -41,12 +43,11 @@ def read_ts(path: Path, encoding: str | None = None) -> Series:
                 "or set @equalLength false."
             )
 
-    names = [f"dim_{j}" for j in range(len(cells[0]))]
+    names, classes = [f"dim_{j}" for j in range(len(cells[0]))], np.array(labels, dtype=object)
     if stamped:
-        X, notes = _nest_stamped(cells, names, [number for number, _ in lines], str(path))
-    else:
-        X, notes = from_cells(dict(zip(names, zip(*cells, strict=True), strict=True))), ()
-    return Series(X, np.array(labels, dtype=object), np.arange(len(X)), notes)
+        return _nest_stamped(cells, names, classes, [number for number, _ in lines], str(path))
+    X = from_cells(dict(zip(names, zip(*cells, strict=True), strict=True)))
+    return Series(X, classes, np.arange(len(X)))
 
 
 def _sections(
@@ -103,8 +104,12 @@ def _stamped(field: str, where: str) -> pd.Series:
 
 
 def _nest_stamped(
-    cells: list[list[pd.Series]], names: list[str], numbers: list[int], source: str
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    cells: list[list[pd.Series]],
+    names: list[str],
+    labels: np.ndarray,
+    numbers: list[int],
+    source: str,
+) -> Series:
     parts = [pd.concat(channels, axis=1, keys=names) for channels in cells]
     sizes = [len(part) for part in parts]
     if 0 in sizes:
@@ -114,4 +119,5 @@ def _nest_stamped(
     def place(row: int) -> str:
         return f"line {numbers[owner[row]]}"
 
-    return nest(table, owner, read_times(table.index.to_series(), source, place), source, place)
+    times = read_times(table.index.to_series(), source, place)
+    return nest(table, owner, times, labels, source, place)

@@ -64,9 +64,9 @@ class OpenMLSettings(Settings):
 class Expected(Settings):
     """What a source must turn out to hold, before any row or column is dropped."""
 
-    name: Name | None = None  # On OpenML.
+    name: Name | None = None  # On OpenML. For a suite, a part of its name.
     rows: Count | None = None
-    columns: Count | None = None  # With the class; without those that OpenML itself sets aside.
+    columns: Count | None = None  # With the class.
 
 
 class DatasetSpec(Settings):

@@ -57,8 +57,8 @@ def dataset_id(name: str, version: int | None, settings: OpenMLSettings) -> int:
     )
 
 
-def suite_members(suite: int | str, settings: OpenMLSettings) -> list[Record]:
-    """The `task`, `dataset` and `name` of each of a suite's classification tasks."""
+def suite_record(suite: int | str, settings: OpenMLSettings) -> Record:
+    """A suite's `name`, and its `members`: each classification `task`, its `dataset` and `name`."""
     return cached_record(f"suite-{suite}", lambda: _look_up_suite(suite, settings), settings)
 
 
@@ -79,15 +79,17 @@ def file_at(
     return cached_file(name, fetch, settings)
 
 
-def _look_up_suite(suite: int | str, settings: OpenMLSettings) -> list[Record]:
+def _look_up_suite(suite: int | str, settings: OpenMLSettings) -> Record:
     from concurrent.futures import ThreadPoolExecutor
 
     from metaselect.data.openml.server import RefusedError
 
-    def parse(reply: Element) -> list[int]:
+    def parse(reply: Element) -> Record:
         if _text(reply, "main_entity_type") not in ("task", "tasks"):
             raise InputError(f"OpenML study {suite} is not a suite of tasks. Check the id.")
-        return [int(_text(task, ".")) for task in reply.findall("tasks/task_id")]
+        tasks = [int(_text(task, ".")) for task in reply.findall("tasks/task_id")]
+        name = " ".join(filter(None, map(reply.findtext, ("alias", "name"))))
+        return {"name": name, "tasks": tasks}
 
     def member(task: int) -> Record | None:
         if time.monotonic() > deadline:
@@ -107,9 +109,10 @@ def _look_up_suite(suite: int | str, settings: OpenMLSettings) -> list[Record]:
         return found
 
     deadline = time.monotonic() + SUITE_TIMEOUTS * settings.timeout_s
-    tasks = _record(f"study/{quote(str(suite), safe='')}", f"suite {suite}", parse, settings)
+    study = _record(f"study/{quote(str(suite), safe='')}", f"suite {suite}", parse, settings)
     with ThreadPoolExecutor(SUITE_THREADS) as pool:
-        return [found for found in pool.map(member, tasks) if found]
+        members = [found for found in pool.map(member, study["tasks"]) if found]
+    return {"name": study["name"], "members": members}
 
 
 def _record(

@@ -22,7 +22,7 @@ _OWN_FOLDS = "Try again later, or set `task_splits: false`."
 def read_openml(
     spec: DatasetSpec, settings: OpenMLSettings
 ) -> tuple[Table, DatasetSpec, list[Split] | None]:
-    """The table, the spec with OpenML's target as its default, and a task's splits."""
+    """The table, the spec with OpenML's target and columns to ignore, and a task's splits."""
     task = _classification_task(spec.openml_task, settings) if spec.openml_task else {}
     dataset = task.get("dataset") or spec.openml
     if isinstance(dataset, str):
@@ -35,18 +35,16 @@ def read_openml(
     wanted = {target, spec.group, spec.series, spec.time, *spec.types, *spec.ignore}
     set_aside = [name for joined in record["set_aside"] for name in _names(joined, table.columns)]
     set_aside = [name for name in set_aside if name in table.columns and name not in wanted]
-    table = replace(
-        table,
-        columns={name: column for name, column in table.columns.items() if name not in set_aside},
-        notes=(
-            *table.notes,
-            *[f"Left out, as OpenML advises: {listed(set_aside)}."][: len(set_aside)],
-        ),
-    )
+    if set_aside:
+        table = replace(table, notes=(f"Left out, as OpenML advises: {listed(set_aside)}.",))
     splits = None
     if task.get("splits_url") and spec.task_splits and not spec.group:
         splits = _splits(task["splits_url"], len(table), spec, settings)
-    return table, spec.model_copy(update={"target": target}), splits
+    return (
+        table,
+        spec.model_copy(update={"target": target, "ignore": spec.ignore + set_aside}),
+        splits,
+    )
 
 
 def raw_table(dataset: int, settings: OpenMLSettings) -> Table:

@@ -1,0 +1,144 @@
+"""An OpenML server on the loopback interface, which answers in the real one's formats."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+from xml.sax.saxutils import escape
+
+API = "/api/v1/xml/"
+
+
+def to_arff(table):
+    declared = [
+        f"@attribute '{name}' "
+        + ("numeric" if column.dtype.kind in "fi" else f"{{{','.join(column.dropna().unique())}}}")
+        for name, column in table.items()
+    ]
+    rows = table.to_csv(header=False, index=False, na_rep="?")
+    return "\n".join(["@relation table", *declared, "@data", rows])
+
+
+def tags(**values):
+    """An element per value, or per item of a list; none for None."""
+    return "".join(
+        f"<oml:{tag}>{escape(str(item))}</oml:{tag}>"
+        for tag, value in values.items()
+        for item in (value if isinstance(value, list) else [value])
+        if item is not None
+    )
+
+
+def document(root, content):
+    return f'<oml:{root} xmlns:oml="http://openml.org/openml">{content}</oml:{root}>'.encode()
+
+
+def error(code, message):
+    return 412, document("error", tags(code=code, message=message))
+
+
+class OpenMLServer:
+    """Use it in a `with` block. `replies` maps a path to a status and a body, or to `STALL`."""
+
+    STALL = object()
+
+    def __init__(self):
+        self.replies, self.requests, self.listing = {}, [], []
+        self._stopping = threading.Event()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self.root = f"http://127.0.0.1:{self._http.server_port}"
+        self.url = self.root + API.rstrip("/")
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
+        self._stopping.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    def add_dataset(self, id, name, data, version=1, status="active", target="class", **fields):
+        """`data` is a DataFrame, or ARFF as text or bytes."""
+        data = data if isinstance(data, str | bytes) else to_arff(data)
+        data = data.encode() if isinstance(data, str) else data
+        self.replies[f"/data/{id}.arff"] = 200, data
+        content = tags(
+            id=id,
+            name=name,
+            version=version,
+            format="ARFF",
+            url=f"{self.root}/data/{id}.arff",
+            default_target_attribute=target,
+            status=status,
+            md5_checksum=hashlib.md5(data).hexdigest(),
+            **fields,
+        )
+        self.replies[f"{API}data/{id}"] = 200, document("data_set_description", content)
+        self.listing.append({"did": id, "name": name, "version": version, "status": status})
+
+    def add_task(self, id, dataset, splits=(), target="class", kind=1):
+        """`splits` are (training rows, test rows, repeat)."""
+        rows = [
+            f"{use},{row},{repeat},{fold}"
+            for fold, (train, test, repeat) in enumerate(splits)
+            for use, part in (("TRAIN", train), ("TEST", test))
+            for row in part
+        ]
+        head = ["@relation splits", "@attribute type {TRAIN,TEST}"]
+        head += [f"@attribute {name} numeric" for name in ("rowid", "repeat", "fold")]
+        self.replies[f"/splits/{id}.arff"] = 200, "\n".join([*head, "@data", *rows]).encode()
+        name = {1: "Supervised Classification", 2: "Supervised Regression"}[kind]
+        source = tags(data_set_id=dataset, target_feature=target)
+        procedure = tags(type="crossvalidation", data_splits_url=f"{self.root}/splits/{id}.arff")
+        content = (
+            tags(task_id=id, task_type_id=kind, task_type=name)
+            + f'<oml:input name="source_data"><oml:data_set>{source}</oml:data_set></oml:input>'
+            + '<oml:input name="estimation_procedure">'
+            + f"<oml:estimation_procedure>{procedure}</oml:estimation_procedure></oml:input>"
+        )
+        self.replies[f"{API}task/{id}"] = 200, document("task", content)
+
+    def add_suite(self, id, tasks, name="A suite"):
+        content = tags(id=id, main_entity_type="task", name=name)
+        content += f"<oml:tasks>{tags(task_id=list(tasks))}</oml:tasks>"
+        self.replies[f"{API}study/{id}"] = 200, document("study", content)
+
+    def _reply(self, path):
+        if path in self.replies:
+            return self.replies[path]
+        if not path.startswith(f"{API}data/list/"):
+            return error(111, "Unknown dataset" if "/data/" in path else "Unknown")
+        words = path.removeprefix(f"{API}data/list/").split("/")
+        query = dict(zip(words[::2], words[1::2], strict=True))
+        matches = "".join(
+            f"<oml:dataset>{tags(**entry)}</oml:dataset>"
+            for entry in self.listing
+            if entry["name"] == query["data_name"]
+            and query.get("data_version") in (None, str(entry["version"]))
+            and query.get("status", "active") in ("all", entry["status"])
+        )
+        return (200, document("data", matches)) if matches else error(372, "No results")
+
+    def _handler(self):
+        server = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                server.requests.append(self.path)
+                reply = server._reply(unquote(urlsplit(self.path).path))
+                if reply is server.STALL:
+                    server._stopping.wait()
+                    return
+                self.send_response(reply[0])
+                self.send_header("Content-Length", str(len(reply[1])))
+                self.end_headers()
+                self.wfile.write(reply[1])
+
+            def log_message(self, *_):
+                pass
+
+        return Handler
