@@ -3,8 +3,8 @@
 python benchmarks/weighting.py
 
 No peer is needed. Both wrappers run the same search on the same inner folds, split in advance.
-The usual one calls the estimator's `fit` and `predict_proba`; being slow, it gets only the small
-table. The bare one recounts a coded matrix, with no input checks.
+The usual one calls the estimator's `fit` and `predict_proba`; being slow, it gets only two
+tables. The bare one recounts a coded matrix, with no input checks.
 """
 
 import numpy as np
@@ -16,7 +16,8 @@ from metaselect.classifiers import NaiveBayes, WeightedNaiveBayes
 from metaselect.classifiers.bayes.searches import SEARCHES
 from metaselect.data.load import load_file
 
-TABLES = {"cmc": True, "vote": False, "vehicle": False, "nursery": False}  # Run the usual one too?
+TABLES = ("cmc", "nursery", "vote", "vehicle")
+WITH_USUAL = TABLES[:2]
 
 
 class Refitting:
@@ -72,7 +73,7 @@ def timed(kind, search, X, y, repeats=1):
 
 
 def compare():
-    for name, with_usual in TABLES.items():
+    for name in TABLES:
         data = load_file(DATA / "corpus" / f"{name}.arff")
         for search in SEARCHES:
             ours, model = timed(WeightedNaiveBayes, search, data.X, data.y, repeats=3)
@@ -80,7 +81,7 @@ def compare():
             row = {"table": name, "search": search, "candidates": wrapper.objective_.candidates}
             row |= {"ours_ms": ours * 1000, "x_bare": bare / ours}
             same = np.allclose(model.weights_, wrapper.weights_)
-            if with_usual:
+            if name in WITH_USUAL:
                 usual, wrapper = timed(UsualWrapper, search, data.X, data.y)
                 row["x_usual"] = usual / ours
                 same &= np.allclose(model.weights_, wrapper.weights_)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from metaselect.report.table import Table
 
-MAX_COLUMNS = 7  # Beside the first. A wider table continues in further blocks.
+PAGE_WIDTH = 95  # Characters. A wider table continues in further parts.
 
 _ESCAPES = str.maketrans(
     {c: f"\\{c}" for c in "#$%&_{}"}
@@ -35,10 +35,9 @@ def escape(text: str) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """One `longtable`, or several side-by-side parts of the table, one after another."""
+    """A `longtable` for each part of the table that fits across a page."""
     blocks = ["% Needs \\usepackage{booktabs,longtable}"]
-    for start in range(1, max(len(table.header), 2), MAX_COLUMNS):
-        columns = [0, *range(start, min(start + MAX_COLUMNS, len(table.header)))]
+    for part, columns in enumerate(_parts(table)):
         caption = rf"\caption{{{escape(table.caption)}}}\label{{tab:{table.name}}} \\"
         header = _row(escape(table.header[j]) for j in columns)
         head = [r"\toprule", header, r"\midrule"]
@@ -47,7 +46,7 @@ def to_latex(table: Table) -> str:
             r"{\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\begin{{longtable}}{{{alignment}}}",
         ]
-        if start == 1:
+        if part == 0:
             lines += [caption, *head, r"\endfirsthead"]
         else:
             # Every longtable steps the counter, but this is still the same table.
@@ -56,6 +55,20 @@ def to_latex(table: Table) -> str:
         lines += [_row(_cell(*row[j]) for j in columns) for row in table.rows]
         blocks.append("\n".join([*lines, r"\end{longtable}}"]))
     return "\n".join(blocks) + "\n"
+
+
+def _parts(table: Table) -> list[list[int]]:
+    """The columns of each part. Every part repeats the first."""
+    widths = [
+        2 + max(len(heading), *(len(row[j][0]) for row in table.rows))
+        for j, heading in enumerate(table.header)
+    ]
+    parts = [[0]]
+    for j in range(1, len(widths)):
+        if len(parts[-1]) > 1 and sum(widths[i] for i in [*parts[-1], j]) > PAGE_WIDTH:
+            parts.append([0])
+        parts[-1].append(j)
+    return parts
 
 
 def _cell(text: str, bold: bool) -> str:

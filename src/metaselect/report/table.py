@@ -1,6 +1,6 @@
 """A table as it is shown, in the page and in LaTeX alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,13 +20,14 @@ class Table:
 
 
 Format = str | Callable[[Any], str]
+Columns = dict[Any, tuple[str, Format]]
 
 
 def tabulate(
     name: str,
     caption: str,
     frame: pd.DataFrame,
-    columns: Mapping[Any, tuple[str, Format]],
+    columns: Columns,
     bold: np.ndarray | None = None,
 ) -> Table:
     """`columns` gives each one's heading and format ("" for text). Empty columns are left out."""

@@ -22,7 +22,7 @@ def label_points(axes: Axes, points: np.ndarray, names: Iterable[object], reach:
     """
     axes.autoscale_view()
     scale = 72 / axes.figure.dpi
-    centres, frame = axes.transData.transform(points) * scale, axes.bbox.extents * scale
+    centres, frame = axes.transData.transform(points) * scale, np.multiply(axes.bbox.extents, scale)
     taken = np.hstack([centres - DOT, centres + DOT])
     gaps = NEAR + 8 * np.arange(reach)
     font = FontProperties(size=SIZE)

@@ -13,7 +13,7 @@ from metaselect.report.plots import heat_map
 from metaselect.report.plots.critical_difference import plot_critical_difference
 from metaselect.report.plots.speed import plot_speed
 from metaselect.report.results import Results
-from metaselect.report.table import Table, p_value, significant_digits, tabulate
+from metaselect.report.table import Columns, Table, p_value, significant_digits, tabulate
 
 MIN_SECONDS = 1e-6  # A time below the clock's resolution reads as zero, which has no logarithm.
 
@@ -90,17 +90,17 @@ def _summarise(results: Results, comparison: Comparison | None) -> pd.DataFrame:
 
 
 def _ranking_table(summary: pd.DataFrame) -> Table:
-    caption = "The algorithms by mean rank. Runs, Best and Applicable count datasets."
+    caption = "Means over the datasets, except that Runs, Best and Applicable count them."
     if summary["seconds"].notna().any():
         caption += " Seconds are for training on 1,000 rows and predicting 1,000."
-    columns = {
+    columns: Columns = {
         "algorithm": ("Algorithm", ""),
-        "mean_rank": ("Mean rank", ".2f"),
+        "mean_rank": ("Rank", ".2f"),
         "runs": ("Runs", ".0f"),
         "wins": ("Best", ".0f"),
         "applicable": ("Applicable", ".0f"),
-        "mean_loss": ("Mean loss", ".4f"),
-        "mean_norm_error": ("Mean Norm_error", ".2f"),
+        "mean_loss": ("Loss", ".4f"),
+        "mean_norm_error": ("Norm_error", ".2f"),
         "seconds": ("Seconds", significant_digits),
     }
     return tabulate("algorithms", caption, summary, columns)
@@ -111,7 +111,7 @@ def _pairs_table(pairs: pd.DataFrame) -> Table:
         "Wilcoxon signed-rank tests, with Holm's correction. "
         "Wins, ties and losses are the first algorithm's. Bold pairs differ."
     )
-    columns = {
+    columns: Columns = {
         "first": ("First", ""),
         "second": ("Second", ""),
         "wins": ("Wins", ".0f"),
@@ -128,6 +128,7 @@ def _loss_table(losses: pd.DataFrame, loss_name: str) -> Table:
     caption = f"The {loss_name} of each algorithm on each dataset. The best is bold."
     # Columns go by position, since an algorithm may have any name.
     frame = pd.DataFrame(losses.to_numpy()).assign(dataset=losses.index)
-    columns = {"dataset": ("Dataset", ""), **{j: (name, ".4f") for j, name in enumerate(losses)}}
+    columns: Columns = {"dataset": ("Dataset", "")}
+    columns |= {j: (name, ".4f") for j, name in enumerate(losses)}
     bold = np.pad(winners(losses).to_numpy(dtype=bool), ((0, 0), (0, 1)))
     return tabulate("losses", caption, frame, columns, bold)

@@ -10,7 +10,7 @@ from metaselect.report.comparison import LEVEL
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.plots.dataset_map import plot_dataset_map
 from metaselect.report.results import Results
-from metaselect.report.table import Table, p_value, tabulate
+from metaselect.report.table import Columns, Table, p_value, tabulate
 
 SHOWN = 3  # Algorithms, and measures at each extreme, that describe a cluster.
 
@@ -65,15 +65,15 @@ def _describe(i: int, members: pd.DataFrame, centroid: pd.DataFrame, rows: pd.Da
 
 def _algorithm_table(rows: pd.DataFrame) -> Table:
     caption = (
-        "The algorithms within each cluster. The p-value is the hypergeometric chance of at least "
+        "Mean rank and Norm_error in each cluster, and the hypergeometric chance of at least "
         "that many wins, with Holm's correction."
     )
-    columns = {
+    columns: Columns = {
         "algorithm": ("Algorithm", ""),
         "cluster": ("Cluster", ".0f"),
         "runs": ("Runs", ".0f"),
-        "mean_rank": ("Mean rank", ".2f"),
-        "mean_norm_error": ("Mean Norm_error", ".2f"),
+        "mean_rank": ("Rank", ".2f"),
+        "mean_norm_error": ("Norm_error", ".2f"),
         "wins": ("Wins", ".0f"),
         "expected_wins": ("Expected", ".1f"),
         "p_adjusted": ("Corrected p", p_value),

@@ -8,7 +8,7 @@ import yaml
 
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.results import Results
-from metaselect.report.table import Table, tabulate
+from metaselect.report.table import Columns, Table, tabulate
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _as_yaml(record: Any) -> str:
 
 
 def _dataset_table(datasets: pd.DataFrame) -> Table:
-    columns = {
+    columns: Columns = {
         "dataset": ("Dataset", ""),
         "family": ("Family", ""),
         "rows": ("Rows", ",.0f"),

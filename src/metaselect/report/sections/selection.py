@@ -12,7 +12,7 @@ from metaselect.report.comparison import LEVEL
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.plots.selection import plot_budget, plot_importance, plot_meta_learners
 from metaselect.report.results import Results
-from metaselect.report.table import Table, p_value, show, tabulate
+from metaselect.report.table import Columns, Table, p_value, show, tabulate
 
 MEASURES_SHOWN = 15
 CURVES_NAMED = 3
@@ -84,7 +84,7 @@ def _learner_table(rows: pd.DataFrame) -> Table:
         "Meta-learners on held-out datasets. Best is how often the first choice was the winner. "
         "The p-value compares a learner with itself on shuffled meta-features."
     )
-    columns = {
+    columns: Columns = {
         "meta_learner": ("Meta-learner", ""),
         "regret": ("Regret", ".4f"),
         "gap_closed": ("Gap closed", ".0%"),
@@ -105,7 +105,7 @@ def _rule_table(rules: pd.DataFrame) -> Table:
     caption = (
         "Held-out accuracy of the applicability rules, beside always giving the commoner verdict."
     )
-    columns = {
+    columns: Columns = {
         "algorithm": ("Algorithm", ""),
         "datasets": ("Datasets", ".0f"),
         "applicable_share": ("Applicable on", ".0%"),
