@@ -45,8 +45,10 @@ public class TimeJ48 {
             long start = clock.getCurrentThreadCpuTime();
             tree.buildClassifier(train);
             nanos += clock.getCurrentThreadCpuTime() - start;
-            for (int i = 0; i < test.numInstances(); i++)
-                if (tree.classifyInstance(test.instance(i)) != test.instance(i).classValue()) wrong++;
+            for (int i = 0; i < test.numInstances(); i++) {
+                double predicted = tree.classifyInstance(test.instance(i));
+                if (predicted != test.instance(i).classValue()) wrong++;
+            }
         }
         return nanos / 1e9 + " " + (double) wrong / all.numInstances();
     }

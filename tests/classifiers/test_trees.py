@@ -156,3 +156,11 @@ def test_cal5_cuts_one_attribute_into_several_intervals():
 def test_depth_is_bounded_where_each_cut_peels_off_one_row():
     X, y = np.arange(3000.0)[:, None], np.arange(3000) % 2
     assert Sample(X, y, [None]).grow(Growth(GINI, BINARY)).n_leaves == MAX_DEPTH + 1
+
+
+@pytest.mark.parametrize("learner", [AC2, CART, IndCART])
+@given(seed=seeds)
+def test_cost_complexity_pruning_keeps_the_one_split_that_matters(learner, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(0, 2, (300, 1))
+    assert learner().fit(X, X[:, 0] ^ (rng.random(300) < 0.1)).tree_.n_leaves == 2

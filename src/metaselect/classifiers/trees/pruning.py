@@ -40,8 +40,8 @@ def cost_complexity_tree(
 
     The penalty is the largest whose errors are within `standard_errors` of the fewest.
     """
-    steps = np.arange(np.log(4 * len(sample.y)) / np.log(PENALTY_STEP))
-    penalties = PENALTY_STEP**steps / 4
+    whole = sample.grow(how)
+    penalties = _penalties(whole)
     mistakes = np.zeros(len(penalties))
     for held_out in folds:
         tree = sample.grow(how, held_out)
@@ -51,8 +51,20 @@ def cost_complexity_tree(
     fewest, tested = max(mistakes.min(), 0), max(np.sum(folds), 1)
     slack = standard_errors * np.sqrt(fewest * max(1 - fewest / tested, 0))
     good = np.flatnonzero(mistakes <= fewest + slack + 1e-9)
-    tree = sample.grow(how)
-    return prune(tree, training_errors(tree) + penalties[good[-1]])
+    return prune(whole, training_errors(whole) + penalties[good[-1]])
+
+
+def _penalties(tree: Tree) -> np.ndarray:
+    """A penalty for each of a tree's nested prunings, in ascending order.
+
+    Each is from the middle of the range that gives its pruning. At the edge, a tree of other rows
+    would often keep a split that this one drops.
+    """
+    errors = training_errors(tree)
+    grid = PENALTY_STEP ** np.arange(np.log(4 * tree.counts[0].sum()) / np.log(PENALTY_STEP)) / 4
+    leaves = np.array([_cheapest(tree.parent, errors + penalty)[1].sum() for penalty in grid])
+    starts = np.flatnonzero(np.diff(leaves, prepend=0))
+    return np.append(np.sqrt(grid[starts[:-1]] * grid[starts[1:] - 1]), grid[-1])
 
 
 @njit(cache=True)
