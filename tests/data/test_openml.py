@@ -68,8 +68,9 @@ def test_a_name_means_the_oldest_active_version_unless_one_is_given(server, sett
     assert len(fetch(settings, openml="my data", version=3).y) == 90
     with pytest.raises(InputError, match="deactivated"):
         fetch(settings, openml="my data", version=1)
-    server.stop()
     assert len(fetch(settings, openml="my data", version=1, allow_deactivated=True).y) == 30
+    server.stop()
+    assert len(fetch(settings, openml="my data").y) == 60
 
 
 def test_a_tasks_splits_follow_the_rows_that_have_a_class(server, settings):

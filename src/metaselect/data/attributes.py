@@ -73,14 +73,14 @@ class _Reader:
 
     def read(self, name: str, kind: Kind | None) -> pa.ChunkedArray | np.ndarray | pd.Categorical:
         column = self.table.columns[name]
-        if pa.types.is_floating(column.type) and kind in (None, "numeric"):
+        if pa.types.is_floating(column.type) and kind != "nominal":
             return column
         if kind == "nominal":
             return self._names(name, self.table.cells(name))
         if pa.types.is_timestamp(column.type):
             self._note(_DATES_NOTE, name)
             return to_days(column.to_pandas())
-        if kind != "date" and (plain := self._plain_numbers(column)) is not None:
+        if (plain := self._plain_numbers(column)) is not None:
             return plain
         cells = self.table.cells(name)
         numbers = self._numbers(name, cells, kind)
@@ -117,7 +117,7 @@ class _Reader:
             likely = pc.match_substring_regex(cells.texts, _NUMBER_OR_DATE)
             if counts[likely.to_numpy(zero_copy_only=False)].sum() < counts.sum() / 2:
                 return None
-        values = np.where(counts > 0, self._values(name, cells, counts, kind), np.nan)
+        values = np.where(counts > 0, self._values(name, cells, counts), np.nan)
         words = (counts > 0) & np.isnan(values)
         if not words.any():
             return cells.spread(values, np.nan)
@@ -127,16 +127,12 @@ class _Reader:
             self._note("Read as nominal, since words stand among the numbers: {}.", name)
         return None
 
-    def _values(
-        self, name: str, cells: Distinct, counts: np.ndarray, kind: Kind | None
-    ) -> np.ndarray:
+    def _values(self, name: str, cells: Distinct, counts: np.ndarray) -> np.ndarray:
         """The reading, as numbers with either mark or as dates, that explains most cells."""
 
         def unread(values: np.ndarray) -> int:
             return counts[np.isnan(values)].sum()
 
-        if kind == "date":
-            return self._dates(name, cells)
         mark = self.table.decimal or "."
         values = parse_numbers(cells.texts, mark)
         if not self.spec.decimal and (unread(values) or self.table.decimal is None):

@@ -28,7 +28,7 @@ def read_labels(table: Table, name: str, spec: DatasetSpec) -> pd.Categorical:
     cells = table.cells(name)
     absent = spelt_as(cells.texts, given_spellings(spec))
     if pa.types.is_dictionary(column.type):
-        return to_categorical(cells, absent)
+        return to_categorical(cells, absent & (spec.missing is not None))
     if spec.missing is None:
         absent = spelt_as(cells.texts, missing.IN_NAMES)
         others = parse_numbers(cells.texts.filter(~absent), table.decimal or ".")

@@ -78,7 +78,7 @@ def _gives_away(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.nd
     """Which columns, once sorted, leave the class almost never changing where it need not."""
     sizes = np.bincount(y)
     by_chance = len(y) * (1 - np.sum((sizes / len(y)) ** 2))
-    if by_chance < 8:
+    if by_chance < 12:  # In so few rows, one of many columns would do it by luck.
         return np.zeros(len(sample), bool)
     classes = y.astype(np.int16)[np.argsort(sample, axis=1)]
     values = np.sort(sample, axis=1)

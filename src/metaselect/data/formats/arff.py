@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from metaselect.data import limits
 from metaselect.data.cells.names import distinct
-from metaselect.data.formats.grid import read_grid
+from metaselect.data.formats.grid import read_rows
 from metaselect.data.spec import Kind
 from metaselect.data.table import Table, counted, quoted, unique_names
 from metaselect.errors import InputError
@@ -68,10 +68,9 @@ def read_arff(text: str, source: str) -> Table:
         raise InputError(f"{source} has no rows after @data.")
     limits.check_shape(source, len(numbered), len(attributes))
     zeros = [_as_csv(_zero(attribute)) for attribute in attributes]
-    rows = "\n".join(_csv_row(row, zeros, f"{source}, line", line) for line, row in numbered)
+    rows = (_csv_row(row, zeros, source, line) + "\n" for line, row in numbered)
     numeric = {j for j, attribute in enumerate(attributes) if attribute.type == "numeric"}
-    columns = read_grid(f"{rows}\n".encode(), len(attributes), numeric, breaks=True)
-    assert columns is not None
+    columns = read_rows(rows, len(attributes), numeric)
 
     names, repeated = unique_names(attribute.name for attribute in attributes)
     kinds: dict[str, Kind] = {"numeric": "numeric", "nominal": "nominal", "string": "nominal"}
@@ -126,7 +125,7 @@ def _zero(attribute: Attribute) -> str:
     return "0" if attribute.type == "numeric" else "?"
 
 
-def _csv_row(row: str, zeros: list[str], place: str, line: int) -> str:
+def _csv_row(row: str, zeros: list[str], source: str, line: int) -> str:
     """A data line as a row of plain CSV."""
     width = len(zeros)
     if row.count(",") == width - 1:
@@ -134,21 +133,22 @@ def _csv_row(row: str, zeros: list[str], place: str, line: int) -> str:
             return row
         if _SIMPLE_QUOTES.fullmatch(row):
             return row.replace("'", "")
+    place = f"{source}, line {line}"
     row = _WEIGHT.sub("", _without_comment(row))
     if row.startswith("{"):
         cells = zeros.copy()
         pairs = row.removeprefix("{").removesuffix("}")
         if not row.endswith("}") or _PAIR.sub("", pairs).strip():
-            raise InputError(f"{place} {line} is not a whole sparse row, such as {{0 1.5, 3 yes}}.")
+            raise InputError(f"{place} is not a whole sparse row, such as {{0 1.5, 3 yes}}.")
         for index, cell in _PAIR.findall(pairs):
             if int(index) >= width:
-                raise InputError(f"{place} {line} sets attribute {index}; the last is {width - 1}.")
+                raise InputError(f"{place} sets attribute {index}; the last is {width - 1}.")
             cells[int(index)] = _as_csv(_value(cell))
         return ",".join(cells)
     cells = _cells(row.removesuffix(","))
     if len(cells) != width:
         raise InputError(
-            f"{place} {line} has {counted(len(cells), 'value')} for {width} attributes. "
+            f"{place} has {counted(len(cells), 'value')} for {width} attributes. "
             "Complete the row, or quote the value that holds a comma."
         )
     return ",".join(_as_csv(_value(cell)) for cell in cells)
@@ -174,7 +174,7 @@ def _unquoted(cell: str) -> str:
 
 
 def _as_csv(value: str) -> str:
-    return '"' + value.replace('"', '""') + '"'
+    return value if value.isalnum() else '"' + value.replace('"', '""') + '"'
 
 
 def _checked(column: pa.ChunkedArray, attribute: Attribute, table: Table) -> pa.ChunkedArray:

@@ -1,16 +1,23 @@
 """CSV, TSV and UCI `.data` files, and the rows of a worksheet."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 
 from metaselect.data import limits
 from metaselect.data.cells.numbers import decimal_mark
-from metaselect.data.formats.grid import GAPS, can_read, count_lines, filled_lines, read_grid
+from metaselect.data.formats.grid import (
+    GAPS,
+    can_read,
+    count_lines,
+    filled_lines,
+    read_grid,
+    read_rows,
+)
 from metaselect.data.formats.layout import (
     Layout,
     Record,
@@ -39,7 +46,8 @@ def read_delimited(data: Bytes, source: str, spec: DatasetSpec, uci: bool) -> Ta
         data = decode(data, source, spec.encoding).encode()
     sample = _head(data, spec.skip_rows or 0)
     delimiter = spec.delimiter or find_delimiter(sample, spec)
-    limits.check_shape(source, 1, sample.count(delimiter) // (sample.count("\n") + 1))
+    if delimiter != " ":
+        limits.check_shape(source, 1, sample.count(delimiter) // (sample.count("\n") + 1))
     layout = find_layout(list(split_records(sample, delimiter, source, False)), spec, source, uci)
     decimal = spec.decimal or _decimal_mark(layout)
     if delimiter == ";" and decimal is None:
@@ -111,19 +119,19 @@ def _read_regular(
     data: Bytes, delimiter: str, layout: Layout, numeric: set[int], decimal: str, source: str
 ) -> Body | None:
     """The quick way, for text in which every line of the body is empty or a full row."""
-    if delimiter == " " or not layout.body:
-        return None
     start = 0
     for _ in range(layout.first_line - 1):
         start = data.find(b"\n", start) + 1
+    body = memoryview(data)[start:]
+    limits.check_shape(source, count := count_lines(body), layout.width)
+    if delimiter == " " or not layout.body:
+        return None
     if b"\r" in data[:start].replace(b"\r\n", b"") or (layout.first_line > 1 and not start):
         return None
     # Arrow takes a quote for one only at the very start of a cell.
     padded_quote = re.compile(rb' "(?<=[ \n%b] ")' % re.escape(delimiter).encode())
     if data.find(b'"', start) >= 0 and padded_quote.search(data):
         return None
-    body = memoryview(data)[start:]
-    limits.check_shape(source, count := count_lines(body), layout.width)
     columns = read_grid(body, layout.width, numeric, delimiter=delimiter, decimal=decimal)
     if columns is None:
         return None
@@ -145,19 +153,18 @@ def _read_irregular(
     unit: str,
 ) -> Body:
     """Rewrite the body as nothing but full rows, and read that."""
-    tidy, lines = io.BytesIO(), []
+    lines: list[int] = []
     notes: list[str] = []
-    stream = io.TextIOWrapper(tidy, "utf-8", newline="")
-    writer = csv.writer(stream)
-    for line, cells in _full_rows(records, layout, source, unit, notes):
-        writer.writerow(cells)
-        lines.append(line)
-    stream.flush()
-    limits.check_shape(source, len(lines), layout.width)
-    if not lines:
-        raise InputError(f"{source} has a header but no rows.")
-    columns = read_grid(tidy.getvalue(), layout.width, numeric, decimal=decimal, breaks=True)
-    assert columns is not None
+
+    def rows() -> Iterator[str]:
+        as_text = csv.writer(SimpleNamespace(write=str)).writerow
+        for line, cells in _full_rows(records, layout, source, unit, notes):
+            lines.append(line)
+            yield as_text(cells)
+        if not lines:
+            raise InputError(f"{source} has a header but no rows.")
+
+    columns = read_rows(rows(), layout.width, numeric, decimal)
     return Body(columns, np.array(lines), unit, notes)
 
 

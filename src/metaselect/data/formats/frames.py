@@ -23,12 +23,18 @@ def read_parquet(path: Path) -> Table:
             table = file.read(use_threads=False)
     except pa.ArrowException:
         raise InputError(f"{path} is cut short or is not Parquet. Get a fresh copy.") from None
+    stored = table.schema.pandas_metadata or {}
     # pandas stores an index as columns at the end, where the class is looked for.
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    order = sorted(range(table.num_columns), key=lambda j: table.field(j).name not in index)
-    order = [j for j in order if not table.field(j).name.startswith("__index_level_")]
-    table = table.select(order)
-    return _table(str(path), table.column_names, table.columns, np.arange(len(table)) + 1)
+    index, names = stored.get("index_columns", []), table.column_names
+    order = sorted(range(len(names)), key=lambda j: names[j] not in index)
+    table = table.select([j for j in order if not names[j].startswith("__index_level_")])
+    # Parquet itself forgets that a column of numbers was categorical.
+    nominal = {c["name"] for c in stored.get("columns", []) if c["pandas_type"] == "categorical"}
+    columns = [
+        column.dictionary_encode() if name in nominal else column
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    ]
+    return _table(str(path), table.column_names, columns, np.arange(len(table)) + 1)
 
 
 def read_frame(data: object, source: str) -> Table:
@@ -54,7 +60,7 @@ def _array_as_frame(data: object, source: str) -> pd.DataFrame:
 
 
 def _to_arrow(column: pd.Series, source: str) -> pa.ChunkedArray:
-    if column.dtype.kind in "fiu":
+    if column.dtype.kind == "f":
         return pa.chunked_array([column.to_numpy(np.float64, na_value=np.nan)])
     try:
         converted = pa.array(column, from_pandas=True)
@@ -89,7 +95,10 @@ def _simplified(column: pa.ChunkedArray, named: bool) -> tuple[pa.ChunkedArray, 
             values = pa.chunked_array([names], pa.string())
         return values.cast(pa.string()).dictionary_encode(), "nominal"
     if types.is_floating(kind) or types.is_integer(kind) or types.is_null(kind):
-        return column.cast(pa.float64(), safe=False), None
+        try:
+            return column.cast(pa.float64()), None
+        except pa.ArrowInvalid:  # As floats, long identifiers would run together.
+            return column.cast(pa.string()), None
     if types.is_timestamp(kind) or types.is_date(kind):
         return column.cast(pa.timestamp("us"), safe=False), None
     if types.is_duration(kind):

@@ -1,7 +1,7 @@
 """Text with the same number of cells in every row, parsed by Arrow."""
 
 import codecs
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -46,26 +46,38 @@ def _line_feeds(data: memoryview) -> Iterator[tuple[int, np.ndarray]]:
     return ((at, codes[at : at + step] == ord("\n")) for at in range(0, len(codes), step))
 
 
+def read_rows(
+    rows: Iterable[str], width: int, numeric: Collection[int], decimal: str = "."
+) -> list[pa.ChunkedArray]:
+    """The columns of rows that are known to be sound CSV, each with its line ending."""
+    data, longest = bytearray(), 0
+    for row in rows:
+        data += row.encode()
+        longest = max(longest, len(row))
+    columns = read_grid(memoryview(data), width, numeric, decimal=decimal, longest=4 * longest)
+    assert columns is not None
+    return columns
+
+
 def read_grid(
-    data: bytes | memoryview,
+    data: memoryview,
     width: int,
     numeric: Collection[int],
     *,
     delimiter: str = ",",
     decimal: str = ".",
-    breaks: bool = False,
+    longest: int = 0,
 ) -> list[pa.ChunkedArray] | None:
     """The columns as text, or None if a row has another width.
 
-    The `numeric` columns come as floats if all of them can. `breaks` allows line breaks in cells.
+    The `numeric` columns come as floats if all of them can. A cell may hold a line break only if
+    the `longest` row's size is known.
     """
     names = [str(j) for j in range(width)]
     # A block must hold a whole row, and should hold many.
-    block = len(data) + 1 if breaks else max(1 << 20, width << 12)
-    reading = csv.ReadOptions(
-        use_threads=False, block_size=min(block, 2**31 - 1), column_names=names
-    )
-    parsing = csv.ParseOptions(delimiter=delimiter, newlines_in_values=breaks)
+    block = min(max(1 << 20, width << 12, 2 * longest), 2**31 - 1)
+    reading = csv.ReadOptions(use_threads=False, block_size=block, column_names=names)
+    parsing = csv.ParseOptions(delimiter=delimiter, newlines_in_values=longest > 0)
     for floats in (numeric, ()) if numeric else ((),):
         types = {name: pa.float64() if j in floats else pa.string() for j, name in enumerate(names)}
         converting = csv.ConvertOptions(

@@ -33,8 +33,8 @@ def split_records(text: str, delimiter: str, source: str, strict: bool = True) -
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     elif '" ' in text:
-        padding = re.compile(rf'(?<!")" +(?={re.escape(delimiter)}|$)')
-        lines = (padding.sub('"', line) for line in lines)
+        padding = re.compile(rf'("(?:[^"]|"")*+")( +(?={re.escape(delimiter)}|$))?')
+        lines = (padding.sub(r"\1", line) for line in lines)
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
@@ -133,9 +133,13 @@ def _has_row_names(first: list[str], rows: list[list[str]]) -> bool:
 
 def _is_header(first: list[str], rows: list[list[str]], spec: DatasetSpec, uci: bool) -> bool:
     """Whether the first row is unlike the others."""
+    others = [row for row in rows if row != first]
     first = [cell.strip() for cell in first]
     if len(first) > 2 and all(cell == str(j) for j, cell in enumerate(first)):
         return True  # pandas' default names.
+    # Files that were joined repeat their header, which must not vouch for itself.
+    if len(others) > 0.8 * len(rows) and not any(map(looks_numeric, first)):
+        rows = others
     votes = Counter(
         _vote(first[j], [row[j].strip() for row in rows if j < len(row)])
         for j in {*range(len(first))[:MAX_VOTERS], len(first) - 1}

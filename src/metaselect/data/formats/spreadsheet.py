@@ -21,7 +21,7 @@ def read_spreadsheet(path: Path, spec: DatasetSpec) -> Table:
                 limits.check_bytes(path, sum(part.file_size for part in archive.infolist()))
         with CalamineWorkbook.from_path(path) as book:
             name = _choose_worksheet(book, path, spec)
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             limits.check_shape(path, sheet.height, sheet.width)
             first_row = sheet.start[0] + 1 if sheet.start else 1
             rows, several = sheet.to_python(), len(book.sheet_names) > 1
@@ -49,7 +49,7 @@ def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> 
         return spec.worksheet
     if len(names) == 1:
         return names[0]
-    sheets = (book.get_sheet_by_name(name) for name in names)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
     sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
     # A cover or a page of notes is much smaller than the data.
     tables = [name for name in names if sizes[name] * 4 > max(sizes.values())]

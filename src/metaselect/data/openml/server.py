@@ -82,7 +82,7 @@ def download(url: str, path: Path, md5: str | None, subject: str, settings: Open
     except requests.Timeout:
         raise _silent(subject, settings) from None
     except requests.RequestException:
-        raise _failure(subject, settings, "stopped part of the way through the file") from None
+        raise _failure(subject, settings, "cannot be reached, or broke off") from None
     if md5 and digest.hexdigest() != md5.lower():
         raise _failure(subject, settings, "sent a file that does not match its checksum")
 
