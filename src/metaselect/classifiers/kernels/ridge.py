@@ -66,7 +66,7 @@ def tune(
     unit = 1 / (distances.mean() or 1.0)
     bounds = [
         RIDGES if ridge is None else (ridge, ridge),
-        np.multiply(WIDTHS, unit) if gamma is None else (gamma, gamma),
+        (WIDTHS[0] * unit, WIDTHS[1] * unit) if gamma is None else (gamma, gamma),
     ]
     best = minimize(
         log_press,
