@@ -61,19 +61,19 @@ public class TimeJ48 {
 """.replace("FOLDS", str(FOLDS))
 
 
-def corpus():
-    """Each dataset, with its rows in an order in which every tenth makes a stratified fold."""
+def corpus(names=None):
+    """Each dataset, with its rows in an order in which every nth makes a stratified fold."""
     sheet = pd.read_csv(DATA / "corpus" / "datasets.tsv", sep="\t", keep_default_na=False)
-    for row in sheet.itertuples():
+    for row in (sheet[sheet["name"].isin(names)] if names else sheet).itertuples():
         ignore = [name for name in row.ignore.split(";") if name]
         dataset = load_file(DATA / "corpus" / row.path, target=row.target, ignore=ignore)
         shuffle = np.random.default_rng(0).random(len(dataset.y))
         yield row.name, dataset.take(np.lexsort((shuffle, dataset.y)))
 
 
-def fit_fold(model, X, y, fold):
+def fit_fold(model, X, y, fold, folds=FOLDS):
     """The CPU seconds of fitting, and the mistakes on the fold."""
-    test = np.arange(len(y)) % FOLDS == fold
+    test = np.arange(len(y)) % folds == fold
     seconds, _ = cpu_seconds(partial(model.fit, X[~test], y[~test]))
     return seconds, (model.predict(X[test]) != y[test]).sum()
 
