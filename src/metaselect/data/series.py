@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from metaselect.data.table import counted
 from metaselect.errors import InputError, did_you_mean
 
 MAX_FILL = 20  # Missing frames that gaps in time may add, per frame given,
@@ -23,6 +23,7 @@ class Series(NamedTuple):
     labels: np.ndarray  # Text, or None for an unlabelled series.
     rows: np.ndarray  # Where each series first appears in its table.
     notes: tuple[str, ...] = ()
+    interval: float | None = None  # The time from one frame to the next, where there are times.
 
 
 def from_long(
@@ -61,8 +62,7 @@ def from_long(
         times = pd.Series(owner).groupby(owner).cumcount().to_numpy(np.float64)
     else:
         times = read_times(table[time], source, place)
-    X, notes = nest(channels, owner, times, source, place)
-    return Series(X, labels, np.unique(owner, return_index=True)[1], notes)
+    return nest(channels, owner, times, labels, source, place)
 
 
 def align(train: Series, test: Series, source: str) -> pd.DataFrame:
@@ -74,6 +74,12 @@ def align(train: Series, test: Series, source: str) -> pd.DataFrame:
     for name in train.X:
         if train.X[name].iat[0].dtype.kind != test.X[name].iat[0].dtype.kind:
             raise InputError(f"{source}: {name!r} is numbers in one file and text in the other.")
+    ratio = test.interval / train.interval if test.interval and train.interval else 1
+    if not 0.8 < ratio < 1.25:
+        raise InputError(
+            f"{source}: its frames are {ratio:.3g} times as far apart as the training file's. "
+            "Give both files the same sampling rate and unit of time."
+        )
     return pd.concat([train.X, test.X], ignore_index=True)
 
 
@@ -99,7 +105,7 @@ def _labels(column: pd.Series | None, owner: np.ndarray, source: str, place: Pla
         raise InputError(
             f"{source}, {place(row)}: the class is {str(names[codes[row]])!r}, but the same "
             f"series is {str(names[codes[earlier]])!r} at {place(earlier)}. A series has one "
-            "class: give each recording its own identifier."
+            "class: give each recording its own identifier, or check that `target` is the class."
         )
     labels[owners] = [str(names[code]) for code in codes[given[first]]]
     return labels
@@ -130,8 +136,13 @@ def read_times(times: pd.Series, source: str, place: Place) -> np.ndarray:
 
 
 def nest(
-    channels: pd.DataFrame, owner: np.ndarray, times: np.ndarray, source: str, place: Place
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    channels: pd.DataFrame,
+    owner: np.ndarray,
+    times: np.ndarray,
+    labels: np.ndarray,
+    source: str,
+    place: Place,
+) -> Series:
     """Sort the frames, drop copies, and lay each series on an even grid from its first frame."""
     order = np.lexsort((times, owner))
     notes = []
@@ -139,12 +150,12 @@ def nest(
     if len(repeats):
         _refuse_conflicts(channels, order[repeats], order[repeats + 1], source, place)
         order = np.delete(order, repeats + 1)
-        notes.append(f"Dropped {len(repeats):,} rows that repeat a frame.")
+        notes.append(f"Dropped {counted(len(repeats), 'repeated row')}.")
 
     within = np.diff(owner[order]) == 0
-    steps = np.ones(len(within))
-    if within.any():
-        steps[within] = _in_frames(np.diff(times[order])[within])
+    elapsed = np.diff(times[order])
+    interval = _frame_interval(elapsed[within]) if within.any() else None
+    steps = np.where(within, elapsed / (interval or 1), 1)
     advance = np.maximum(np.rint(steps), 1)
     added = (advance - 1).sum()
     if added > FREE_FILL + MAX_FILL * len(order):
@@ -154,7 +165,7 @@ def nest(
             "time, or start a new series there."
         )
     if added:
-        notes.append(f"Gaps in time became {added:,.0f} missing frames.")
+        notes.append(f"Gaps in time became {counted(int(added), 'missing frame')}.")
     if (np.abs(steps - advance) > 0.25).any():
         notes.append("Times are unevenly spaced: each interval was rounded to whole frames.")
 
@@ -163,7 +174,8 @@ def nest(
     cells = {
         str(name): _split(column.iloc[order], slots, starts) for name, column in channels.items()
     }
-    return from_cells(cells), tuple(notes)
+    first_rows = np.unique(owner, return_index=True)[1]
+    return Series(from_cells(cells), labels, first_rows, tuple(notes), interval)
 
 
 def _refuse_conflicts(
@@ -179,12 +191,12 @@ def _refuse_conflicts(
         )
 
 
-def _in_frames(intervals: np.ndarray) -> np.ndarray:
+def _frame_interval(intervals: np.ndarray) -> float:
     """A frame is the shortest interval if that divides the rest, and else the median one."""
     multiples = intervals / intervals.min()
     median = np.quantile(multiples, 0.5, method="lower")
     on_grid = median < 4.5 and np.abs(multiples - np.rint(multiples)).max() < 0.01
-    return multiples if on_grid else multiples / median
+    return float(intervals.min() * (1 if on_grid else median))
 
 
 def _split(column: pd.Series, slots: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
@@ -196,9 +208,3 @@ def _split(column: pd.Series, slots: np.ndarray, starts: np.ndarray) -> list[np.
 
 def from_cells(cells: Mapping[str, Sequence[np.ndarray]]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(list(c), dtype=object) for name, c in cells.items()})
-
-
-def read_ts(path: Path) -> Series:
-    from metaselect.data import series_ts
-
-    return series_ts.read_ts(path)

@@ -31,8 +31,10 @@ def event_test(space: Space, region: int, present: bool, threshold: float) -> st
     members = space.sample[(regions == region) & (strength > threshold)]
     if not len(members):
         members = space.centroids[[region]] * space.scale
-    clauses = [_clause(space, j, members[:, j]) for j in range(len(space.parameters))]
-    details = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+    clauses = {name: _clause(space, j, members[:, j]) for j, name in enumerate(space.parameters)}
+    timing = " and ".join(clause for name, clause in clauses.items() if name in TIMES)
+    shape = " and ".join(clause for name, clause in clauses.items() if name not in TIMES)
+    details = ", ".join(filter(None, [timing, shape and f"with {shape}"]))
     article = "no" if not present else "an" if space.event[0].lower() in "aeiou" else "a"
     return f"{subject(space)} has {article} {space.event} {details}"
 
@@ -60,7 +62,7 @@ def _clause(space: Space, j: int, values: np.ndarray) -> str:
         return f"{_VERBS[name]} {place}{' of the way' if share else ''}"
     if name == "duration":
         return f"lasting {span}{' of the series' if share else ''}"
-    return f"with {name} {span}"
+    return f"{name} {span}"
 
 
 def _is_share(space: Space, parameter: str) -> bool:

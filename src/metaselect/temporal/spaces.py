@@ -11,7 +11,8 @@ from metaselect.temporal.views import Events, Extractor, View, smoothing_widths
 
 MAX_EVENTS = 2000  # Sampled for the search, whose cost then does not grow with the data.
 PILOT_EFFORT = 80_000  # Events times trials, per view.
-MARGIN = 1.0  # Standard deviations that a view must gain to replace a plainer one.
+# To replace a plainer one, a view must gain a standard deviation, and a share of the dependence.
+MARGIN, MARGIN_SHARE = 1.0, 0.05
 
 Segment = Callable[..., tuple[np.ndarray, float]]
 
@@ -69,7 +70,7 @@ class Search:
         for name, values in options.items():
             for value in values[1:]:
                 rival = self._space(channel, extractor, kind, replace(view, **{name: value}))
-                if rival and (not best or rival.dependence > best.dependence + MARGIN):
+                if rival and (not best or _clearly_better(rival, best)):
                     best, view = rival, rival.view
         return best
 
@@ -118,3 +119,7 @@ class Search:
             owners=owners,
             classes=self.y[owners],
         )
+
+
+def _clearly_better(rival: Space, best: Space) -> bool:
+    return rival.dependence > best.dependence + max(MARGIN, MARGIN_SHARE * best.dependence)

@@ -71,7 +71,8 @@ class Summariser:
         found: dict[str, np.ndarray] = {}
         if not self.extended:
             return found
-        starts = np.cumsum([0, *map(len, series)])[:-1]
+        lengths = np.array([len(values) for values in series])
+        starts = np.cumsum(lengths) - lengths
         joined = np.concatenate(series)
         marks = {symbol: joined == symbol for symbol in self.symbols}
         follows = {symbol: np.roll(marked, 1) for symbol, marked in marks.items()}
@@ -80,15 +81,15 @@ class Summariser:
         # Of two symbols, the commoner only mirrors the other.
         for symbol in self.symbols[: 1 if len(self.symbols) == 2 else None]:
             runs, onsets = f"runs of {symbol}", marks[symbol] & ~follows[symbol]
-            found[f"number of {runs} in {self.channel}"] = np.add.reduceat(onsets, starts)
+            found[f"rate of {runs} in {self.channel}"] = np.add.reduceat(onsets, starts) / lengths
             frames = _Frames(np.split(marks[symbol].astype(float), starts[1:]))
             for parts in self._parts():
                 shares = {f"share of {runs}": frames.statistics(parts)["mean"]}
                 found |= _named(shares, self.channel, "in")
             for before in self.symbols if len(self.symbols) > 2 else ():
                 if before != symbol:
-                    name = f"number of {runs} after {before} in {self.channel}"
-                    found[name] = np.add.reduceat(onsets & follows[before], starts)
+                    name = f"rate of {runs} after {before} in {self.channel}"
+                    found[name] = np.add.reduceat(onsets & follows[before], starts) / lengths
         return found
 
     def _parts(self) -> list[int]:
