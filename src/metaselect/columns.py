@@ -9,10 +9,7 @@ Levels = list[list[str] | None]
 
 def find_levels(X: pd.DataFrame) -> Levels:
     """The sorted values that occur in each nominal column: any that is not of a numeric dtype."""
-    return [
-        None if _is_numeric(dtype) else sorted({str(v) for v in X.iloc[:, j].dropna().unique()})
-        for j, dtype in enumerate(X.dtypes)
-    ]
+    return [None if _is_numeric(t) else _occurring(X.iloc[:, j]) for j, t in enumerate(X.dtypes)]
 
 
 def to_codes(X: pd.DataFrame, levels: Levels) -> np.ndarray:
@@ -23,8 +20,7 @@ def to_codes(X: pd.DataFrame, levels: Levels) -> np.ndarray:
     matrix[:, numeric] = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
     for j, names in enumerate(levels):
         if names is not None:
-            column = X.iloc[:, j].array
-            values = column if isinstance(column, pd.Categorical) else pd.Categorical(column)
+            values = _as_categorical(X.iloc[:, j])
             code_of = {name: code for code, name in enumerate(names)}
             recoded = [code_of.get(str(value), np.nan) for value in values.categories.tolist()]
             # pandas codes a missing value as -1, which picks the NaN at the end.
@@ -39,3 +35,14 @@ def count_levels(levels: Levels) -> np.ndarray:
 
 def _is_numeric(dtype: object) -> bool:
     return getattr(dtype, "kind", "O") in "fiub"
+
+
+def _occurring(column: pd.Series) -> list[str]:
+    values = _as_categorical(column)
+    names = values.categories.tolist()
+    return sorted({str(names[code]) for code in np.unique(values.codes).tolist() if code >= 0})
+
+
+def _as_categorical(column: pd.Series) -> pd.Categorical:
+    values = column.array
+    return values if isinstance(values, pd.Categorical) else pd.Categorical(values)

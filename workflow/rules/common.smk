@@ -13,7 +13,7 @@ RUN_JOB = (
 
 
 def dataset_threads(wildcards):
-    if workflow.non_local_exec:
+    if workflow.non_local_exec or workflow.remote_exec:
         return study.demands[wildcards.job].cluster_threads
     return study.local_threads(wildcards.job, workflow.resource_settings.cores or 1)
 
@@ -31,8 +31,8 @@ def dataset_runtime(wildcards, threads, attempt):
     return study.demands[wildcards.job].minutes(threads, attempt)
 
 
-def retries_left(wildcards, attempt):
-    return workflow.execution_settings.retries + 1 - attempt
+def attempt_number(wildcards, attempt):
+    return attempt
 
 
 def stage_memory(wildcards, attempt):

@@ -9,9 +9,9 @@ rule evaluate:
     resources:
         mem_mb=dataset_memory,
         runtime=dataset_runtime,
-        retries_left=retries_left,
+        attempt=attempt_number,
     shell:
-        RUN_JOB + " --retries-left {resources.retries_left}"
+        RUN_JOB + " --attempt {resources.attempt}"
 
 
 rule tabulate:

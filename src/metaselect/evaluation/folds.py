@@ -20,12 +20,13 @@ class Preparation:
         self.seed = seed
 
     def fit(self, training: Dataset) -> Self:
-        self.events_ = None
+        self.events_, table = None, training.X
         if training.is_temporal:
             from metaselect.temporal.features import TemporalFeatures
 
-            self.events_ = TemporalFeatures(random_state=self.seed).fit(training.X, training.y)
-        self.encoder_ = Encoder(self.imputation).fit(self.transform(training.X, "native"))
+            self.events_ = TemporalFeatures(random_state=self.seed)
+            table = self.events_.fit_transform(training.X, training.y)
+        self.encoder_ = Encoder(self.imputation).fit(table)
         return self
 
     def transform(self, X: pd.DataFrame, kind: str) -> Any:
@@ -48,7 +49,8 @@ class Fold:
 
     def keep(self, kind: str) -> int:
         """Compute the inputs now, for every later call. Returns their size in bytes."""
-        self._kept[kind] = self._transform(kind)
+        if kind not in self._kept:
+            self._kept[kind] = self._transform(kind)
         return sum(8 * int(np.prod(part.shape)) for part in self._kept[kind])
 
     def _transform(self, kind: str) -> tuple[Any, Any]:

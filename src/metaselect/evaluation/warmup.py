@@ -1,5 +1,6 @@
 """Loading estimators' code before they are timed, and once for all the workers."""
 
+import functools
 import pkgutil
 from collections.abc import Iterable
 
@@ -14,12 +15,17 @@ def warm_up(algorithms: Iterable[Algorithm]) -> None:
 
     Anyone else's code could crash on import, so it is loaded in the workers alone.
     """
-    y = np.arange(24) % 3
-    numbers = np.random.default_rng(0).normal(y[:, None], size=(len(y), 2))
-    table = pd.DataFrame({"a": numbers[:, 0], "b": pd.Categorical(np.array(["u", "v", "w"])[y])})
-    for path, kind in {(algorithm.estimator, algorithm.input) for algorithm in algorithms}:
-        if path.startswith("sklearn."):
-            pkgutil.resolve_name(path)
-        elif path.startswith("metaselect."):
-            X = table if kind == "native" else numbers
-            Algorithm(path, path).build(seed=0).fit(X, y).predict(X)
+    for algorithm in algorithms:
+        _load(algorithm.estimator, algorithm.input)
+
+
+@functools.cache
+def _load(path: str, kind: str) -> None:
+    if path.startswith("sklearn."):
+        pkgutil.resolve_name(path)
+    elif path.startswith("metaselect."):
+        y = np.arange(24) % 3
+        numbers = np.random.default_rng(0).normal(y[:, None], size=(len(y), 2))
+        table = pd.DataFrame({"a": numbers[:, 0], "b": pd.Categorical(np.array(list("uvw"))[y])})
+        X = table if kind == "native" else numbers
+        Algorithm(path, path).build(seed=0).fit(X, y).predict(X)

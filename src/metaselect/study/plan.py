@@ -31,6 +31,7 @@ class Plan(Settings):
     temporal_key: str
     users_sources: dict[Path, str]  # Checksums, to notice an edit in mid-run.
     provenance: dict[str, Any]
+    retries: int = 0  # Snakemake's, which a job on a cluster is not told.
 
     @property
     def store(self) -> Store:
@@ -148,7 +149,7 @@ def _canonical(config: Config) -> dict[str, Any]:
 
 
 def _refuse_missing_modules(algorithms: list[Algorithm], learners: list[str]) -> None:
-    places = {path: "meta_learners" for path in learners}
+    places = dict.fromkeys(learners, "meta_learners")
     for position, algorithm in enumerate(algorithms):
         places |= dict.fromkeys(
             algorithm.import_paths(), f"algorithms[{position}] ({algorithm.name})"

@@ -71,13 +71,14 @@ class Study:
         left = [job for rule, job in self.unfinished if rule == "evaluate"]
         return sum(self.demands[job].seconds for job in left or self.demands)
 
-    def begin(self, recompute: bool) -> None:
+    def begin(self, recompute: bool, retries: int) -> None:
         """Claim the results folder, and leave the plan there for the jobs."""
         with _stopping_on_mistakes(ERROR_PREFIX):
             self._lock()
             for leftover in self.store.results.rglob(".partial-*"):
                 leftover.unlink(missing_ok=True)
-            write_text(self.store.plan, self.plan.model_dump_json())
+            plan = self.plan.model_copy(update={"retries": retries})
+            write_text(self.store.plan, plan.model_dump_json())
             self._build_estimators()
             if recompute:
                 for folder in (self.store.runs, self.store.measures):

@@ -24,7 +24,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("receipt", type=Path)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--retries-left", type=int, default=0)
+    parser.add_argument("--attempt", type=int, default=1)
     parser.add_argument("--owner", type=int, help="stop when this process ends")
     args = parser.parse_args()
     # Set before NumPy loads. Work is spread over processes, which keeps results exact.
@@ -42,7 +42,7 @@ def main() -> int:
         _send_output_to(store.log(rule, name))
         plan = Plan.model_validate_json(store.plan.read_bytes())
         _refuse_edited_sources(plan)
-        job = Job(plan, rule, name, args.threads, args.retries_left > 0, say)
+        job = Job(plan, rule, name, args.threads, args.attempt <= plan.retries, say)
         importlib.import_module(f"{__package__}.{rule}").run(job)
     except KeyboardInterrupt:
         return INTERRUPTED

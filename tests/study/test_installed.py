@@ -1,0 +1,29 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+from support.reference import ROOT
+from support.study import StudyFolder, blobs
+
+
+def test_a_wheel_makes_and_runs_a_study_away_from_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    site, folder = tmp_path / "site", tmp_path / "my study"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    assert (site / "metaselect/advice/knowledge/errors.csv").exists()
+    env = os.environ | {"PYTHONPATH": str(site)}
+    init = [sys.executable, "-m", "metaselect", "init", folder]
+    subprocess.run(init, env=env, check=True, capture_output=True)
+
+    study = StudyFolder(folder, algorithms=["LogDisc", "Default"])
+    assert "evaluate" in study.run("-n", target="all", env=env, save=False).text
+    study.add_dataset("blobs", blobs(0))
+    assert "Report: results/report.html" in study.run(target="all", env=env).text
+    assert str(site) in study.run("--list-rules", "--verbose", env=env).text
+
+    again = subprocess.run(init, env=env, capture_output=True, text=True)
+    assert "exists already" in again.stderr
+    assert "blobs" in (folder / "config/config.yaml").read_text()
