@@ -6,7 +6,6 @@ import sys
 from typing import TYPE_CHECKING
 
 from metaselect.cli.options import add_dataset_arguments, load_dataset
-from metaselect.errors import InputError
 from metaselect.metafeatures.groups import GROUPS, choose_groups
 
 if TYPE_CHECKING:
@@ -24,8 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     groups = choose_groups(args.groups)
-    if args.seed < 0:
-        raise InputError(f"--seed is {args.seed}. Give a whole number of 0 or more.")
     from metaselect.metafeatures.api import describe_dataset
 
     description = describe_dataset(load_dataset(args), groups, args.seed)

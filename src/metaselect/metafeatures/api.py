@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from metaselect.data.dataset import Dataset
+from metaselect.errors import InputError
 from metaselect.metafeatures.extract import GroupResult, extract
 from metaselect.metafeatures.groups import choose_groups
 
@@ -58,6 +59,8 @@ def describe_dataset(
     dataset: Dataset, groups: str | Sequence[str] | None = None, seed: int = 0
 ) -> Description:
     """Time series are described by the table of their events."""
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number of 0 or more.")
     if dataset.is_temporal:
         from metaselect.temporal.features import as_table
 

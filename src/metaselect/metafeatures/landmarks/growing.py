@@ -58,7 +58,7 @@ def cross_predict(
             child[node] = 0
             if squares == len(own) * len(own) or depth[node] == max_depth:
                 continue
-            best, tried = 0.0, 0
+            best = 0.0
             for draw in range(p):
                 other = draw + int(np.random.random() * (p - draw))
                 j = attributes[other]
@@ -69,10 +69,9 @@ def cross_predict(
                     score, at = _best_cut(values[j], own, y, total, squares, left, heads, links)
                 if score > best:
                     best, tested[node], cut[node] = score, j, at
-                tried += score > 0
-                if tried == tries:
+                if best and draw + 1 >= tries:
                     break
-            if tried:
+            if best:
                 importance[fold, tested[node]] += best - squares / len(own)
                 middle = start[node] + _partition(own, values[tested[node]], cut[node])
                 start[nodes], stop[nodes] = start[node], middle

@@ -11,6 +11,7 @@ from metaselect.metafeatures.measure import shared
 # Trees that vote on each row: fewer where rows are many, since more rows average out the noise.
 VOTES = (24, 60)
 VOTES_BY_ROWS = 25_000
+TREE_DEPTH = 32  # Sparse attributes peel off a few rows at a time, at the cost of a full scan each.
 
 
 class Grown(NamedTuple):
@@ -69,7 +70,7 @@ def _votes(sample: Sample) -> int:
 
 @shared
 def _tree(sample: Sample) -> Grown:
-    return _grow(sample, sample.bins, sample.fold[None], pruned=True)
+    return _grow(sample, sample.bins, sample.fold[None], max_depth=TREE_DEPTH, pruned=True)
 
 
 def _grow(
