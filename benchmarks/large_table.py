@@ -1,4 +1,4 @@
-"""CPU time, peak array memory and error of the distance-based algorithms on 60,000 training rows."""
+"""CPU time, peak array memory and error of the distance-based algorithms on 60,000 rows."""
 
 import tracemalloc
 
