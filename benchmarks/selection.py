@@ -127,9 +127,7 @@ def cost(table):
         with tempfile.TemporaryDirectory() as folder:
             arguments = part, DEFAULT_META_LEARNERS, MetaEvaluation(), 8, 0, Path(folder)
             seconds, _ = cpu_seconds(lambda arguments=arguments: write_selection(*arguments))
-        print(
-            f"The default stage, {part.losses.shape}, {part.features.shape[1]} measures: {seconds:.0f}"
-        )
+        print(f"The default stage on {part.losses.shape}: {seconds:.0f} CPU-seconds")
 
 
 def imported(title, seeds, **source):

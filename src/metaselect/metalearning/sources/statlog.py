@@ -15,8 +15,8 @@ ENTROPY_SLACK = 1.25  # On held-out rows the default rule can do worse than Hc i
 def read_statlog(table: Table) -> MetaTable:
     """The table holds no error rates, so its loss is Norm_error. Each dataset is a family."""
     target = "class" if "class" in table.columns else "Norm_error"  # OpenML's copy says `class`.
-    measures = [name for name in table.columns if name not in (*KEYS, target)]
-    records = to_frame(table, KEYS, [target, *measures])
+    records = to_frame(table, KEYS, [target])
+    measures = records.drop(columns=target).select_dtypes("number").columns
     for wrong, fault in (
         (records.duplicated(KEYS), "repeats a dataset and algorithm. Remove it"),
         (records[target] < 0, "has a negative Norm_error. Leave a missing result blank"),
