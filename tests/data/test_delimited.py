@@ -166,6 +166,11 @@ def test_a_gzipped_file_reads_like_a_plain_one(write):
         load_file(write(packed[:-9], "b.csv.gz"))
 
 
+def test_one_odd_cell_among_many_long_numbers_is_read(write):
+    rows = "".join(f"{10**6 + 7 * n},{n % 2}\n" for n in range(200))
+    assert load_file(write(f"a,class\n{rows}$5,1\n")).X["a"].iat[-1] == 5
+
+
 def test_what_comes_late_in_a_large_file_is_noticed(write):
     rows = "".join(f"{n}.5,{n % 7},padding-{n % 3:020},{n % 2}\n" for n in range(40_000))
     start = f"a,b,c,class\n{rows}"

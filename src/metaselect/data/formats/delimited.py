@@ -104,8 +104,8 @@ def _plainly_numeric(layout: Layout, spec: DatasetSpec, decimal: str) -> set[int
         if len(cells) == layout.width
     )
     columns = {j: set(cells) - GAPS for j, cells in enumerate(zip(*rows, strict=True))}
-    cell = rf"[ \t]*[-+]?\d*[{decimal}]?\d+([eE][-+]?\d+)? *"
-    plain = re.compile(rf"{cell}(\n{cell})*", re.ASCII).fullmatch
+    cell = rf"[ \t]*[-+]?(\d+|\d*[{decimal}]\d+)([eE][-+]?\d+)? *"
+    plain = re.compile(rf"{cell}(\n{cell})*+", re.ASCII).fullmatch
     # The last column may be the class, whose spelling matters.
     candidates = [j for j, cells in columns.items() if cells and names[j] not in spec.ignore]
     return {
