@@ -12,7 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metaselect.data import limits
+from metaselect.data.formats.reading import read_table
 from metaselect.data.load import load_file
+from metaselect.data.spec import DatasetSpec
 from metaselect.errors import InputError
 
 CLEAN = """size,weight,town,class
@@ -164,6 +166,12 @@ def test_a_gzipped_file_reads_like_a_plain_one(write):
     assert load_file(write(packed, "a.CSV.gz")).X.equals(load_file(write(CLEAN)).X)
     with pytest.raises(InputError, match="cut short"):
         load_file(write(packed[:-9], "b.csv.gz"))
+
+
+@pytest.mark.parametrize("text", [CLEAN, EUROPEAN])
+def test_plain_numbers_are_converted_while_parsing(write, text):
+    table = read_table(path := write(text), DatasetSpec(path=path))
+    assert [name for name, c in table.columns.items() if c.type == "double"] == ["size", "weight"]
 
 
 def test_one_odd_cell_among_many_long_numbers_is_read(write):

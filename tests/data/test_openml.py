@@ -226,7 +226,7 @@ def test_a_study_keeps_its_other_work_then_runs_offline(server, tmp_path):
 
     failed = study.run(check=False)
     assert failed.code and "OpenML has no dataset 8" in failed.text
-    assert "Traceback" not in failed.text
+    assert "Traceback" not in failed.text and "INFO:" not in failed.text
     assert not (study.results / "errors.csv").exists()
 
     server.add_dataset(8, "late", blobs(1))

@@ -78,6 +78,13 @@ def test_a_target_that_is_no_class_is_refused(read, values, message):
         read(**{"class": values})
 
 
+def test_many_whole_numbers_are_classes_only_if_they_are_codes():
+    X, codes = np.ones((400, 1)), np.arange(400) % 50
+    assert noted(from_memory(X, codes), "Each of 50 numbers is taken as a class")
+    with pytest.raises(InputError, match="looks continuous"):
+        from_memory(X, codes + 18)
+
+
 def test_types_can_insist_that_numbers_are_classes(read):
     dataset = read({"types": {"class": "nominal"}}, **{"class": np.arange(60) % 12 / 2})
     assert len(dataset.classes) == 12

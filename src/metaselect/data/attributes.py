@@ -87,7 +87,7 @@ class _Reader:
         return self._names(name, cells) if numbers is None else numbers
 
     def _names(self, name: str, cells: Distinct) -> pd.Categorical:
-        declared = pa.types.is_dictionary(self.table.columns[name].type)
+        declared = self.table.is_verbatim(name)
         absent = spelt_as(cells.texts, given_spellings(self.spec) if declared else self.no_name)
         if self.spec.missing is None and (absent & ~spelt_as(cells.texts, missing.BLANK)).any():
             self._note("NA, NULL and the like are missing in {}; `missing` changes that.", name)

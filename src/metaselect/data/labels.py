@@ -18,16 +18,17 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table, listed
 from metaselect.errors import InputError, did_you_mean
 
+FEW = 10  # Distinct numbers that are plainly classes.
+
 # What YAML may have turned into a truth value before the config was seen.
 _YAML_WORDS = {"True": ("true", "yes", "on"), "False": ("false", "no", "off")}
 
 
 def read_labels(table: Table, name: str, spec: DatasetSpec) -> pd.Categorical:
     """A column of names in which NA and None are names too, unless all the others are numbers."""
-    column = table.columns[name]
     cells = table.cells(name)
     absent = spelt_as(cells.texts, given_spellings(spec))
-    if pa.types.is_dictionary(column.type):
+    if table.is_verbatim(name):
         return to_categorical(cells, absent & (spec.missing is not None))
     if spec.missing is None:
         absent = spelt_as(cells.texts, missing.IN_NAMES)
@@ -47,7 +48,8 @@ def check_classes(labels: pd.Categorical, subject: str, declared: bool) -> list[
         raise InputError(
             f"{subject} has the single value {listed(classes)}. {fix}, or add other classes."
         )
-    if not declared and _is_continuous(classes, rows):
+    numbers = np.empty(0) if declared or len(classes) < 4 else _as_numbers(classes)
+    if _is_continuous(numbers, rows):
         raise InputError(
             f"{subject} looks continuous, with {len(classes):,} different numbers in {rows:,} "
             f"rows. {fix}, or cut it into ranges. If they are classes, say nominal under `types`."
@@ -59,7 +61,10 @@ def check_classes(labels: pd.Categorical, subject: str, declared: bool) -> list[
             f"{subject} has {len(classes):,} classes; the limit is {limits.MAX_CLASSES:,}. "
             f"{fix}, or merge the rare ones."
         )
-    return _oddities(classes, np.bincount(labels.codes))
+    notes = _oddities(classes, np.bincount(labels.codes))
+    if len(numbers) > FEW:
+        notes.append(f"Each of {len(numbers)} numbers is taken as a class, not as a quantity.")
+    return notes
 
 
 def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) -> np.ndarray:
@@ -71,19 +76,21 @@ def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) ->
     return matrix
 
 
-def _is_continuous(classes: list[str], rows: int) -> bool:
+def _as_numbers(classes: list[str]) -> np.ndarray:
+    """The classes' values if nearly all are numbers, and else none."""
     texts = pa.array(classes)
     numbers = np.fmin(parse_numbers(texts, "."), parse_numbers(texts, ","))
-    if np.isnan(numbers).mean() > 0.1:
-        return False
-    numbers = numbers[np.isfinite(numbers)]
+    return numbers[np.isfinite(numbers) & (np.isnan(numbers).mean() <= 0.1)]
+
+
+def _is_continuous(numbers: np.ndarray, rows: int) -> bool:
     count = len(numbers)
     if (numbers % 1).any():
-        return count > 10 or count > max(3, rows / 2)
-    # Many whole numbers are codes if they leave few gaps and each has several rows.
-    return count > 10 and (
-        rows < 2 * count or (count > 30 and (rows < 5 * count or np.ptp(numbers) > 2 * count))
-    )
+        return count > min(FEW, max(3, rows / 2))
+    if count <= 3 * FEW:
+        return count > max(FEW, rows / 2)
+    # So many whole numbers are codes only if they count up from 0 or 1, with several rows each.
+    return not (numbers.min() in (0, 1) and numbers.max() < 1.1 * count and rows >= 5 * count)
 
 
 def _oddities(classes: list[str], sizes: np.ndarray) -> list[str]:

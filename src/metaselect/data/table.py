@@ -14,12 +14,13 @@ from metaselect.errors import InputError, did_you_mean
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Named columns, each float64, a timestamp, text still to be read, or a dictionary of names."""
+    """Named columns, each float64, a timestamp, text, or a dictionary of texts."""
 
     source: str
     columns: dict[str, pa.ChunkedArray]
     lines: np.ndarray  # Where each row is in the source.
     unit: str = "line"
+    typed: bool = True  # Whether a dictionary holds names, rather than text still to be read.
     declared: dict[str, Kind] = field(default_factory=dict)  # By the source itself.
     decimal: str | None = "."  # None where the source does not show which mark it uses.
     has_header: bool = True
@@ -32,6 +33,9 @@ class Table:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
 
+    def is_verbatim(self, name: str) -> bool:
+        return self.typed and pa.types.is_dictionary(self.columns[name].type)
+
     def cells(self, name: str) -> Distinct:
         column = self.columns[name]
         if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
@@ -39,7 +43,7 @@ class Table:
                 f"{self.source}: column {name!r} holds {column.type}, not single numbers or "
                 "names. List it under `ignore`."
             )
-        return distinct(column)
+        return distinct(column, self.is_verbatim(name))
 
     def keep(self, rows: np.ndarray) -> "Table":
         """The rows where the mask is true."""

@@ -24,15 +24,15 @@ class Distinct(NamedTuple):
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
 
-def distinct(column: pa.ChunkedArray) -> Distinct:
-    """The column's values as text. Declared names stay as they are; others lose their padding."""
+def distinct(column: pa.ChunkedArray, verbatim: bool = False) -> Distinct:
+    """The column's values as text which, unless `verbatim`, has lost its padding."""
     encoded = column.dictionary_encode().combine_chunks()
     texts, codes = encoded.dictionary, encoded.indices.cast(pa.int32()).fill_null(-1)
     if pa.types.is_floating(texts.type):
         texts = pa.array([number_name(value) for value in texts.to_pylist()], pa.string())
     elif pa.types.is_timestamp(texts.type):
         texts = pc.replace_substring_regex(texts.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
-    elif not pa.types.is_dictionary(column.type):
+    elif not verbatim:
         texts = pc.utf8_trim_whitespace(texts)
         if not pc.all(pc.string_is_ascii(texts)).as_py():
             texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")

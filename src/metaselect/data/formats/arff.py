@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from metaselect.data import limits
 from metaselect.data.cells.names import distinct
-from metaselect.data.formats.grid import read_rows
+from metaselect.data.formats.grid import FEW_TEXTS, NUMBERS, read_rows
 from metaselect.data.spec import Kind
 from metaselect.data.table import Table, counted, quoted, unique_names
 from metaselect.errors import InputError
@@ -28,6 +28,7 @@ _SIMPLE_QUOTES = re.compile(
     r"""(?:'[^'"\\,?%{]*'|[^'"\\,%{]*)(?:,(?:'[^'"\\,?%{]*'|[^'"\\,%{]*))*"""
 )
 _SPECIAL = re.compile(r"""['"%{\t]""")
+_KINDS: dict[str, Kind] = {"numeric": "numeric", "nominal": "nominal", "string": "nominal"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _JAVA_DATE = {
     **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"},
@@ -69,13 +70,12 @@ def read_arff(text: str, source: str) -> Table:
     limits.check_shape(source, len(numbered), len(attributes))
     zeros = [_as_csv(_zero(attribute)) for attribute in attributes]
     rows = (_csv_row(row, zeros, source, line) + "\n" for line, row in numbered)
-    numeric = {j for j, attribute in enumerate(attributes) if attribute.type == "numeric"}
-    columns = read_rows(rows, len(attributes), numeric)
+    hints = {j: NUMBERS if a.type == "numeric" else FEW_TEXTS for j, a in enumerate(attributes)}
+    columns = read_rows(rows, len(attributes), hints)
 
     names, repeated = unique_names(attribute.name for attribute in attributes)
-    kinds: dict[str, Kind] = {"numeric": "numeric", "nominal": "nominal", "string": "nominal"}
     declared = {
-        name: kinds[a.type] for name, a in zip(names, attributes, strict=True) if a.type in kinds
+        name: _KINDS[a.type] for name, a in zip(names, attributes, strict=True) if a.type in _KINDS
     }
     table = Table(
         source, {}, np.array([line for line, _ in numbered]), declared=declared, repeated=repeated
@@ -115,7 +115,7 @@ def _strftime(java: str) -> str:
     def convert(match: re.Match[str]) -> str:
         return match[1] or _JAVA_DATE.get(match[0], match[0])
 
-    return re.sub(r"'([^']*)'|([a-zA-Z])\2*", convert, java) or "ISO8601"
+    return re.sub(r"'([^']*)'|([a-zA-Z])\2*", convert, java.replace("%", "%%")) or "ISO8601"
 
 
 def _zero(attribute: Attribute) -> str:

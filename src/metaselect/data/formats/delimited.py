@@ -11,7 +11,10 @@ import numpy as np
 from metaselect.data import limits
 from metaselect.data.cells.numbers import decimal_mark
 from metaselect.data.formats.grid import (
+    FEW_TEXTS,
     GAPS,
+    NUMBERS,
+    Hints,
     can_read,
     count_lines,
     filled_lines,
@@ -53,11 +56,11 @@ def read_delimited(data: Bytes, source: str, spec: DatasetSpec, uci: bool) -> Ta
     if delimiter == ";" and decimal is None:
         _refuse_unclear_points(layout, source)
     mark = decimal or "."
-    numeric = _plainly_numeric(layout, spec, mark)
-    body = _read_regular(data, delimiter, layout, numeric, mark, source)
+    hints = _hints(layout, spec, mark)
+    body = _read_regular(data, delimiter, layout, hints, mark, source)
     if body is None:
         records = split_records(with_line_feeds(str(data, "utf-8")), delimiter, source)
-        body = _read_irregular(records, layout, numeric, mark, source, "line")
+        body = _read_irregular(records, layout, hints, mark, source, "line")
     return to_table(body, layout, spec, source, decimal)
 
 
@@ -65,7 +68,7 @@ def read_records(records: list[Record], spec: DatasetSpec, source: str) -> Table
     """The same for rows that are already split into cells."""
     layout = find_layout(records[: SAMPLE_LINES + (spec.skip_rows or 0)], spec, source, uci=False)
     # A spreadsheet's own numbers come with a point, whatever it shows.
-    body = _read_irregular(records, layout, _plainly_numeric(layout, spec, "."), ".", source, "row")
+    body = _read_irregular(records, layout, _hints(layout, spec, "."), ".", source, "row")
     return to_table(body, layout, spec, source, spec.decimal or _decimal_mark(layout))
 
 
@@ -93,30 +96,31 @@ def _refuse_unclear_points(layout: Layout, source: str) -> None:
             )
 
 
-def _plainly_numeric(layout: Layout, spec: DatasetSpec, decimal: str) -> set[int]:
-    """Attributes that start with bare numbers. Converting them while parsing saves a pass."""
+def _hints(layout: Layout, spec: DatasetSpec, decimal: str) -> Hints:
+    """Which columns start with bare numbers, and which with texts that repeat."""
     names, _ = unique_names(layout.header or [f"x{j}" for j in range(layout.width)])
-    as_text = {spec.target, spec.group, spec.series or "series"}
-    as_text |= {name for name, kind in spec.types.items() if kind != "numeric"}
-    rows = (
-        cells
-        for _, cells in layout.body[: SAMPLE_CELLS // layout.width + 2]
-        if len(cells) == layout.width
+    first = layout.body[: SAMPLE_CELLS // layout.width + 2]
+    rows = [cells for _, cells in first if len(cells) == layout.width]
+    columns = [set(cells) - GAPS for cells in zip(*rows, strict=True)]
+    # Spelling matters in a class, which may be the last column, and in any other name.
+    spelt = {spec.target, spec.group, spec.series or "series"}
+    spelt |= {name for name, kind in spec.types.items() if kind == "nominal"}
+    spelt |= set(
+        [names[j] for j, c in enumerate(columns) if c and names[j] not in spec.ignore][-1:]
     )
-    columns = {j: set(cells) - GAPS for j, cells in enumerate(zip(*rows, strict=True))}
-    cell = rf"[ \t]*[-+]?(\d+|\d*[{decimal}]\d+)([eE][-+]?\d+)? *"
-    plain = re.compile(rf"{cell}(\n{cell})*+", re.ASCII).fullmatch
-    # The last column may be the class, whose spelling matters.
-    candidates = [j for j, cells in columns.items() if cells and names[j] not in spec.ignore]
-    return {
-        j
-        for j in (candidates if spec.target and layout.header else candidates[:-1])
-        if names[j] not in as_text and plain("\n".join(columns[j]))
-    }
+    number = rf"[ \t]*[-+]?(\d*[{decimal}]\d+|\d+)([eE][-+]?\d+)? *"
+    all_numbers = re.compile(rf"{number}(\n{number})*+", re.ASCII).fullmatch
+    hints = {}
+    for j, cells in enumerate(columns):
+        if names[j] not in spelt and all_numbers("\n".join(cells)):
+            hints[j] = NUMBERS
+        elif 0 < len(cells) < len(rows) / 2:
+            hints[j] = FEW_TEXTS
+    return hints
 
 
 def _read_regular(
-    data: Bytes, delimiter: str, layout: Layout, numeric: set[int], decimal: str, source: str
+    data: Bytes, delimiter: str, layout: Layout, hints: Hints, decimal: str, source: str
 ) -> Body | None:
     """The quick way, for text in which every line of the body is empty or a full row."""
     start = 0
@@ -132,7 +136,7 @@ def _read_regular(
     padded_quote = re.compile(rb' "(?<=[ \n%b] ")' % re.escape(delimiter).encode())
     if data.find(b'"', start) >= 0 and padded_quote.search(data):
         return None
-    columns = read_grid(body, layout.width, numeric, delimiter=delimiter, decimal=decimal)
+    columns = read_grid(body, layout.width, hints, delimiter=delimiter, decimal=decimal)
     if columns is None:
         return None
     lines = np.arange(count) if len(columns[0]) == count else filled_lines(body)
@@ -147,7 +151,7 @@ def _read_regular(
 def _read_irregular(
     records: Iterable[Record],
     layout: Layout,
-    numeric: set[int],
+    hints: Hints,
     decimal: str,
     source: str,
     unit: str,
@@ -164,7 +168,7 @@ def _read_irregular(
         if not lines:
             raise InputError(f"{source} has a header but no rows.")
 
-    columns = read_rows(rows(), layout.width, numeric, decimal)
+    columns = read_rows(rows(), layout.width, hints, decimal)
     return Body(columns, np.array(lines), unit, notes)
 
 

@@ -1,7 +1,7 @@
 """Text with the same number of cells in every row, parsed by Arrow."""
 
 import codecs
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -10,6 +10,10 @@ from pyarrow import csv
 
 from metaselect.data.cells import missing
 from metaselect.data.formats.text import Bytes
+
+Hints = dict[int, pa.DataType]  # By position. Converting a column while parsing saves a pass.
+NUMBERS = pa.float64()
+FEW_TEXTS = pa.dictionary(pa.int32(), pa.string())
 
 GAPS = missing.BLANK | {"NA", "N/A", "NULL", "null", "None", "#N/A", " ?", " "}
 
@@ -47,14 +51,14 @@ def _line_feeds(data: memoryview) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def read_rows(
-    rows: Iterable[str], width: int, numeric: Collection[int], decimal: str = "."
+    rows: Iterable[str], width: int, hints: Hints, decimal: str = "."
 ) -> list[pa.ChunkedArray]:
     """The columns of rows that are known to be sound CSV, each with its line ending."""
     data, longest = bytearray(), 0
     for row in rows:
         data += row.encode()
         longest = max(longest, len(row))
-    columns = read_grid(memoryview(data), width, numeric, decimal=decimal, longest=4 * longest)
+    columns = read_grid(memoryview(data), width, hints, decimal=decimal, longest=4 * longest)
     assert columns is not None
     return columns
 
@@ -62,7 +66,7 @@ def read_rows(
 def read_grid(
     data: memoryview,
     width: int,
-    numeric: Collection[int],
+    hints: Hints,
     *,
     delimiter: str = ",",
     decimal: str = ".",
@@ -70,19 +74,22 @@ def read_grid(
 ) -> list[pa.ChunkedArray] | None:
     """The columns as text, or None if a row has another width.
 
-    The `numeric` columns come as floats if all of them can. A cell may hold a line break only if
-    the `longest` row's size is known.
+    Those hinted as numbers come as floats if all of them can. A cell may hold a line break only
+    if the `longest` row's size is known.
     """
     names = [str(j) for j in range(width)]
     # A block must hold a whole row, and should hold many.
     block = min(max(1 << 20, width << 12, 2 * longest), 2**31 - 1)
     reading = csv.ReadOptions(use_threads=False, block_size=block, column_names=names)
     parsing = csv.ParseOptions(delimiter=delimiter, newlines_in_values=longest > 0)
-    for floats in (numeric, ()) if numeric else ((),):
-        types = {name: pa.float64() if j in floats else pa.string() for j, name in enumerate(names)}
+    cautious = {j: hint for j, hint in hints.items() if hint != NUMBERS}
+    for attempt in (hints, cautious)[: 1 + (len(cautious) < len(hints))]:
+        types = {name: attempt.get(j, pa.string()) for j, name in enumerate(names)}
         converting = csv.ConvertOptions(
             check_utf8=False, column_types=types, null_values=list(GAPS), decimal_point=decimal
         )
         with suppress(pa.ArrowInvalid):
-            return csv.read_csv(pa.py_buffer(data), reading, parsing, converting).columns
+            # Arrow's own pool is slower to start, and a process reads one dataset.
+            pool = pa.system_memory_pool()
+            return csv.read_csv(pa.py_buffer(data), reading, parsing, converting, pool).columns
     return None

@@ -12,7 +12,7 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table, unique_names
 from metaselect.errors import InputError
 
-_TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 class Body(NamedTuple):
@@ -52,6 +52,7 @@ def to_table(
         dict(zip(names, columns, strict=True)),
         lines,
         unit,
+        typed=False,
         decimal=decimal,
         has_header=layout.header is not None,
         repeated=repeated,
@@ -59,34 +60,35 @@ def to_table(
     ).keep(keep)
 
 
-def _blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _holds(column: pa.ChunkedArray, text: str) -> np.ndarray:
+    """Which cells are the text, padding aside."""
     if pa.types.is_floating(column.type):
-        return column.is_null()
-    return pc.equal(pc.utf8_trim_whitespace(column), "")
+        return column.is_null().to_numpy() & (not text)
+    return pc.equal(pc.utf8_trim_whitespace(column.cast(pa.string())), text).to_numpy()
 
 
 def _is_blank(column: pa.ChunkedArray) -> bool:
-    return pa.types.is_string(column.type) and pc.all(_blanks(column)).as_py()
+    return (
+        pa.types.is_string(column.type) and _holds(column[:1], "")[0] and _holds(column, "").all()
+    )
 
 
 def _end_of_rows(columns: list[pa.ChunkedArray]) -> int:
     """Where the rows of bare delimiters start that a spreadsheet leaves below a table."""
-    if any(not _blanks(column[-1:])[0].as_py() for column in columns):
+    if not all(_holds(column[-1:], "")[0] for column in columns):
         return len(columns[0])
-    return (
-        max(np.flatnonzero(~_blanks(column).to_numpy()).max(initial=-1) for column in columns) + 1
-    )
+    return 1 + max(np.flatnonzero(~_holds(column, "")).max(initial=-1) for column in columns)
 
 
 def _repeats_header(columns: list[pa.ChunkedArray], header: list[str]) -> np.ndarray:
-    same = np.full(len(columns[0]), all(pa.types.is_string(column.type) for column in columns))
+    same = np.full(len(columns[0]), not any(pa.types.is_floating(c.type) for c in columns))
     for column, name in zip(columns, header, strict=True):
         if not same.any():
             break
-        same &= pc.equal(pc.utf8_trim_whitespace(column), name).to_numpy()
+        same &= _holds(column, name)
     return same
 
 
 def _is_total(column: pa.ChunkedArray, row: int) -> bool:
-    cell = column[row].as_py()
-    return bool(_TOTAL.fullmatch(str(cell))) and pc.index(column, cell).as_py() == row
+    cell = str(column[row].as_py()).strip()
+    return bool(_TOTAL.fullmatch(cell)) and _holds(column, cell).sum() == 1

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import openml
 import requests
-from openml._api_calls import _perform_api_call
+from openml import _api_calls
 from openml.exceptions import OpenMLNotAuthorizedError, OpenMLServerException
 
 from metaselect.data import limits
@@ -24,8 +24,8 @@ ATTEMPTS = 2
 # The user's key is for the server in their own client's config, not for any that a study names.
 _HOME, _KEY = urlsplit(openml.config.server), openml.config.apikey
 
-# The client logs a warning for every reply that is not compressed.
-logging.getLogger().addFilter(lambda record: "uncompressed content" not in str(record.msg))
+# The client logs through the root logger, which then prints all of Snakemake's lines twice.
+_api_calls.logging = logging.Logger("openml", logging.ERROR)
 
 
 class RefusedError(InputError):
@@ -97,7 +97,7 @@ def _call_within(call: str, seconds: float) -> str:
 
     def run() -> None:
         try:
-            outcome.set_result(_perform_api_call(call, "get"))
+            outcome.set_result(_api_calls._perform_api_call(call, "get"))
         except Exception as error:
             outcome.set_exception(error)
 
