@@ -22,15 +22,15 @@ from scipy.io.arff import loadarff
 
 from metaselect.data.load import load_file
 
-MEMORY = """
-import sys
+FRESH = """
+import sys, time
 import pandas
 from metaselect.data.load import load_file
 load_file(sys.argv[3])
 peak = lambda: int(next(l for l in open("/proc/self/status") if "VmHWM" in l).split()[1])
-before = peak()
+before, start = peak(), time.process_time()
 {"pandas": pandas.read_csv, "ours": load_file}[sys.argv[1]](sys.argv[2])
-print((peak() - before) / 1000)
+print(time.process_time() - start, (peak() - before) / 1000)
 """
 
 
@@ -79,9 +79,11 @@ def compare(label, path, peers):
     )
 
 
-def peak_megabytes(reader, path, warm_up):
-    command = [sys.executable, "-c", MEMORY, reader, path, warm_up]
-    return float(subprocess.run(command, capture_output=True, check=True).stdout)
+def in_new_process(reader, path, warm_up):
+    """CPU seconds and added peak memory, once the libraries are loaded."""
+    command = [sys.executable, "-c", FRESH, reader, path, warm_up]
+    runs = (tuple(map(float, subprocess.check_output(command).split())) for _ in range(3))
+    return "{:.3f} s, {:.0f} MB".format(*min(runs))
 
 
 def main(folder, megabytes):
@@ -108,10 +110,10 @@ def main(folder, megabytes):
     calamine = {"pandas with calamine": lambda path: pd.read_excel(path, engine="calamine")}
     compare("xlsx", folder / "a.xlsx", calamine)
     if sys.platform == "linux":
-        print("\n| Added peak memory, MB | metaselect | pandas |\n|---|---|---|")
+        print("\n| In a new process | metaselect | pandas |\n|---|---|---|")
         for label, path in (("CSV, mixed, a tenth", tenth), ("CSV, mixed", large)):
-            ours, theirs = (peak_megabytes(reader, path, small) for reader in ("ours", "pandas"))
-            print(f"| {label} | {ours:.0f} | {theirs:.0f} |")
+            ours, theirs = (in_new_process(reader, path, small) for reader in ("ours", "pandas"))
+            print(f"| {label} | {ours} | {theirs} |")
 
 
 if __name__ == "__main__":

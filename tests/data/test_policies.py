@@ -213,6 +213,11 @@ def test_new_rows_in_memory_are_typed_as_in_training():
     assert read_like(frame, KINDS).iloc[0].tolist() == [1.5, "4", "2024-01-31"]
 
 
+def test_a_blank_last_attribute_does_not_shift_the_columns_of_a_headerless_row(write):
+    rows = read_like(write("7,1.5,\n"), {"x1": "numeric", "x2": "numeric"})
+    np.testing.assert_equal(rows.iloc[0].tolist(), [1.5, np.nan])
+
+
 def test_no_new_row_is_dropped(write):
     rows = read_like(write("doors,n,day\n2,1,x\n,,\n?,?,?\nTotal,2,\n"), KINDS)
     assert rows.notna().sum(axis=1).tolist() == [3, 0, 0, 2]

@@ -35,7 +35,8 @@ def to_table(
     header = [cell.strip() for cell in layout.header or [""] * layout.width]
     used = [j for j, column in enumerate(columns) if header[j] or not _is_blank(column)]
     if layout.header is None:
-        columns = columns[: used[-1] + 1]
+        used += [j for j in range(len(columns)) if f"x{j}" in spec.types]
+        columns = columns[: max(used) + 1]
         names, repeated = unique_names(f"x{j}" for j in range(len(columns)))
     else:
         columns, header = [columns[j] for j in used], [header[j] for j in used]
