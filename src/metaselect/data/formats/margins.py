@@ -69,9 +69,7 @@ def _holds(column: pa.ChunkedArray, text: str) -> np.ndarray:
 
 
 def _is_blank(column: pa.ChunkedArray) -> bool:
-    return (
-        pa.types.is_string(column.type) and _holds(column[:1], "")[0] and _holds(column, "").all()
-    )
+    return pa.types.is_string(column.type) and bool(_holds(column, "").all())
 
 
 def _end_of_rows(columns: list[pa.ChunkedArray]) -> int:

@@ -25,7 +25,7 @@ ATTEMPTS = 2
 _HOME, _KEY = urlsplit(openml.config.server), openml.config.apikey
 
 # The client logs through the root logger, which then prints all of Snakemake's lines twice.
-_api_calls.logging = logging.Logger("openml", logging.ERROR)
+_api_calls.logging = logging.Logger("openml", logging.ERROR)  # type: ignore[assignment]
 
 
 class RefusedError(InputError):
