@@ -15,6 +15,9 @@ import pandas as pd
 import yaml
 from common import DATA, ROOT
 
+from metaselect.metalearning.clusters.kmeans import cluster
+from metaselect.metalearning.clusters.stage import RESTARTS
+from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.table import read_results
 from metaselect.report.comparison import compare
 from metaselect.study.project import create_study
@@ -54,14 +57,22 @@ def show(title, table):
     print(f"\n{title}\n{table.round(4).to_string()}")
 
 
+def k_by_seed(features):
+    points = RankScaler().fit(features).transform(features)
+    found = [len(cluster(points, 2, 5, RESTARTS, seed).centroids) for seed in range(10)]
+    return pd.Series(found).value_counts()
+
+
 def answer(results):
-    losses = read_results(results).losses
+    table = read_results(results)
+    losses = table.losses
     clusters = read_csv(results / "clusters.csv").set_index("dataset")["cluster"]
     show("Error rates", losses.assign(cluster=clusters).sort_values("cluster", kind="stable"))
     test = compare(losses)
     show("Means", pd.DataFrame({"error": losses.mean(), "rank": test.mean_ranks}))
     show(f"Pairs (Friedman p = {test.p_value:.4f})", test.pairs)
     show("Davies–Bouldin", read_csv(results / "cluster_indices.csv"))
+    show("k chosen under other seeds", k_by_seed(table.features))
     show("Mean error by cluster", losses.groupby(clusters).mean())
     show("Winners by cluster", read_csv(results / "cluster_algorithms.csv"))
     print(json.loads((results / "clusters.json").read_text(encoding="utf-8")))

@@ -9,12 +9,12 @@ from metaselect.report.plots.point_labels import label_points
 
 
 def plot_speed(algorithms: pd.DataFrame, path: Path) -> Path:
-    """A point per algorithm, with a line through those that none beats on both counts."""
+    """A point per algorithm, over a shade that covers what is beaten on both counts."""
     timed = algorithms.dropna(subset=["seconds", "mean_norm_error"]).sort_values("seconds")
     front = timed[timed["efficient"]]
     with canvas.figure(path, 6.8, 4.0 if len(timed) > 10 else 2.6) as axes:
         axes.plot("seconds", "mean_norm_error", "o", data=timed, color=canvas.GREY)
-        axes.step("seconds", "mean_norm_error", "o-", data=front, where="post", color=canvas.BLUE)
+        axes.plot("seconds", "mean_norm_error", "o", data=front, color=canvas.BLUE)
         canvas.log_scale(axes, "x", timed["seconds"].min() / 2, timed["seconds"].max() * 2)
         low, high = timed["mean_norm_error"].agg(["min", "max"])
         # One hopeless algorithm would flatten the rest.
@@ -22,6 +22,11 @@ def plot_speed(algorithms: pd.DataFrame, path: Path) -> Path:
             canvas.log_scale(axes, "y", low / 1.3, high * 1.3)
         else:
             axes.margins(y=0.12)
+        right, (bottom, top) = axes.get_xlim()[1], axes.get_ylim()
+        edge = [*front["mean_norm_error"], low]
+        shade = {"color": canvas.BLUE, "alpha": 0.07, "linewidth": 0}
+        axes.fill_between([*front["seconds"], right], edge, top, step="post", **shade)
+        axes.set_ylim(bottom, top)
         axes.set_xlabel("Seconds to train on 1,000 rows and predict 1,000 (geometric mean)")
         axes.set_ylabel("Mean Norm_error")
         order = timed.sort_values("efficient", ascending=False, kind="stable")
