@@ -51,7 +51,7 @@ def test_the_findings_state_what_was_planted(made, tmp_path):
 
 
 def test_a_gain_that_shuffled_meta_features_match_is_not_put_down_to_them(made, tmp_path):
-    selection = made.study(tmp_path, made.losses(10, 2), ["nearest"]) / "selection.csv"
+    selection = made.study(tmp_path, made.losses(12, 5), ["nearest"]) / "selection.csv"
     write_csv(read_csv(selection).assign(p_value=0.5), selection)
     write_report(tmp_path)
     assert "not clearly because of the meta-features" in section(tmp_path, "findings")
