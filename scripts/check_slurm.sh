@@ -56,6 +56,7 @@ pd.DataFrame(X).add_prefix("x").assign(label=y).to_csv("large.csv", index=False)
 PYTHON
 cat > killed.py <<'PYTHON'
 import os
+import subprocess
 
 from sklearn.naive_bayes import GaussianNB
 
@@ -64,8 +65,10 @@ class NeedsMemory(GaussianNB):
     """Dies as a job past its memory does, until the large dataset's job is given more."""
 
     def fit(self, X, y):
-        if len(X) > 1000 and int(os.environ.get("SLURM_MEM_PER_NODE", 10**6)) < 3000:
-            os.kill(os.getpid(), 9)
+        if len(X) > 1000 and (job := os.environ.get("SLURM_JOB_ID")):
+            granted = subprocess.check_output(["squeue", "-h", "-j", job, "-o", "%m"], text=True)
+            if int(granted.strip().removesuffix("M")) < 3000:
+                os.kill(os.getpid(), 9)
         return super().fit(X, y)
 PYTHON
 cat > config/config.yaml <<'YAML'
@@ -78,7 +81,10 @@ snakemake --cores 2 --config results=local
 snakemake --profile profiles/slurm --config results=cluster --slurm-no-account \
   --slurm-status-command squeue --slurm-init-seconds-before-status-checks 3 \
   --seconds-between-status-checks 3
-squeue --states all --format "%.4i %.10T %.5C %.8m %.8l %k"
+squeue --states all --format "%.4i %.10T %.5C %.8m %.8l %k" | tee jobs.txt
+# The large dataset had both cores, failed once, and then had more memory and time.
+grep -q "FAILED  *2 .*large" jobs.txt
+grep -q "COMPLETED  *2 .*large" jobs.txt
 
 python - <<'PYTHON'
 from pathlib import Path

@@ -1,7 +1,7 @@
 """The one typed form of a dataset: all that later stages know of a source."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,8 @@ class Dataset:
     groups: np.ndarray | None = None  # A code per row; rows that share one share a fold.
     costs: np.ndarray | None = None  # Indexed by true class, then predicted class.
     notes: tuple[str, ...] = ()  # What reading decided or noticed, to be shown to the user.
+    reading: dict[str, Any] = field(default_factory=dict)  # Keys that new rows are read with too.
+    interval: float | None = None  # The time between the frames of a series, where it is known.
 
     @property
     def is_temporal(self) -> bool:

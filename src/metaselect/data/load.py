@@ -18,13 +18,19 @@ from metaselect.data.dataset import Dataset
 from metaselect.data.formats.frames import read_frame
 from metaselect.data.formats.reading import read_table
 from metaselect.data.formats.text import format_of
+from metaselect.data.labels import read_labels
 from metaselect.data.openml.source import raw_table, read_openml
-from metaselect.data.series_assembly import as_long, assemble_long, assemble_ts
+from metaselect.data.series import Series
+from metaselect.data.series_assembly import as_long, assemble_long, assemble_ts, nest_frames
+from metaselect.data.series_ts import read_ts
 from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
 from metaselect.data.table import Table
 from metaselect.errors import InputError
 
 PUBLIC_OPENML = OpenMLSettings()
+
+# What these say holds for the data, and not just for one file of it.
+LASTING_KEYS = {"missing", "date_format", "series", "time"}
 
 FilePath = str | os.PathLike[str]
 
@@ -49,8 +55,10 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
         raise InputError("a sheet or a suite holds several datasets. Expand it first.")
     _check_shape(tables, spec)
     if (spec.path or spec.series or spec.time) and (long := as_long(tables[0], spec)):
-        return assemble_long(tables, long)
-    return assemble(tables, spec, splits)
+        dataset, spec = assemble_long(tables, long), long
+    else:
+        dataset = assemble(tables, spec, splits)
+    return replace(dataset, reading=spec.model_dump(include=LASTING_KEYS, exclude_none=True))
 
 
 def load_file(
@@ -95,6 +103,22 @@ def read_like(rows: object, kinds: Mapping[str, Any], **keys: Any) -> pd.DataFra
         table = replace(table, columns=dict(zip(kinds, table.columns.values(), strict=True)))
     table.require(kinds)
     return read_attributes(table, kinds, spec, spec.types)[0]
+
+
+def read_series_like(path: FilePath, kinds: Mapping[str, Any], **keys: Any) -> Series:
+    """Every series of a file, with or without classes, in the channels of a training set."""
+    spec = _spec(**keys | {"path": path, "types": kinds})
+    if format_of(Path(path)) == ".ts":
+        return read_ts(Path(path), spec.encoding)
+    if not spec.series:
+        raise InputError(f"{path}: the training series came from a .ts file, so these must too.")
+    table = read_table(Path(path), spec)
+    names = [*kinds, *filter(None, [spec.time])]
+    table.require([*names, spec.series])
+    frames = read_attributes(table, names, spec, spec.types)[0]
+    frames[spec.series] = read_labels(table, spec.series, spec)
+    part = nest_frames(frames, table, spec, target=None)[0]
+    return part._replace(labels=frames[spec.series].dropna().to_numpy()[part.rows])
 
 
 def read_raw(source: FilePath | int, openml: OpenMLSettings = PUBLIC_OPENML) -> pd.DataFrame:

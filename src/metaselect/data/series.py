@@ -71,16 +71,28 @@ def align(train: Series, test: Series, source: str) -> pd.DataFrame:
         raise InputError(
             f"{source} has the channels {list(test.X)}, but the training file has {list(train.X)}."
         )
-    for name in train.X:
-        if train.X[name].iat[0].dtype.kind != test.X[name].iat[0].dtype.kind:
+    check_alike(test, channel_kinds(train.X), train.interval, source)
+    return pd.concat([train.X, test.X], ignore_index=True)
+
+
+def channel_kinds(X: pd.DataFrame) -> dict[str, str]:
+    return {name: "numeric" if X[name].iat[0].dtype.kind == "f" else "nominal" for name in X}
+
+
+def check_alike(test: Series, kinds: dict[str, str], interval: float | None, source: str) -> None:
+    """Refuse series that lack a training channel, or have another kind or sampling rate."""
+    found = channel_kinds(test.X)
+    for name, kind in kinds.items():
+        if name not in found:
+            raise InputError(f"{source} has no channel {name!r}, which the training file has.")
+        if found[name] != kind:
             raise InputError(f"{source}: {name!r} is numbers in one file and text in the other.")
-    ratio = test.interval / train.interval if test.interval and train.interval else 1
+    ratio = test.interval / interval if test.interval and interval else 1
     if not 0.8 < ratio < 1.25:
         raise InputError(
             f"{source}: its frames are {ratio:.3g} times as far apart as the training file's. "
             "Give both files the same sampling rate and unit of time."
         )
-    return pd.concat([train.X, test.X], ignore_index=True)
 
 
 def _in_natural_order(identifiers: pd.Series) -> np.ndarray:

@@ -54,22 +54,30 @@ def assemble_long(tables: Sequence[Table], spec: DatasetSpec) -> Dataset:
         keys = {name: read_labels(table, name, spec) for name in (spec.series, target)}
         frames, typing_notes = read_attributes(table, names, spec, kinds)
         kinds = kinds_of(frames)
-        frames = frames.assign(**keys)
-        filled = frames.notna().any(axis=1).to_numpy()
-        table = table.keep(filled)
-        part = from_long(
-            frames[filled].reset_index(drop=True),
-            series=spec.series,
-            time=spec.time,
-            target=target,
-            source=table.source,
-            place=table.place,
-        )
+        part, table = nest_frames(frames.assign(**keys), table, spec, target)
         if (codes := group_codes(table, spec)) is not None:
             groups = codes[part.rows]
         parts.append(part)
         notes += [*table.notes, *typing_notes]
     return _dataset(parts, [table.source for table in tables], target, spec, notes, groups)
+
+
+def nest_frames(
+    frames: pd.DataFrame, table: Table, spec: DatasetSpec, target: str | None
+) -> tuple[Series, Table]:
+    """The series in a table's typed frames, and the table without its rows of nothing."""
+    assert spec.series
+    filled = frames.notna().any(axis=1).to_numpy()
+    table = table.keep(filled)
+    part = from_long(
+        frames[filled].reset_index(drop=True),
+        series=spec.series,
+        time=spec.time,
+        target=target,
+        source=table.source,
+        place=table.place,
+    )
+    return part, table
 
 
 def _dataset(
@@ -91,4 +99,5 @@ def _dataset(
         X=X[labelled].reset_index(drop=True),
         groups=None if groups is None else groups[labelled],
         notes=tuple(dict.fromkeys(notes)),
+        interval=parts[0].interval,
     )

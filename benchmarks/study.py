@@ -1,0 +1,137 @@
+"""The workflow against the loop that a user would write, and the cost of planning.
+
+python benchmarks/study.py [cold] [idle] [plan]
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+from common import ROOT
+
+from metaselect.study.project import create_study
+
+LIBRARY_ALGORITHMS = {
+    "tree": ("sklearn.tree.DecisionTreeClassifier", {}),
+    "lda": ("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", {}),
+    "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 300}),
+    "neighbours": ("sklearn.neighbors.KNeighborsClassifier", {}),
+    "bayes": ("sklearn.naive_bayes.GaussianNB", {}),
+    "default": ("sklearn.dummy.DummyClassifier", {}),
+    "svm": ("sklearn.svm.SVC", {}),
+    "forest": ("sklearn.ensemble.RandomForestClassifier", {}),
+    "extra_trees": ("sklearn.ensemble.ExtraTreesClassifier", {}),
+}
+
+
+def wall_seconds(command, folder, repeats=1):
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, *command], cwd=folder, check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def snakemake(folder, *arguments, repeats=1, **config):
+    (folder / "bench.json").write_text(json.dumps(config))
+    command = ["-m", "snakemake", *arguments, "--cores", "2", "--configfile", "bench.json"]
+    return wall_seconds(command, folder, repeats)
+
+
+def users_loop():
+    """Run as a process of its own, as the study is."""
+    import numpy as np
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.model_selection import cross_validate
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    from metaselect.data.load import load
+    from metaselect.evaluation.protocol import Protocol
+    from metaselect.evaluation.splits import design
+    from metaselect.study.config import read_config
+
+    warnings.simplefilter("ignore")
+    config, errors = read_config(cold_config()), []
+    encoder = OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False)
+    prepare = make_column_transformer(
+        (
+            make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
+            make_column_selector(dtype_include="number"),
+        ),
+        (
+            make_pipeline(SimpleImputer(strategy="most_frequent"), encoder),
+            make_column_selector(dtype_exclude="number"),
+        ),
+    )
+    for spec in config.datasets:
+        data = load(spec)
+        folds = [split[:2] for split in design(data, Protocol(), seed=0).splits]
+        for algorithm in config.algorithms:
+            pipeline = make_pipeline(prepare, algorithm.resolve().build(seed=0))
+            scores = cross_validate(pipeline, data.X, data.y, cv=folds, n_jobs=2)["test_score"]
+            errors.append(1 - np.average(scores, weights=[len(test) for _, test in folds]))
+    Path("loop-error.txt").write_text(str(np.mean(errors)))
+
+
+def cold_config():
+    algorithms = [
+        {"name": name, "estimator": path, "params": params}
+        for name, (path, params) in LIBRARY_ALGORITHMS.items()
+    ]
+    sheet = str(ROOT / "config/datasets.tsv")
+    return {"datasets": [{"sheet": sheet}], "algorithms": algorithms, "metafeatures": ["statlog"]}
+
+
+def cold(folder):
+    from metaselect.tables import read_csv
+
+    theirs = wall_seconds([__file__, "loop"], folder)
+    ours = snakemake(folder, "tabulate", **cold_config())
+    our_error = read_csv(folder / "results/errors.csv")["error"].mean()
+    their_error = float((folder / "loop-error.txt").read_text())
+    print(f"cold study {ours:.1f} s, mean error {our_error:.4f}")
+    print(f"user's loop {theirs:.1f} s, mean error {their_error:.4f}: {theirs / ours:.2f}x")
+
+
+def made_datasets(folder, count):
+    for number in range(count):
+        rows = "".join(f"{(row * 7 + number) % 23 / 2},{'ab'[row % 2]}\n" for row in range(20))
+        (folder / f"d{number}.csv").write_text(f"x,class\n{rows}")
+    return [{"path": f"d{number}.csv"} for number in range(count)]
+
+
+def idle(folder):
+    config = {"datasets": made_datasets(folder, 100), "algorithms": ["Default", "LogDisc"]}
+    config |= {"metafeatures": ["statlog"], "meta_learners": ["average_rank"]}
+    snakemake(folder, **config)
+    ours = snakemake(folder, repeats=5, **config)
+    (folder / "bare").mkdir()
+    (folder / "bare/Snakefile").write_text('rule all:\n    input: "Snakefile"\n')
+    bare = snakemake(folder / "bare", repeats=5)
+    print(
+        f"nothing to do, 100 datasets: {ours:.2f} s; Snakemake alone {bare:.2f} s: {ours / bare:.2f}x"
+    )
+
+
+def plan(folder):
+    from metaselect.catalogue import STANDARD
+
+    config = {"datasets": made_datasets(folder, 1000), "algorithms": [*STANDARD, "NB-Forward"]}
+    print(f"planning 1,000 datasets x 30 algorithms: {snakemake(folder, '-n', **config):.1f} s")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["loop"]:
+        users_loop()
+    else:
+        for name in sys.argv[1:] or ["cold", "idle", "plan"]:
+            with tempfile.TemporaryDirectory() as scratch:
+                create_study(Path(scratch))
+                {"cold": cold, "idle": idle, "plan": plan}[name](Path(scratch))

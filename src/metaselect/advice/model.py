@@ -1,0 +1,81 @@
+"""A fitted algorithm with its preprocessing: all that is needed to classify new rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from metaselect.data.attributes import kinds_of
+from metaselect.data.dataset import Dataset
+from metaselect.data.load import read_like, read_series_like
+from metaselect.data.series import channel_kinds, check_alike
+from metaselect.errors import InputError
+from metaselect.evaluation.algorithm import Algorithm
+from metaselect.evaluation.fitting import Fitted, Predictions, fit
+from metaselect.evaluation.folds import Preparation
+from metaselect.evaluation.losses import decide
+from metaselect.preprocessing import Imputation
+
+
+@dataclass
+class Model:
+    algorithm: str
+    input: str
+    kinds: dict[str, Any]  # Of the training columns or channels, in order.
+    reading: dict[str, Any]
+    interval: float | None
+    classes: tuple[str, ...]
+    costs: np.ndarray | None
+    preparation: Preparation
+    fitted: Fitted
+
+    @classmethod
+    def train(
+        cls, algorithm: Algorithm, dataset: Dataset, imputation: Imputation, seed: int
+    ) -> "Model":
+        preparation = Preparation(imputation, seed).fit(dataset)
+        inputs = preparation.transform(dataset.X, algorithm.input)
+        try:
+            with threadpool_limits(1):
+                fitted = fit(algorithm.build(seed), inputs, dataset.y, dataset.classes, seed)
+        except Exception as error:
+            raise InputError(f"{algorithm.name} failed on this data: {error!r}") from error
+        return cls(
+            algorithm=algorithm.name,
+            input=algorithm.input,
+            kinds=channel_kinds(dataset.X) if dataset.is_temporal else kinds_of(dataset.X),
+            reading=dataset.reading,
+            interval=dataset.interval,
+            classes=dataset.classes,
+            costs=dataset.costs,
+            preparation=preparation,
+            fitted=fitted,
+        )
+
+    def predict(self, rows: Any, **reading: Any) -> pd.DataFrame:
+        """`predicted`, then a score per class, for each row of a file, DataFrame or array.
+
+        Columns are matched by name, and others ignored. A table of frames gives a row per series,
+        with its identifier first.
+        """
+        table = self.read(rows, **reading)
+        found = self.classify(table)
+        columns = [f"score_{name}" for name in self.classes]
+        answers = pd.DataFrame(found.scores, table.index, columns)
+        answers.insert(0, "predicted", np.array(self.classes)[found.predicted])
+        return answers.reset_index(drop="series" not in self.reading)
+
+    def read(self, rows: Any, **reading: Any) -> pd.DataFrame:
+        """New rows, typed as the training rows were."""
+        keys = self.reading | reading
+        if self.preparation.events_ is None:
+            return read_like(rows, self.kinds, **keys)
+        series = read_series_like(rows, self.kinds, **keys)
+        check_alike(series, self.kinds, self.interval, str(rows))
+        return series.X[list(self.kinds)].set_index(pd.Index(series.labels, name="series"))
+
+    def classify(self, table: pd.DataFrame) -> Predictions:
+        found = self.fitted.predict(self.preparation.transform(table, self.input))
+        return found._replace(predicted=decide(found, self.costs))

@@ -1,0 +1,109 @@
+import io
+import os
+import pickle
+
+import pandas as pd
+import pytest
+import skops.io
+
+from metaselect.advice.model import Model
+from metaselect.advice.model_file import load_model, save_model
+from metaselect.algorithms import from_catalogue
+from metaselect.catalogue import CATALOGUE
+from metaselect.data.load import from_memory, load_file
+from metaselect.errors import InputError
+
+
+def trained(name, table, imputation="simple", **keys):
+    dataset = from_memory(table.drop(columns="class"), table["class"], **keys)
+    return Model.train(from_catalogue(name), dataset, imputation, seed=0)
+
+
+def test_a_saved_winner_predicts_by_column_name(command, file, table, tmp_path):
+    model, new = tmp_path / "models" / "best", tmp_path / "new.csv"
+    assert command("recommend", file, "--save", model)[0] == 0
+    predicted = pd.read_csv(io.StringIO(command("predict", model, file)[1]))
+    assert list(predicted) == ["predicted", "score_low", "score_mid", "score_top"]
+    assert (predicted["predicted"] == table["class"]).mean() > 0.85
+
+    table[["colour", "c", "b", "a"]].assign(extra="x").head(1).to_csv(new, index=False, sep=";")
+    one = pd.read_csv(io.StringIO(command("predict", model, new)[1]))
+    pd.testing.assert_frame_equal(one, predicted.head(1), check_dtype=False)
+
+    table.rename(columns={"colour": "color"}).to_csv(new, index=False)
+    status, _, messages = command("predict", model, new)
+    assert status == 1
+    assert "'colour'" in messages
+
+
+def test_saving_never_replaces_a_file_that_is_no_model(command, file):
+    before = file.read_bytes()
+    assert command("recommend", file, "--save", file)[0] == 1
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_every_algorithm_survives_saving(name, table, tmp_path):
+    model = trained(name, table[:40], imputation="knn")
+    save_model(model, tmp_path / "model")
+    pd.testing.assert_frame_equal(
+        load_model(tmp_path / "model").predict(table), model.predict(table)
+    )
+
+
+def test_a_model_keeps_its_costs(table, tmp_path):
+    costs = {"top": {"low": 50, "mid": 50}}
+    save_model(trained("Default", table, costs=costs), tmp_path / "model")
+    assert set(load_model(tmp_path / "model").predict(table)["predicted"]) == {"top"}
+
+
+class MakesAFolder:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+def test_loading_runs_no_code_from_the_file(tmp_path):
+    file, mark = tmp_path / "model", tmp_path / "mark"
+    file.write_bytes(pickle.dumps(MakesAFolder(mark)))
+    with pytest.raises(InputError, match="is not a model"):
+        load_model(file)
+    assert not mark.exists()
+    for payload in (os.mkdir, save_model):
+        skops.io.dump({"metaselect_model": 1, "model": payload}, file)
+        with pytest.raises(InputError, match="would run code"):
+            load_model(file)
+
+
+def test_a_damaged_or_newer_file_is_named_as_such(table, tmp_path):
+    file = tmp_path / "model"
+    save_model(trained("Default", table), file)
+    os.truncate(file, 200)
+    with pytest.raises(InputError, match="damaged"):
+        load_model(file)
+    skops.io.dump({"metaselect_model": 99, "model": None}, file)
+    with pytest.raises(InputError, match="newer metaselect"):
+        load_model(file)
+
+
+def test_a_model_remembers_how_its_file_spelt_missing(table, tmp_path):
+    table.to_csv(tmp_path / "coded.csv", index=False, na_rep="-999")
+    dataset = load_file(tmp_path / "coded.csv", missing=["-999"])
+    model = Model.train(from_catalogue("Discrim"), dataset, "simple", seed=0)
+    pd.testing.assert_frame_equal(model.predict(tmp_path / "coded.csv"), model.predict(table))
+
+
+def test_a_model_of_time_series_predicts_each_series(tmp_path):
+    frames = pd.DataFrame(
+        (f"s{n}", t, abs(t - 10 - n % 3) * (-1) ** n, "dip" if n % 2 == 0 else "peak")
+        for n in range(20)
+        for t in range(24)
+    ).set_axis(["series", "time", "level", "shape"], axis=1)
+    frames.to_csv(tmp_path / "frames.csv", index=False)
+    model = Model.train(from_catalogue("TClass"), load_file(tmp_path / "frames.csv"), "simple", 0)
+    save_model(model, tmp_path / "model")
+    frames.drop(columns="shape")[::-1].to_csv(tmp_path / "new.csv", index=False)
+    predicted = load_model(tmp_path / "model").predict(tmp_path / "new.csv").set_index("series")
+    assert predicted["predicted"].to_dict() == frames.groupby("series")["shape"].first().to_dict()
