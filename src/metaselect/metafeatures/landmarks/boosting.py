@@ -9,9 +9,10 @@ FOLDS = 5
 ROUNDS = 30
 RATE = 0.3
 DEPTH = 5
-MIN_LEAF = 10
+RIDGE = 1.0
+MIN_CURVATURE = 0.3  # Of a leaf.
 BINS = 32
-CELLS = 80_000  # Each tree sees a sample of the attributes, of about this many cells.
+CELLS = 300_000  # Each tree sees 70% of the attributes, or as many as make this many cells.
 
 
 def boosting(sample: Sample) -> np.ndarray:
@@ -26,63 +27,68 @@ def boosting(sample: Sample) -> np.ndarray:
     targets = sample.onehot.T.astype(np.float32, order="C")
     priors = np.log(trains @ sample.onehot + 0.5).astype(np.float32)
     scores = np.repeat(priors[:, :, None], sample.n, axis=2)
+    width = min(max(int(0.7 * sample.p), 4), CELLS // sample.n)
+    # Two classes' scores move in opposite ways, which doubles the step in the log-odds.
+    rate = RATE / 2 if sample.k == 2 else RATE
     for _ in range(ROUNDS):
         probabilities = softmax(scores, axis=1)
         residuals = (targets - probabilities) * trains[:, None]
-        projected = random.standard_normal((1, sample.k), np.float32) @ residuals
-        direction = projected @ residuals.mT
-        projected = direction / (np.abs(direction).max() + 1e-30) @ residuals
-        seen = np.ascontiguousarray(bins[random.permutation(sample.p)[: CELLS // sample.n]].T)
+        curvatures = probabilities * (1 - probabilities) * trains[:, None]
+        direction = random.standard_normal((1, sample.k), np.float32) @ residuals @ residuals.mT
+        direction /= np.linalg.norm(direction, axis=2, keepdims=True) + 1e-20
+        projected = np.hstack([direction @ residuals, direction**2 @ curvatures])
+        seen = np.ascontiguousarray(bins[random.permutation(sample.p)[:width]].T)
         for f in range(FOLDS):
-            _add_tree(seen, trains[f], projected[f, 0], residuals[f], probabilities[f], scores[f])
+            _add_tree(seen, projected[f], residuals[f], curvatures[f], rate, scores[f])
     return softmax(scores[fold, :, np.arange(sample.n)].astype(float))
 
 
 @njit(cache=True, error_model="numpy")
 def _add_tree(
     bins: np.ndarray,
-    trains: np.ndarray,
-    target: np.ndarray,
+    projected: np.ndarray,
     residuals: np.ndarray,
-    probabilities: np.ndarray,
+    curvatures: np.ndarray,
+    rate: float,
     scores: np.ndarray,
 ) -> None:
-    """Grow a least-squares tree level by level, and take a Newton step in each leaf."""
-    (n, p), k = bins.shape, len(scores)
+    """Grow a tree level by level, and take a Newton step in each leaf.
+
+    `projected` is each row's residual and curvature along one direction; 0 for held-out rows.
+    """
+    n, p = bins.shape
     node_of = np.zeros(n, np.int64)
     for depth in range(DEPTH):
         nodes = 1 << depth
         sums = np.zeros((nodes, p, BINS, 2), np.float32)
         for row in range(n):
-            if trains[row]:
-                node, value = node_of[row], target[row]
-                for j in range(p):
-                    sums[node, j, bins[row, j], 0] += value
-                    sums[node, j, bins[row, j], 1] += np.float32(1)
+            node, residual, curvature = node_of[row], projected[0, row], projected[1, row]
+            for j in range(p if curvature else 0):
+                sums[node, j, bins[row, j], 0] += residual
+                sums[node, j, bins[row, j], 1] += curvature
         tested, cut = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
         for node in range(nodes):
-            total = size = best = 0.0
+            total = size = 0.0
             for b in range(BINS):
                 total, size = total + sums[node, 0, b, 0], size + sums[node, 0, b, 1]
-            cut[node] = BINS
-            for j in range(p if size >= 2 * MIN_LEAF else 0):
-                left = count = 0.0
+            best, cut[node] = total * total / (size + RIDGE), BINS
+            for j in range(p if size >= 2 * MIN_CURVATURE else 0):
+                left = weight = 0.0
                 for b in range(BINS):
-                    left, count = left + sums[node, j, b, 0], count + sums[node, j, b, 1]
-                    if count > size - MIN_LEAF:
+                    left, weight = left + sums[node, j, b, 0], weight + sums[node, j, b, 1]
+                    if weight > size - MIN_CURVATURE:
                         break
-                    excess, balance = left * size - total * count, count * (size - count)
-                    if count >= MIN_LEAF and excess * excess > best * balance * 1.000001:
-                        best, tested[node], cut[node] = excess * excess / balance, j, b
+                    right = total - left
+                    gain = left * left / (weight + RIDGE) + right * right / (size - weight + RIDGE)
+                    if gain > best and weight >= MIN_CURVATURE:
+                        best, tested[node], cut[node] = gain, j, b
         for row in range(n):
             node = node_of[row]
             node_of[row] = 2 * node + (bins[row, tested[node]] > cut[node])
-    for label in range(k):
+    for label in range(len(scores)):
         leaves = np.zeros((1 << DEPTH, 2))
         for row in range(n):
-            probability = probabilities[label, row]
             leaves[node_of[row], 0] += residuals[label, row]
-            leaves[node_of[row], 1] += trains[row] * probability * (1 - probability)
+            leaves[node_of[row], 1] += curvatures[label, row]
         for row in range(n):
-            step = leaves[node_of[row], 0] / (leaves[node_of[row], 1] + 1)
-            scores[label, row] += RATE * (k - 1) / k * step
+            scores[label, row] += rate * leaves[node_of[row], 0] / (leaves[node_of[row], 1] + RIDGE)

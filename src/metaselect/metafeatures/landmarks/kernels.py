@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 from metaselect.metafeatures.landmarks.sample import Sample
 from metaselect.metafeatures.measure import shared
 
-NEIGHBOURS = 9
+NEIGHBOURS = 5
 TUNING_ROWS = 400
 QUARTERS = 4
 # A setting is the kernel's steepness, in units of 1 / total variance, and the ridge.
