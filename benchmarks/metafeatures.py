@@ -82,7 +82,7 @@ def neighbours():
     for name in ("vehicle", "spambase", "optdigits", "letter"):
         file = f"corpus/{name}.arff"
         seconds, peak, _ = run(our_measures, file, ["neighbourhood"], NEIGHBOURS)
-        theirs, ratio = "not run", ""  # Its matrices for letter take over 17 GB.
+        theirs, ratio = "not run", ""  # It holds several n-by-n matrices.
         if name != "letter":
             their_seconds, their_peak, _ = run(pymfe_neighbours, file)
             theirs = f"{their_seconds:.2f} s, {their_peak:.2f} GB"
