@@ -64,7 +64,7 @@ def test_noise_yields_no_finding(made, tmp_path):
     findings = section(tmp_path, "findings")
     assert "The order could be chance" in findings
     assert "is not shown to pay" in findings
-    assert "no better than chance" in findings
+    assert "not shown to line up" in findings
 
 
 @pytest.mark.parametrize(

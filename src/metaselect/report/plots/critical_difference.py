@@ -30,7 +30,7 @@ def plot_critical_difference(comparison: Comparison, path: Path) -> Path:
                 color=canvas.INK if name in beaten else canvas.BLUE,
             )
         for i, (first, last) in enumerate(cliques):
-            ends = [ranks.iloc[first] - margin / 8, ranks.iloc[last] + margin / 8]
+            ends = [ranks.iloc[first], ranks.iloc[last]]
             axes.plot(ends, [0.12 + BAR * i] * 2, color=canvas.INK, linewidth=2.5, gid=f"bar-{i}")
         axes.set(xlim=(1 - margin, k + margin), ylim=(height, 0), yticks=[])
         axes.set_xticks(range(1, k + 1, 1 + k // 16))

@@ -23,9 +23,8 @@ def plot_speed(algorithms: pd.DataFrame, path: Path) -> Path:
         else:
             axes.margins(y=0.12)
         right, (bottom, top) = axes.get_xlim()[1], axes.get_ylim()
-        edge = [*front["mean_norm_error"], low]
-        shade = {"color": canvas.BLUE, "alpha": 0.07, "linewidth": 0}
-        axes.fill_between([*front["seconds"], right], edge, top, step="post", **shade)
+        x, y = [*front["seconds"], right], [*front["mean_norm_error"], low]
+        axes.fill_between(x, y, top, step="post", color=canvas.BLUE, alpha=0.07, linewidth=0)
         axes.set_ylim(bottom, top)
         axes.set_xlabel("Seconds to train on 1,000 rows and predict 1,000 (geometric mean)")
         axes.set_ylabel("Mean Norm_error")
