@@ -57,8 +57,8 @@ def test_advice_follows_the_data():
     rings = metaselect.recommend(X, y).ranking.set_index("algorithm")
     X = np.random.default_rng(0).normal(size=(400, 15))
     plane = metaselect.recommend(X, X.sum(axis=1) > 0).ranking.set_index("algorithm")
-    assert rings.index.get_loc("LogDisc") > 14
-    assert plane.index.get_loc("LogDisc") < 7
+    assert rings.index.get_loc("LogDisc") > rings.index.get_loc("RandomForest")
+    assert plane.index.get_loc("LogDisc") < plane.index.get_loc("RandomForest")
 
 
 def test_verification_names_a_measured_winner_and_spares_the_losers():

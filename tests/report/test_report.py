@@ -8,8 +8,8 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 
+from metaselect import canvas
 from metaselect.errors import InputError
-from metaselect.report import canvas
 from metaselect.report.latex import escape
 from metaselect.report.stage import write_report
 from metaselect.tables import read_csv, write_csv

@@ -106,3 +106,11 @@ def test_a_bad_dataset_is_named_and_the_others_work_is_kept(study):
     assert study.run().fitted == {"=bad $(name) {x}": 3}
     assert "\n'=bad $(name) {x}," in (study.results / "errors.csv").read_text()
     assert {len(line.split()) for line in (study.results / "meta.data").open()} == {22}
+
+
+def test_a_module_edited_in_mid_run_stores_nothing_under_its_old_key(study):
+    editing = "open(__file__, 'a').write('#')\n        return super().fit"
+    (study.path / "trouble.py").write_text(TROUBLE.replace("return super().fit", editing))
+    study.config["algorithms"] = [{"name": "restless", "estimator": "trouble.Trouble"}]
+    assert "trouble.py changed while the study was running" in study.run(check=False).text
+    assert not list(study.path.rglob("*.npz"))

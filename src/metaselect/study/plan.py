@@ -29,7 +29,7 @@ class Plan(Settings):
     algorithm_keys: dict[str, str]
     group_keys: dict[str, str]
     temporal_key: str
-    users_sources: dict[Path, str]  # Checksums, to notice an edit in mid-run.
+    source_times: dict[Path, int]  # To notice an edit in mid-run.
     provenance: dict[str, Any]
     retries: int = 0  # Snakemake's, which a job on a cluster is not told.
 
@@ -40,6 +40,12 @@ class Plan(Settings):
     def receipts(self, rule: str) -> list[Path]:
         jobs = self.datasets if rule == "evaluate" else [self.stages[rule]]
         return [self.store.receipt(rule, job) for job in jobs]
+
+    def refuse_edited_sources(self) -> None:
+        """Call before storing a result, which must not come from other code than its key names."""
+        for path, time in self.source_times.items():
+            if path.stat().st_mtime_ns != time:
+                raise InputError(f"{path} changed while the study was running. Run it again.")
 
 
 def make_plan(config: Config) -> Plan:
@@ -106,7 +112,7 @@ def make_plan(config: Config) -> Plan:
         algorithm_keys=algorithm_keys,
         group_keys=group_keys,
         temporal_key=code(f"{TEMPORAL}.features"),
-        users_sources={path: source_checksum(path) for path in code.users.values()},
+        source_times={path: path.stat().st_mtime_ns for path in code.met.sources.values()},
         provenance=provenance,
     )
 

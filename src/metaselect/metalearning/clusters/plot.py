@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metaselect.report import canvas
+from metaselect import canvas
 
 MAX_MEASURES = 20
 

@@ -6,8 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from metaselect import canvas
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
-from metaselect.report import canvas
 
 ROW = 0.25  # Inches.
 

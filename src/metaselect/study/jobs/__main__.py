@@ -12,7 +12,6 @@ from pathlib import Path
 import psutil
 
 from metaselect.errors import InputError
-from metaselect.study.checksums import file_checksum
 from metaselect.study.jobs.job import Job
 from metaselect.study.plan import Plan
 from metaselect.study.store import Store
@@ -41,7 +40,6 @@ def main() -> int:
     try:
         _send_output_to(store.log(rule, name))
         plan = Plan.model_validate_json(store.plan.read_bytes())
-        _refuse_edited_sources(plan)
         job = Job(plan, rule, name, args.threads, args.attempt <= plan.retries, say)
         importlib.import_module(f"{__package__}.{rule}").run(job)
     except KeyboardInterrupt:
@@ -64,12 +62,6 @@ def _send_output_to(log: Path) -> None:
     with log.open("wb") as file:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(file.fileno(), stream.fileno())
-
-
-def _refuse_edited_sources(plan: Plan) -> None:
-    for path, checksum in plan.users_sources.items():
-        if file_checksum(path) != checksum:
-            raise InputError(f"{path} changed while the study was running. Run it again.")
 
 
 def _end_with(pid: int) -> None:

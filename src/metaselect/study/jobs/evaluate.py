@@ -45,8 +45,7 @@ def run(job: Job) -> None:
     }
     rows, fitted = _runs(job, str(spec.name), laid_out, protocol, run_files)
     measures = _measures(plan, laid_out, measure_files)
-    plan.store.write_receipt(
-        job.receipt,
+    job.finish(
         [*run_files.values(), *measure_files.values()],
         runs=rows,
         measures=measures,
@@ -89,6 +88,7 @@ def _runs(
     for algorithm, outcome in cross_validate(laid_out, missing, protocol, seed, job.threads):
         if outcome.cause == "killed" and job.can_retry:
             raise InputError(f"dataset {name!r}: {algorithm.name} was {outcome.reason}.")
+        job.plan.refuse_edited_sources()
         cache.write_run(files[algorithm.name], outcome, laid_out)
         rows[algorithm.name] = score(outcome, laid_out)
         if outcome.status in ("failed", "timeout"):
@@ -112,6 +112,7 @@ def _measures(plan: Plan, laid_out: Design, files: dict[str, Path]) -> dict[str,
 
             table = as_table(table, plan.config.seed)
         for group, result in extract(table, missing, plan.config.seed, laid_out.tested).items():
+            plan.refuse_edited_sources()
             cache.write_measures(files[group], result)
             results[group] = result
     return {group: vars(result) for group, result in results.items()}

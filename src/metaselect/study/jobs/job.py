@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from metaselect.study.plan import Plan
 
@@ -24,6 +25,10 @@ class Job:
     def results(self) -> Path:
         return self.plan.store.results
 
+    def finish(self, files: Iterable[Path], **content: Any) -> None:
+        self.plan.refuse_edited_sources()
+        self.plan.store.write_receipt(self.receipt, files, **content)
+
     def publish(self, write: Callable[[], Iterable[Path]], said: Callable[[], list[str]]) -> None:
         """Replace the rule's earlier files, of which none may outlive its config."""
         store = self.plan.store
@@ -32,4 +37,4 @@ class Job:
             earlier.unlink()
             for name in files:
                 (self.results / name).unlink(missing_ok=True)
-        store.write_receipt(self.receipt, write(), said=said())
+        self.finish(write(), said=said())
