@@ -7,7 +7,7 @@ study = Study(config)
 
 # The receipt names the job. A fixed hash seed keeps the order of sets out of the results.
 RUN_JOB = (
-    f"PYTHONHASHSEED=0 {shlex.quote(sys.executable)} -m metaselect.study.jobs "
+    f"PYTHONHASHSEED=0 {shlex.quote(sys.executable)} -m metaselect.study.launch "
     "{output.receipt:q} --threads {threads} --owner $PPID"
 )
 

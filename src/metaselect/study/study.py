@@ -15,6 +15,7 @@ from metaselect.errors import InputError
 from metaselect.files import write_text
 from metaselect.study import preflight
 from metaselect.study.config import read_config
+from metaselect.study.launch.client import start_server
 from metaselect.study.plan import make_plan
 from metaselect.study.resources import Demand
 
@@ -71,7 +72,7 @@ class Study:
         left = [job for rule, job in self.unfinished if rule == "evaluate"]
         return sum(self.demands[job].seconds for job in left or self.demands)
 
-    def begin(self, recompute: bool, retries: int) -> None:
+    def begin(self, recompute: bool, retries: int, is_local: bool) -> None:
         """Claim the results folder, and leave the plan there for the jobs."""
         with _stopping_on_mistakes(ERROR_PREFIX):
             self._lock()
@@ -83,6 +84,8 @@ class Study:
             if recompute:
                 for folder in (self.store.runs, self.store.measures):
                     shutil.rmtree(folder, ignore_errors=True)
+            if is_local and (recompute or any(rule == "evaluate" for rule, _ in self.unfinished)):
+                start_server(self.store.plan)
 
     def summary(self) -> str:
         """What the finished stages have to say."""

@@ -1,7 +1,9 @@
 """The meta-learners, trained and judged on the study's tables."""
 
+import math
 from functools import partial
 
+from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.imported import read_imported
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
 from metaselect.metalearning.stage import write_selection
@@ -27,7 +29,11 @@ def _summary(job: Job) -> list[str]:
     closed = selection["gap_closed"].drop([SINGLE_BEST, ORACLE], errors="ignore").dropna()
     if closed.empty:
         return [f"No meta-learner was judged: {r}" for r in selection["reason"].dropna().head(1)]
+    # The best of several on these same datasets would look better than it is.
+    name = DEFAULT if DEFAULT in closed else closed.index[0]
+    low, high = selection.loc[name, ["gap_closed_low", "gap_closed_high"]]
+    interval = "" if math.isnan(low) else f" (95% interval {low:.0%} to {high:.0%})"
     return [
-        f"Best meta-learner: {closed.idxmax()}, which closes {closed.max():.0%} of the gap "
-        "between the single best algorithm and the oracle."
+        f"The meta-learner {name} closes {closed[name]:.0%}{interval} of the gap between the "
+        "single best algorithm and the oracle."
     ]

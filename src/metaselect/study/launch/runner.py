@@ -1,4 +1,4 @@
-"""Runs one job of the plan. Rules call this, since a `script:` would import Snakemake again."""
+"""One job of the plan, run in this process, with its output in its log."""
 
 import argparse
 import importlib
@@ -7,29 +7,29 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from metaselect.errors import InputError
 from metaselect.study.jobs.job import Job
-from metaselect.study.plan import Plan
+from metaselect.study.launch.client import INTERRUPTED
+from metaselect.study.plan import JOBS, Plan
 from metaselect.study.store import Store
 
-INTERRUPTED = 130
 
-
-def main() -> int:
+def run_job(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("receipt", type=Path)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--attempt", type=int, default=1)
     parser.add_argument("--owner", type=int, help="stop when this process ends")
-    args = parser.parse_args()
-    # Set before NumPy loads. Work is spread over processes, which keeps results exact.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    args = parser.parse_args(arguments)
+    use_one_thread()
     if args.owner:
-        threading.Thread(target=_end_with, args=(args.owner,), daemon=True).start()
+        end_when(partial(wait_for_exit, args.owner))
 
     store, rule, name = Store(args.receipt.parents[3]), args.receipt.parent.name, args.receipt.stem
     terminal = os.dup(sys.stderr.fileno())
@@ -41,7 +41,7 @@ def main() -> int:
         _send_output_to(store.log(rule, name))
         plan = Plan.model_validate_json(store.plan.read_bytes())
         job = Job(plan, rule, name, args.threads, args.attempt <= plan.retries, say)
-        importlib.import_module(f"{__package__}.{rule}").run(job)
+        importlib.import_module(f"{JOBS}.{rule}").run(job)
     except KeyboardInterrupt:
         return INTERRUPTED
     except (InputError, OSError) as error:
@@ -57,22 +57,31 @@ def main() -> int:
     return 1
 
 
+def use_one_thread() -> None:
+    """Call before NumPy loads. Work is spread over processes, which keeps results exact."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
+
+def end_when(wait: Callable[[], object]) -> None:
+    """End this process when `wait` returns. Snakemake cannot stop its jobs if it is killed."""
+
+    def watch() -> None:
+        try:
+            wait()
+        finally:
+            os._exit(INTERRUPTED)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def wait_for_exit(pid: int) -> None:
+    process = psutil.Process(pid)
+    while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+        time.sleep(0.1)
+
+
 def _send_output_to(log: Path) -> None:
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("wb") as file:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(file.fileno(), stream.fileno())
-
-
-def _end_with(pid: int) -> None:
-    """Snakemake cannot stop its jobs when it is itself killed."""
-    try:
-        owner = psutil.Process(pid)
-        while owner.is_running() and owner.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.1)
-    finally:
-        os._exit(INTERRUPTED)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

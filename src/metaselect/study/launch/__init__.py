@@ -1,0 +1,1 @@
+"""How the command of a rule becomes a running job."""
