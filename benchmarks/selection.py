@@ -26,6 +26,7 @@ from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.imported import read_imported
 from metaselect.metalearning.outlook import outlook
 from metaselect.metalearning.selection.comparison import compare
+from metaselect.metalearning.selection.scores import hindsight_regret
 from metaselect.metalearning.selection.summary import summarise
 from metaselect.metalearning.settings import (
     DEFAULT_META_LEARNERS,
@@ -42,7 +43,16 @@ ADVICE_GROUPS = ["statlog", "general", "landmarking"]
 PEER = MetaLearnerSpec(name="peer", estimator="__main__.ForestRegression")
 ONLY_DEFAULT = [MetaLearnerSpec(name=DEFAULT)]
 UNTESTED = MetaEvaluation(permutations=0)
-SHOWN = ["regret", "gap_closed", "gap_closed_low", "gap_closed_high", "rank_correlation", "top_k"]
+SHOWN = [
+    *(
+        "regret",
+        "gap_closed",
+        "gap_closed_hindsight",
+        "gap_closed_hindsight_low",
+        "gap_closed_hindsight_high",
+    ),
+    *("rank_correlation", "top_k"),
+]
 
 
 class ForestRegression:
@@ -71,11 +81,12 @@ def with_groups(table, groups):
 
 
 def show(title, frame):
+    frame = frame.rename(columns=lambda name: name.replace("gap_closed_hindsight", "hindsight"))
     print(f"\n{title}\n{frame.to_string(float_format='{:.4f}'.format)}", flush=True)
 
 
 def figures(found, extra=()):
-    return pd.DataFrame(found.rows.values(), found.rows)[[*SHOWN, "gap_closed_hindsight", *extra]]
+    return pd.DataFrame(found.rows.values(), found.rows)[[*SHOWN, *extra]]
 
 
 def learners_on_corpus(table):
@@ -84,12 +95,18 @@ def learners_on_corpus(table):
     aside = table.families.map(is_set_aside).to_numpy(bool)
     baseline = found.choices["single_best"]
     for title, rows in (("design", ~aside), ("set-aside", aside)):
-        parts = {n: summarise(c[rows], baseline[rows], 2000, 0) for n, c in found.choices.items()}
+        hindsight = hindsight_regret(table.losses[rows].to_numpy())
+        parts = {
+            n: summarise(c[rows], baseline[rows], hindsight, 2000, 0)
+            for n, c in found.choices.items()
+        }
         show(f"The {rows.sum()} datasets of the {title} families", pd.DataFrame(parts).T[SHOWN])
 
 
 def default_by_group(table):
-    sets = [["statlog"], ["statlog", "general"], ["landmarking"], ADVICE_GROUPS, list(GROUPS)]
+    sets = [["statlog"], ["statlog", "general"], ["landmarking"], ADVICE_GROUPS]
+    if with_groups(table, ADVICE_GROUPS).features.shape != table.features.shape:
+        sets.append(list(GROUPS))
     rows = {}
     for groups in sets:
         found = compare(with_groups(table, groups), ONLY_DEFAULT, MetaEvaluation(), seed=0)
@@ -130,12 +147,18 @@ def cost(table):
         print(f"The default stage on {part.losses.shape}: {seconds:.0f} CPU-seconds")
 
 
-def imported(title, seeds, **source):
-    table = read_imported(ImportedTable(**source), OpenMLSettings())
-    runs = [
-        figures(compare(table, [*DEFAULT_META_LEARNERS, PEER], UNTESTED, s)) for s in range(seeds)
-    ]
-    show(title, sum(runs) / seeds)
+def mean_figures(table, learners, settings, seeds):
+    return sum(figures(compare(table, learners, settings, seed)) for seed in range(seeds)) / seeds
+
+
+def imported_tables():
+    learners, openml = [*DEFAULT_META_LEARNERS, PEER], OpenMLSettings()
+    aslib = read_imported(ImportedTable(aslib=DATA / "aslib/OPENML-WEKA-2017"), openml)
+    show("OPENML-WEKA-2017, its own folds, five seeds", mean_figures(aslib, learners, UNTESTED, 5))
+    redrawn = replace(aslib, folds=None), ONLY_DEFAULT, MetaEvaluation(permutations=0, max_folds=10)
+    show("The same, in twenty other draws of ten folds", mean_figures(*redrawn, 20))
+    statlog = read_imported(ImportedTable(statlog=DATA / "statlog/meta.arff"), openml)
+    show("The 1994 table, in units of Norm_error", mean_figures(statlog, learners, UNTESTED, 1))
 
 
 if __name__ == "__main__":
@@ -146,9 +169,4 @@ if __name__ == "__main__":
     calibration(advice)
     cost(advice)
     if DATA.exists():
-        imported(
-            "OPENML-WEKA-2017, its own folds, mean of five seeds",
-            5,
-            aslib=DATA / "aslib/OPENML-WEKA-2017",
-        )
-        imported("The 1994 table, in units of Norm_error", 1, statlog=DATA / "statlog/meta.arff")
+        imported_tables()

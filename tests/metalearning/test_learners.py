@@ -10,7 +10,7 @@ from support.metatables import planted, with_gaps, with_losses
 
 from metaselect.errors import InputError
 from metaselect.metalearning.catalogue import DEFAULT, META_LEARNERS, make
-from metaselect.metalearning.landmarks import LandmarkContrasts
+from metaselect.metalearning.landmarks import LandmarkMixture, find_landmarks
 from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.settings import ImportedTable, MetaLearnerSpec
 from metaselect.metalearning.targets import complete
@@ -67,11 +67,19 @@ def landmarked(datasets, seed):
 
 
 def test_landmarks_are_found_by_behaviour():
-    assert set(LandmarkContrasts().fit(landmarked(50, 0)).columns_) == {
+    assert set(find_landmarks(landmarked(50, 0))) == {
         "m_left",
         "m_right",
         "m_poor",
     }
+
+
+def test_each_algorithm_is_matched_with_its_own_landmark():
+    table = landmarked(50, 0)
+    marks = table.features[["m_left", "m_right", "m_poor"]]
+    mixture = LandmarkMixture().fit(marks, table.losses.to_numpy())
+    assert mixture.weights_.argmax(axis=0).tolist() == [0, 1, 2]
+    np.testing.assert_allclose(mixture.losses(marks), table.losses, atol=0.03)
 
 
 def test_the_default_reads_small_differences_between_landmarks():

@@ -38,7 +38,6 @@ def test_any_small_study_gives_an_ordered_finite_outlook(datasets, size, share, 
     assert ranking["expected_norm_error"].is_monotonic_increasing
     assert ranking["chance_applicable"].is_monotonic_decreasing
     assert ranking["chance_applicable"].between(0, 1, inclusive="neither").all()
-    assert np.linalg.eigvalsh(found.covariance).min() > -1e-9
 
 
 def test_chances_are_calibrated_on_new_datasets():

@@ -1,49 +1,105 @@
-"""Landmarks, the measures that are themselves losses, and how they differ from one another."""
+"""Landmarks, the measures that are themselves losses, and what they say of the algorithms."""
 
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 
 from metaselect.metalearning.table import MetaTable
+from metaselect.metalearning.targets import complete
 
+MIN_KNOWN = 0.8  # The share of the datasets on which a landmark must be defined.
 MIN_CORRELATION = 0.5
-MAX_LANDMARKS = 40
+MAX_LANDMARKS = 40  # Their pairs grow with the square.
+FLOOR = 0.02  # Added to each rate, so that the ratio of two tiny ones is not all noise.
+RIDGE = 0.02  # Shares the weight among landmarks that fit about equally well.
+SUM_WEIGHT = 10.0  # Of the equation that holds the sum of the weights at 1.
+REWEIGHTINGS = 3
 
 
-class LandmarkContrasts:
-    """How each landmark did beside the others, which says more than how hard the dataset is.
+def find_landmarks(table: MetaTable) -> pd.Index:
+    """The rates that rise and fall with the datasets' median loss; none unless there are two.
 
-    Landmarks are found by behaviour and not by name, so that any table's own will serve: they are
-    the rates that rise and fall with the median loss of the training datasets.
+    They are found by behaviour and not by name, so that any table's own landmarks will serve.
+    """
+    values = table.features.to_numpy(dtype=float)
+    is_rate = ((~np.isnan(values)).mean(axis=0) > MIN_KNOWN) & _are_rates(values).all(axis=0)
+    rates = np.nan_to_num(values[:, is_rate] - np.nanmean(values[:, is_rate], axis=0))
+    level = np.nanmedian(table.losses.to_numpy(), axis=1)
+    level = level - level.mean()
+    tracking = level @ rates / (np.linalg.norm(rates, axis=0) * np.linalg.norm(level) + 1e-12)
+    closest = np.argsort(-tracking, kind="stable")[:MAX_LANDMARKS]
+    closest = closest[tracking[closest] > MIN_CORRELATION]
+    return table.features.columns[is_rate][np.sort(closest) if len(closest) > 1 else []]
+
+
+def log_ratios(landmarks: pd.DataFrame) -> pd.DataFrame:
+    """Each landmark beside each other one, which says what suits a dataset, however hard it is."""
+    logs = np.log(np.clip(landmarks.to_numpy(dtype=float), 0, 1) + FLOOR)
+    first, second = np.triu_indices(logs.shape[1], 1)
+    return pd.DataFrame(logs[:, first] - logs[:, second])
+
+
+class LandmarkMixture:
+    """Each algorithm's loss as a weighted mean of the landmarks, plus a constant.
+
+    The weights are not negative and sum to 1. So they pick out the algorithm's relatives from few
+    datasets, and the forecast holds for a lead larger than any seen in training.
     """
 
-    def fit(self, table: MetaTable) -> Self:
-        values = table.features.to_numpy(dtype=float)
-        level = np.nanmedian(table.losses.to_numpy(), axis=1)
-        known = ~np.isnan(values)
-        is_rate = (known.mean(axis=0) > 0.8) & ~((values < 0) | (values > 1)).any(axis=0)
-        rates = values[:, is_rate]
-        rates = np.nan_to_num(rates - np.nanmean(rates, axis=0))
-        level = level - level.mean()
-        tracking = level @ rates / (np.linalg.norm(rates, axis=0) * np.linalg.norm(level) + 1e-12)
-        closest = np.argsort(-tracking, kind="stable")[:MAX_LANDMARKS]
-        self.columns_ = table.features.columns[is_rate][
-            closest[tracking[closest] > MIN_CORRELATION]
-        ]
-        self.centre_ = np.zeros(len(self.columns_))
-        contrasts = self._contrasts(table.features)
-        self.centre_ = contrasts.sum(axis=0) / len(contrasts)
-        self.scale_ = np.linalg.norm(contrasts - self.centre_) / max(contrasts.size, 1) ** 0.5 or 1
+    def fit(self, landmarks: pd.DataFrame, losses: np.ndarray) -> Self:
+        # Costs or log-losses may pass 1, where the arcsine would make them all alike.
+        self.unit_ = max(1.0, np.nanmax(losses))
+        self.usual_ = np.nanmean(_to_angle(landmarks.to_numpy(dtype=float)), axis=0)
+        marks, targets = self._angles(landmarks), _to_angle(complete(losses) / self.unit_)
+        fits = [_robust_mixture(marks, target) for target in targets.T]
+        self.weights_ = np.column_stack([weights for weights, _ in fits])
+        self.offsets_ = np.array([offset for _, offset in fits])
+        misses = targets - self._forecast(landmarks)
+        self.noise_ = np.median(np.abs(misses - misses.mean(axis=1, keepdims=True))) + 1e-6
         return self
 
-    def transform(self, features: pd.DataFrame) -> np.ndarray:
-        return (self._contrasts(features) - self.centre_) / self.scale_
+    def losses(self, landmarks: pd.DataFrame) -> np.ndarray:
+        return self.unit_ * np.sin(np.clip(self._forecast(landmarks), 0, np.pi / 2)) ** 2
 
-    def _contrasts(self, features: pd.DataFrame) -> np.ndarray:
-        rates = features.reindex(columns=self.columns_).to_numpy(dtype=float)
-        # On the arcsine scale the sampling noise of a rate does not depend on the rate.
-        angles = np.arcsin(np.sqrt(np.clip(rates, 0, 1)))
-        known = np.maximum((~np.isnan(angles)).sum(axis=1), 1)
-        contrasts = angles - (np.nansum(angles, axis=1) / known)[:, None]
-        return np.where(np.isnan(contrasts), self.centre_, contrasts)
+    def ranks(self, landmarks: pd.DataFrame) -> np.ndarray:
+        """Expected ranks between 0 and 1: a lead within the noise counts for little."""
+        forecast = self._forecast(landmarks) / (2 * self.noise_)
+        behind = sum(np.tanh(forecast - rival[:, None]) for rival in forecast.T)
+        return 0.5 + behind / (2 * forecast.shape[1])
+
+    def _forecast(self, landmarks: pd.DataFrame) -> np.ndarray:
+        return self._angles(landmarks) @ self.weights_ + self.offsets_
+
+    def _angles(self, landmarks: pd.DataFrame) -> np.ndarray:
+        """An undefined landmark is as far from its usual value as the dataset's others are."""
+        apart = _to_angle(landmarks.to_numpy(dtype=float)) - self.usual_
+        level = np.nansum(apart, axis=1) / np.maximum((~np.isnan(apart)).sum(axis=1), 1)
+        return self.usual_ + np.where(np.isnan(apart), level[:, None], apart)
+
+
+def _are_rates(values: np.ndarray) -> np.ndarray:
+    return ~((values < 0) | (values > 1))
+
+
+def _to_angle(rates: np.ndarray) -> np.ndarray:
+    """The scale on which the sampling noise of a rate does not depend on the rate."""
+    return np.arcsin(np.sqrt(np.clip(rates, 0, 1)))
+
+
+def _robust_mixture(marks: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
+    """Weights and a constant, by least squares with Huber's reweighting of the datasets."""
+    count = marks.shape[1]
+    constraints = np.vstack([np.full(count, SUM_WEIGHT), RIDGE**0.5 * np.eye(count)])
+    wanted = np.append(SUM_WEIGHT, np.zeros(count))
+    trust = np.ones(len(target))
+    for _ in range(REWEIGHTINGS):
+        centre, level, root = trust @ marks / trust.sum(), trust @ target / trust.sum(), trust**0.5
+        weights, _ = nnls(
+            np.vstack([(marks - centre) * root[:, None], constraints]),
+            np.append((target - level) * root, wanted),
+        )
+        misses = np.abs(target - level - (marks - centre) @ weights)
+        trust = 1 / np.maximum(1, misses / (1.5 * np.median(misses) + 1e-9))
+    return weights, level - centre @ weights

@@ -9,8 +9,6 @@ from metaselect.metalearning.geometry import mean_squared_differences
 from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.table import MetaTable
 
-USUAL = 0.98  # This share of the known datasets would not count as unlike the other families.
-
 
 class Likeness(NamedTuple):
     distances: pd.Series  # To each known dataset, nearest first; 1 is usual for two at random.
@@ -42,8 +40,7 @@ def likeness(table: MetaTable, new: pd.DataFrame) -> Likeness:
             for f in np.unique(families)
         ]
         unlike = bool(
-            distances.min() > np.quantile(nearest, USUAL)
-            or outside.sum() > np.quantile(np.concatenate(counts), USUAL)
+            distances.min() > nearest.max() or outside.sum() > np.concatenate(counts).max()
         )
     ordered = pd.Series(distances, known.index).sort_values(kind="stable")
     return Likeness(ordered, unlike, tuple(scaler.columns_[outside]))

@@ -1,6 +1,7 @@
 """What the known datasets say about a new one."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from metaselect.errors import InputError
 from metaselect.metalearning.learners.gaussian_process import GaussianProcess
 from metaselect.metalearning.likeness import likeness
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import complete, regrets, typical_regret
+from metaselect.metalearning.targets import complete, regrets, standard_errors_behind
 
 NEAREST = 5
 PRECEDENTS = 0.05  # The share of the known runs from which one forecast takes its spread.
@@ -20,8 +21,6 @@ MIN_PRECEDENTS = 30
 class Outlook:
     # By algorithm, best first: score, expected_norm_error, chance_applicable, expected_regret.
     ranking: pd.DataFrame
-    # Of the algorithms' regrets about `expected_regret`, in the same order and the loss's units.
-    covariance: pd.DataFrame
     nearest: pd.Series  # The distances of the most similar known datasets, nearest first.
     unlike: bool  # The data is further from the known datasets than they are from one another.
     outside: tuple[str, ...]  # The measures that are beyond the range of the known datasets.
@@ -31,7 +30,7 @@ def outlook(table: MetaTable, features: pd.Series, threshold: float, seed: int =
     """The forecast for one dataset, from the measures that it and the table both have.
 
     An algorithm without any result is left out. The chance of being applicable is that of a run
-    that finishes.
+    that finishes. Nothing here is random, so the seed has no effect.
     """
     table = table.with_results()
     if table.losses.empty:
@@ -41,39 +40,51 @@ def outlook(table: MetaTable, features: pd.Series, threshold: float, seed: int =
     new = features[shared].astype(float).to_frame().T
 
     model = GaussianProcess().fit(table)
-    scores = model.predict(new).iloc[0]
-    order = np.argsort(scores.to_numpy(), kind="stable")
-    kernel, families = model.kernel(new)[0], pd.factorize(table.families)[0]
+    scores = model.predict(new).iloc[0].sort_values(kind="stable")
+    # What the landmarks alone say, of the known datasets and then of the new one.
+    every = pd.concat([table.features, new])
+    marked, unit = model.landmark_losses(every), model.unit_
+    tested = every.reindex(columns=["T"])["T"].to_numpy()
+    marked_errors = np.nan_to_num(standard_errors_behind(marked, tested))
 
-    def outcomes(values: np.ndarray, unit: float) -> tuple[np.ndarray, np.ndarray]:
-        targets = np.log1p(values / unit)
-        centre = np.nanmean(targets)
-        weights = model.precision_ @ (complete(targets) - centre)
-        held_out = complete(targets) - _residuals(model.precision_, weights, families)
-        # Sorting makes the forecasts agree with the ranking.
-        draws = _precedents(np.sort(centre + kernel @ weights), held_out, targets)
-        return unit * np.expm1(draws), unit * np.expm1(held_out)
-
-    norm_errors, _ = outcomes(table.norm_errors.to_numpy(), 1.0)
-    behind = regrets(table.losses.to_numpy())
-    losses, held_out = outcomes(behind, typical_regret(table.losses.to_numpy()))
+    sample = partial(_outcomes, model.precision_, model.kernel(new)[0], table.families)
+    norm_errors = sample(table.norm_errors.to_numpy(), marked_errors)
+    behind = unit * sample(regrets(table.losses.to_numpy()) / unit, regrets(marked) / unit)
     # One imaginary family at even odds keeps a small study from sounding certain.
-    seen = families.max() + 1
+    seen = table.families.nunique()
     applicable = (seen * (norm_errors < threshold).mean(axis=1) + 0.5) / (seen + 1)
-    names = scores.index[order]
+    # Sorting makes the forecasts agree with the ranking.
     ranking = pd.DataFrame(
         {
-            "score": scores.to_numpy()[order],
+            "score": scores.to_numpy(),
             "expected_norm_error": np.sort(norm_errors.mean(axis=1)),
             "chance_applicable": np.sort(applicable)[::-1],
-            "expected_regret": np.sort(losses.mean(axis=1)),
+            "expected_regret": np.sort(behind.mean(axis=1)),
         },
-        names,
+        scores.index,
     )
     distances, unlike, outside = likeness(table, new)
-    misses = np.nan_to_num(behind - held_out)[:, order]
-    covariance = pd.DataFrame(misses.T @ misses / len(misses), names, names)
-    return Outlook(ranking, covariance, distances.iloc[:NEAREST], unlike, outside)
+    return Outlook(ranking, distances.iloc[:NEAREST], unlike, outside)
+
+
+def _outcomes(
+    precision: np.ndarray,
+    kernel: np.ndarray,
+    families: pd.Series,
+    values: np.ndarray,
+    marks: np.ndarray,
+) -> np.ndarray:
+    """For each algorithm, a sample of what `values` may be on the new dataset.
+
+    Their logarithms are a line in those of `marks`, whose last row is the new dataset's, plus a
+    Gaussian process.
+    """
+    actual, marks = np.log1p(values), np.log1p(marks)
+    targets, marks = complete(actual), marks - marks[:-1].mean()
+    line = targets.mean() + marks * (marks[:-1] * targets).sum() / ((marks[:-1] ** 2).sum() + 1e-9)
+    weights = precision @ (targets - line[:-1])
+    held_out = targets - _residuals(precision, weights, pd.factorize(families)[0])
+    return np.expm1(_precedents(line[-1] + kernel @ weights, held_out, actual))
 
 
 def _residuals(precision: np.ndarray, weights: np.ndarray, families: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ COLUMNS = {
         *("meta_learner", "regret", "gap_closed", "rank_correlation", "p_value"),
         *("regret_low", "regret_high", "gap_closed_low", "gap_closed_high"),
         *("rank_correlation_low", "rank_correlation_high", "gap_closed_hindsight"),
+        *("gap_closed_hindsight_low", "gap_closed_hindsight_high"),
         *("norm_regret", "norm_gap_closed", "norm_gap_closed_low", "norm_gap_closed_high"),
         *("top_1", "top_k", "top_k_low", "top_k_high", "k", "failed_choices"),
         *("datasets", "families", "status", "reason"),

@@ -9,6 +9,13 @@ def regrets(losses: np.ndarray) -> np.ndarray:
     return losses - np.fmin.reduce(losses, axis=1, keepdims=True)
 
 
+def standard_errors_behind(errors: np.ndarray, tested: np.ndarray) -> np.ndarray:
+    """Norm_error, from error rates and the number of examples tested in each row."""
+    tested = np.maximum(tested, 1)
+    best = np.clip(np.fmin.reduce(errors, axis=1), 0.5 / tested, 1 - 0.5 / tested)
+    return regrets(errors) / np.sqrt(best * (1 - best) / tested)[:, None]
+
+
 def ranks(losses: np.ndarray) -> np.ndarray:
     """Mid-ranks within each row, between 0 and 1 however many results the row has."""
     places = pd.DataFrame(losses).rank(axis=1).to_numpy()
@@ -46,14 +53,18 @@ def complete(values: np.ndarray) -> np.ndarray:
 
 
 def standings(losses: np.ndarray) -> np.ndarray:
-    """Soft regret and rank in equal parts, complete, and centred on each dataset.
+    """How each algorithm stands on each dataset, with no gaps. Lower is better."""
+    return blend(complete(soft_regrets(losses, typical_regret(losses))), complete(ranks(losses)))
+
+
+def blend(soft: np.ndarray, ranked: np.ndarray) -> np.ndarray:
+    """Soft regret and rank with about equal spread, centred on each dataset.
 
     Regret tells how much a wrong choice costs, and rank still tells the leaders apart on a dataset
     where all of them are close.
     """
-    parts = [soft_regrets(losses, typical_regret(losses)), ranks(losses)]
-    centred = [part - part.mean(axis=1, keepdims=True) for part in map(complete, parts)]
-    return np.mean([part / (part.std() or 1) for part in centred], axis=0)
+    both = soft + 2 * ranked
+    return both - both.mean(axis=1, keepdims=True)
 
 
 def log_norm_errors(norm_errors: pd.DataFrame, losses: pd.DataFrame) -> np.ndarray:

@@ -12,11 +12,10 @@ from metaselect.metalearning.catalogue import make
 from metaselect.metalearning.selection.budget import loss_curve
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
 from metaselect.metalearning.selection.permutation import permutation_p_value
-from metaselect.metalearning.selection.scores import choices, chosen_regret, gap_closed
+from metaselect.metalearning.selection.scores import choices, gap_closed, hindsight_regret
 from metaselect.metalearning.selection.summary import summarise
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST, MetaEvaluation, MetaLearnerSpec
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import complete, regrets
 
 MIN_FAMILIES = 5
 
@@ -57,9 +56,9 @@ def compare(
 
     for spec in specs[:-1]:
         make(spec, seed)  # A mistake in the config should not wait for the other learners.
-    found, losses = Comparison(), table.losses.to_numpy()
+    found = Comparison()
     folds = assign_folds(table, settings.max_folds, seed)
-    fixed_regret = _best_fixed_regret(losses)
+    hindsight = hindsight_regret(table.losses.to_numpy())
     for spec in specs:
         name = spec.name
         try:
@@ -76,10 +75,9 @@ def compare(
         curve["gap_closed"] = gap_closed(curve["regret"], baseline["regret"].mean())
         found.rows[name] = {
             **size,
-            **summarise(chosen, baseline, settings.bootstrap, seed),
+            **summarise(chosen, baseline, hindsight, settings.bootstrap, seed),
             "status": "ok",
             "p_value": p_value,
-            "gap_closed_hindsight": float(gap_closed(chosen["regret"].mean(), fixed_regret)),
             "k": settings.top_k,
             "failed_choices": chosen["first_choice_failed"].sum(),
         }
@@ -104,9 +102,3 @@ def _try(
     build = partial(make, spec, seed)
     scores = held_out_scores(build, table, folds)
     return scores, permutation_p_value(build, table, settings.permutations, seed)
-
-
-def _best_fixed_regret(losses: np.ndarray) -> float:
-    """The regret of the one order that is best in hindsight, which held-out folds can miss."""
-    means = complete(regrets(losses)).mean(axis=0)
-    return chosen_regret(np.tile(means, (len(losses), 1)), losses).mean()

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import ranks, regrets
+from metaselect.metalearning.targets import complete, ranks, regrets
 
 
 def trial_order(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
@@ -14,6 +14,16 @@ def trial_order(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
 
 def chosen_regret(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
     return regrets(losses)[np.arange(len(losses)), trial_order(scores, losses)[:, 0]]
+
+
+def hindsight_regret(losses: np.ndarray) -> np.ndarray:
+    """The regrets of the one algorithm that is best on these very datasets.
+
+    Where two nearly tie, leaving out a dataset that favours one makes the other the single best.
+    The held-out single best is then too easy to beat, and this is the fairer baseline.
+    """
+    means = complete(regrets(losses)).mean(axis=0)
+    return chosen_regret(np.tile(means, (len(losses), 1)), losses)
 
 
 def rank_correlation(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:

@@ -6,15 +6,27 @@ import pandas as pd
 from metaselect.metalearning.selection.scores import gap_closed
 
 MEANS = ["regret", "norm_regret", "rank_correlation", "top_1", "top_k"]
-WITH_INTERVALS = ["regret", "gap_closed", "rank_correlation", "norm_gap_closed", "top_k"]
+WITH_INTERVALS = [
+    "regret",
+    "gap_closed",
+    "rank_correlation",
+    "norm_gap_closed",
+    "top_k",
+    "gap_closed_hindsight",
+]
 
 
 def summarise(
-    chosen: pd.DataFrame, single_best: pd.DataFrame, resamples: int, seed: int
+    chosen: pd.DataFrame,
+    single_best: pd.DataFrame,
+    hindsight: np.ndarray,
+    resamples: int,
+    seed: int,
 ) -> dict[str, float]:
     """A learner's figures from its choices. Every learner meets the same resamples."""
     values = chosen[MEANS].astype(float)
     values[["baseline", "norm_baseline"]] = single_best[["regret", "norm_regret"]]
+    values["hindsight"] = hindsight
     by_family = values.groupby(chosen["family"])
     totals, counts = by_family.sum(), by_family.count()
 
@@ -23,9 +35,10 @@ def summarise(
     weights = pd.DataFrame(np.vstack([np.ones(families), drawn]), columns=totals.index)
     means = (weights @ totals) / (weights @ counts)
     means["gap_closed"] = gap_closed(means["regret"], means["baseline"])
+    means["gap_closed_hindsight"] = gap_closed(means["regret"], means["hindsight"])
     means["norm_gap_closed"] = gap_closed(means["norm_regret"], means["norm_baseline"])
 
-    figures = means.iloc[0].drop(["baseline", "norm_baseline"]).to_dict()
+    figures = means.iloc[0].drop(["baseline", "norm_baseline", "hindsight"]).to_dict()
     for name in WITH_INTERVALS:
         low, high = means[name].iloc[1:].quantile([0.025, 0.975])
         figures |= {f"{name}_low": low, f"{name}_high": high}

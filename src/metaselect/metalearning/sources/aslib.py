@@ -13,6 +13,7 @@ from metaselect.errors import InputError
 from metaselect.metalearning.settings import ASLIB_FILES, ASLIB_FOLDS
 from metaselect.metalearning.sources.frames import PLAIN, to_frame
 from metaselect.metalearning.table import MetaTable
+from metaselect.metalearning.targets import standard_errors_behind
 
 ID = "instance_id"
 TIMEOUT_PENALTY = 10  # ASlib's PAR10: where time is the loss, a run that did not end is a result.
@@ -35,7 +36,11 @@ def read_scenario(folder: Path) -> MetaTable:
     if "norm_error" in runs:
         norm_errors = wide("norm_error")
     elif measure == "predictive_accuracy" and "NumberOfInstances" in features:  # OpenML's names.
-        norm_errors = _norm_errors(losses, features["NumberOfInstances"])
+        norm_errors = pd.DataFrame(
+            standard_errors_behind(losses.to_numpy(), features["NumberOfInstances"].to_numpy()),
+            losses.index,
+            losses.columns,
+        )
     else:
         norm_errors = losses * np.nan
     return MetaTable(
@@ -91,9 +96,3 @@ def _folds(path: Path, names: pd.Index) -> pd.Series | None:
 def _require_all(names: pd.Index, present: pd.Index, path: Path) -> None:
     if len(absent := names.difference(present)):
         raise InputError(f"{path} has no row for instance {absent[0]!r}, which has runs. Add one.")
-
-
-def _norm_errors(errors: pd.DataFrame, tested: pd.Series) -> pd.DataFrame:
-    best, tested = errors.min(axis=1), tested.where(tested > 0)
-    rate = best.clip(0.5 / tested, 1 - 0.5 / tested)
-    return errors.sub(best, axis=0).div(np.sqrt(rate * (1 - rate) / tested), axis=0)
