@@ -8,6 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from support.metatables import planted, with_gaps
+from support.openml_server import OpenMLServer
 from support.reference import reference
 
 from metaselect.data.spec import OpenMLSettings
@@ -130,6 +131,16 @@ def test_only_a_record_of_100_percent_error_means_no_result(tmp_path, worst, is_
     path = tmp_path / "meta.csv"
     path.write_text("\n".join(["DS_Name,T,Hc,Alg_Name,Norm_error", *rows]))
     assert imported(statlog=path).losses.loc["d"].isna().tolist() == [False, False, is_missing]
+
+
+def test_a_statlog_table_comes_from_openml_with_its_class_as_norm_error(tmp_path):
+    records = {"DS_Name": list("aabb"), "p": [3, 3, 5, 5], "Alg_Name": list("xyxy")}
+    with OpenMLServer() as server:
+        server.add_dataset(566, "meta", pd.DataFrame(records | {"class": [0, 2.5, 9, 0]}))
+        settings = OpenMLSettings(server=server.url, cache=str(tmp_path))
+        table = read_imported(ImportedTable(openml=566), settings)
+    assert table.norm_errors.to_dict("list") == {"x": [0, 9], "y": [2.5, 0]}
+    assert table.features.to_dict("list") == {"p": [3, 5]}
 
 
 def test_the_1994_table_lacks_the_results_that_the_book_lacks():

@@ -24,7 +24,8 @@ def find_landmarks(table: MetaTable) -> pd.Index:
     They are found by behaviour and not by name, so that any table's own landmarks will serve.
     """
     values = table.features.to_numpy(dtype=float)
-    is_rate = ((~np.isnan(values)).mean(axis=0) > MIN_KNOWN) & _are_rates(values).all(axis=0)
+    is_rate = (~np.isnan(values)).mean(axis=0) > MIN_KNOWN
+    is_rate &= ~((values < 0) | (values > 1)).any(axis=0)
     rates = np.nan_to_num(values[:, is_rate] - np.nanmean(values[:, is_rate], axis=0))
     level = np.nanmedian(table.losses.to_numpy(), axis=1)
     level = level - level.mean()
@@ -77,10 +78,6 @@ class LandmarkMixture:
         apart = _to_angle(landmarks.to_numpy(dtype=float)) - self.usual_
         level = np.nansum(apart, axis=1) / np.maximum((~np.isnan(apart)).sum(axis=1), 1)
         return self.usual_ + np.where(np.isnan(apart), level[:, None], apart)
-
-
-def _are_rates(values: np.ndarray) -> np.ndarray:
-    return ~((values < 0) | (values > 1))
 
 
 def _to_angle(rates: np.ndarray) -> np.ndarray:
