@@ -51,6 +51,11 @@ def verify_each(tried, fresh):
             "family": spec.family,
             "set_aside": int(hashlib.sha256(spec.family.encode()).hexdigest(), 16) % 3 == 0,
             "single_best": scores[blind.table.losses.mean().idxmin()],
+            "best_fixed": scores[fresh.losses.mean().idxmin()],
+            "forest": scores["RandomForest"],
+            "forecast": scores[
+                advice.ranking.set_index("algorithm")["expected_norm_error"].idxmin()
+            ],
             "verified": scores[advice.chosen],
             "everything": scores[tried.losses.loc[spec.name].idxmin()],
             "seconds": seconds,
@@ -66,10 +71,14 @@ def summarise(rows):
     low, high = np.quantile(gained[draws].sum(axis=1) / gap[draws].sum(axis=1), [0.025, 0.975])
     return {
         "datasets": len(rows),
-        **rows[["single_best", "verified", "everything"]].mean(),
+        **rows[
+            ["forest", "single_best", "best_fixed", "forecast", "verified", "everything"]
+        ].mean(),
         "gap_closed": gained.sum() / gap.sum(),
         "low": low,
         "high": high,
+        "from_best_fixed": (rows["best_fixed"] - rows["verified"]).sum()
+        / (rows["best_fixed"] - rows["everything"]).sum(),
         "time_share": rows["seconds"].sum() / rows["all_seconds"].sum(),
         "median_share": (rows["seconds"] / rows["all_seconds"]).median(),
     }

@@ -10,7 +10,7 @@ from sklearn.datasets import make_classification
 from metaselect import classifiers
 from metaselect.classifiers.encoded import indicators
 from metaselect.classifiers.geometry import squared_distances
-from metaselect.classifiers.kernels.ridge import gaussian, log_press, solve, solve_on_subset
+from metaselect.classifiers.kernels.ridge import gaussian, log_press, solve
 
 LSSVM = partial(classifiers.LSSVM, random_state=0)
 
@@ -42,14 +42,6 @@ def test_the_analytic_gradient_is_the_numerical_one(seed, log_ridge, log_gamma):
     data, at = (squared_distances(X, X), indicators(y, 3)), np.array([log_ridge, log_gamma])
     numerical = approx_fprime(at, lambda logs: log_press(logs, *data)[0], 1e-6)
     np.testing.assert_allclose(log_press(at, *data)[1], numerical, atol=1e-4)
-
-
-def test_the_approximation_is_exact_when_every_row_has_a_kernel():
-    X, y = problem(40)
-    exact = solve(gaussian(squared_distances(X, X), 0.5), indicators(y, 3), 0.3)
-    approximate = solve_on_subset(X, indicators(y, 3), X, 0.3, 0.5)
-    np.testing.assert_allclose(approximate[0], exact[0], atol=1e-5)
-    np.testing.assert_allclose(approximate[1], exact[1], atol=1e-5)
 
 
 def test_a_large_table_keeps_few_kernels_and_nearly_the_same_predictions():
@@ -87,3 +79,12 @@ def test_one_wild_value_does_not_decide_a_wide_row():
     X = np.random.default_rng(0).normal(y[:, None], size=(80, 200))
     X[40:, 0] = 1e4
     assert LSSVM().fit(X[:40], y[:40]).score(X[40:], y[40:]) == 1
+
+
+def test_cells_keep_the_detail_that_a_sample_would_lose():
+    X = np.random.default_rng(0).random((3000, 2))
+    y = (X * 6).astype(int).sum(axis=1) % 2
+    settings = {"ridge": 0.1, "gamma": 150, "max_exact_rows": 200, "random_state": 0}
+    cells, sample = (LSSVM(**settings).fit(X[:rows], y[:rows]) for rows in (2000, 200))
+    assert cells.cell_rows_.shape[1] == 200
+    assert cells.score(X[2000:], y[2000:]) > sample.score(X[2000:], y[2000:]) + 0.1

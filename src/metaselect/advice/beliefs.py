@@ -14,9 +14,9 @@ from scipy.special import ndtr
 
 @dataclass(frozen=True)
 class Assumptions:
-    spreads: tuple[float, ...] = (0.05, 0.3, 2.0)  # Datasets differ in how far algorithms part.
-    sample_luck: float = 0.2  # An algorithm's own luck with these rows, in sampling variances.
-    split_luck: float = 0.15  # The same for the way that they fall into folds.
+    spreads: tuple[float, ...] = (0.1, 0.5, 2.5)  # Datasets differ in how far algorithms part.
+    sample_luck: float = 0.35  # An algorithm's own luck with these rows, in sampling variances.
+    split_luck: float = 0.1  # The same for the way that they fall into folds.
     agreement: float = 0.5  # Correlation of any two algorithms' mistakes.
     kinship: float = 0.3  # Further correlation, for those that vary together over datasets.
 

@@ -12,12 +12,12 @@ from metaselect.classifiers.encoded import (
     fit_sharpness,
     indicators,
 )
-from metaselect.classifiers.geometry import squared_distances
+from metaselect.classifiers.geometry import cluster, squared_distances
 from metaselect.classifiers.kernels import ridge as kernel_ridge
 from metaselect.classifiers.sampling import sample_rows
 
 TUNING_ROWS = (350, 1000)  # A tenth of the rows, within these bounds.
-CALIBRATION_ROWS = 3000
+MAX_CELLS = 48
 SHARE_ROUNDS = 100
 
 
@@ -25,9 +25,10 @@ class LSSVM(MarginClassifier, SoftmaxClassifier):
     """Kernel ridge regression with a bias on the class indicators (Suykens; Cawley's tuning).
 
     The ridge and the RBF kernel's `gamma`, where None, minimise the closed-form leave-one-out
-    squared error. Beyond `max_exact_rows`, all rows are regressed on the kernels of a sample of
-    half that many. `class_shares` maps each class to the share of predictions that it should get;
-    the thresholds are placed on the training rows' leave-one-out outputs.
+    squared error. Beyond `max_exact_rows`, k-means divides the space into cells, and each is solved
+    exactly on that many rows in and around it. `class_shares` maps each class to the share of
+    predictions that it should get; the thresholds are placed on the training rows'
+    leave-one-out outputs.
     """
 
     def __init__(
@@ -58,32 +59,40 @@ class LSSVM(MarginClassifier, SoftmaxClassifier):
         X, targets = X - self.centre_, indicators(codes, len(self.classes_))
         rows = sample_rows(codes, int(np.clip(len(X) // 10, *TUNING_ROWS)), random)
         self.ridge_, self.gamma_ = kernel_ridge.tune(X[rows], targets[rows], self.ridge, self.gamma)
-        if len(X) <= self.max_exact_rows:
-            self.support_ = X
-            self.dual_coef_, self.intercept_, left_out = kernel_ridge.solve(
-                self._kernel(X), targets, self.ridge_
+        self.support_ = X
+        self.cell_centres_, self.cell_rows_, home = _overlapping_cells(
+            X, self.max_exact_rows, random
+        )
+        self.dual_coef_, self.intercept_ = [], np.empty((len(self.cell_rows_), targets.shape[1]))
+        outputs = np.full(targets.shape, np.nan)
+        for cell, rows in enumerate(self.cell_rows_):
+            coefficients, self.intercept_[cell], left_out = kernel_ridge.solve(
+                self._kernel(X[rows], cell), targets[rows], self.ridge_
             )
-            outputs = targets - left_out
-        else:
-            self.support_ = X[sample_rows(codes, self.max_exact_rows // 2, random)]
-            self.dual_coef_, self.intercept_ = kernel_ridge.solve_on_subset(
-                X, targets, self.support_, self.ridge_, self.gamma_
-            )
-            rows = random.permutation(len(X))[:CALIBRATION_ROWS]
-            outputs, codes = self._kernel(X[rows]) @ self.dual_coef_ + self.intercept_, codes[rows]
-        self.sharpness_ = fit_sharpness(outputs, codes)
+            self.dual_coef_.append(coefficients)
+            own = home[rows] == cell
+            outputs[rows[own]] = (targets[rows] - left_out)[own]
+        known = ~np.isnan(outputs[:, 0])
+        self.sharpness_ = fit_sharpness(outputs[known], codes[known])
         if self.class_shares is not None:
-            self.intercept_ = self.intercept_ + self._offsets(outputs, self.class_shares)
+            self.intercept_ += self._offsets(outputs[known], self.class_shares)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         # A value is scaled as if its row had shared in the standardisation. Otherwise one wild
         # attribute among thousands would put the row beyond the reach of every kernel.
         centred = X - self.centre_
         centred *= self.reach_ / (np.hypot(self.reach_, centred) + 1e-300)
-        return self._kernel(centred) @ self.dual_coef_ + self.intercept_
+        home = squared_distances(centred, self.cell_centres_).argmin(axis=1)
+        scores = self.intercept_[home]
+        for cell in np.unique(home):
+            scores[home == cell] += (
+                self._kernel(centred[home == cell], cell) @ self.dual_coef_[cell]
+            )
+        return scores
 
-    def _kernel(self, centred: np.ndarray) -> np.ndarray:
-        return kernel_ridge.gaussian(squared_distances(centred, self.support_), self.gamma_)
+    def _kernel(self, centred: np.ndarray, cell: int) -> np.ndarray:
+        support = self.support_[self.cell_rows_[cell]]
+        return kernel_ridge.gaussian(squared_distances(centred, support), self.gamma_)
 
     def _offsets(self, scores: np.ndarray, class_shares: Mapping[Any, float]) -> np.ndarray:
         """What to add to each class's scores so that it wins its share of the rows."""
@@ -103,3 +112,19 @@ class LSSVM(MarginClassifier, SoftmaxClassifier):
                 lags = np.sort(np.delete(scores + offsets, c, axis=1).max(axis=1) - scores[:, c])
                 offsets[c] = np.r_[lags[0] - 1, lags, lags[-1] + 1][quota : quota + 2].mean()
         return offsets
+
+
+def _overlapping_cells(
+    X: np.ndarray, size: int, random: np.random.RandomState
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """k-means centres, the `size` rows in or nearest to each one's cell, and each row's cell."""
+    if len(X) <= size:
+        return np.zeros((1, X.shape[1])), np.arange(len(X))[None], np.zeros(len(X), int)
+    centres, home = cluster(X, min(-(-2 * len(X) // size), MAX_CELLS), random)
+    to_home = ((X - centres[home]) ** 2).sum(axis=1)
+    # A cell with too many rows keeps a random part of them, and not just its middle.
+    chance, rows = random.random_sample(len(X)), []
+    for cell, centre in enumerate(centres):
+        beyond = np.where(home == cell, -chance, ((X - centre) ** 2).sum(axis=1) - to_home)
+        rows.append(np.argpartition(beyond, size - 1)[:size])
+    return centres, np.array(rows), home

@@ -5,7 +5,7 @@ row i out gives the residual Aᵢ/Pᵢᵢ. A change dH changes P by −P·dH·P,
 """
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky
+from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 from scipy.optimize import minimize
 
@@ -14,7 +14,6 @@ from metaselect.classifiers.geometry import squared_distances
 RIDGES = (1e-5, 1e3)
 WIDTHS = (1e-3, 1e2)  # Of gamma times the mean squared distance.
 MAX_EVALUATIONS = 15
-BLOCK_ROWS = 4096
 
 
 def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
@@ -34,26 +33,6 @@ def solve(
     coefficients = root.T @ (root @ (targets - bias))
     diagonal = np.einsum("ij,ij->j", root, root) - u**2 / u.sum()
     return coefficients, bias, coefficients / diagonal[:, None]
-
-
-def solve_on_subset(
-    X: np.ndarray, targets: np.ndarray, support: np.ndarray, ridge: float, gamma: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The coefficients and bias when only the `support` rows have kernels. Linear in the rows."""
-    mean = targets.mean(axis=0)
-    gram = ridge * gaussian(squared_distances(support, support), gamma)
-    moments, sums = np.zeros((len(support), len(mean))), np.zeros(len(support))
-    for start in range(0, len(X), BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
-        kernel = gaussian(squared_distances(X[block], support), gamma)
-        gram += kernel.T @ kernel
-        moments += kernel.T @ (targets[block] - mean)
-        sums += kernel.sum(axis=0)
-    # Repeated support rows make the system singular but for this.
-    gram.flat[:: len(gram) + 1] += 1e-13 * np.trace(gram)
-    gram -= np.outer(sums, sums) / len(X)
-    coefficients = cho_solve((cholesky(gram, lower=True), True), moments)
-    return coefficients, mean - sums @ coefficients / len(X)
 
 
 def tune(
