@@ -1,6 +1,7 @@
 import io
 import os
 import pickle
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,6 +13,9 @@ from metaselect.algorithms import from_catalogue
 from metaselect.catalogue import CATALOGUE
 from metaselect.data.load import from_memory, load_file
 from metaselect.errors import InputError
+
+# Written once, by the release that introduced the format. Never write them again.
+STORED = Path(__file__).with_name("models-v1")
 
 
 def trained(name, table, imputation="simple", **keys):
@@ -49,6 +53,15 @@ def test_every_algorithm_survives_saving(name, table, tmp_path):
     pd.testing.assert_frame_equal(
         load_model(tmp_path / "model").predict(table), model.predict(table)
     )
+
+
+@pytest.mark.parametrize("file", sorted(STORED.glob("*.model")), ids=lambda file: file.stem)
+def test_models_of_format_1_still_predict_as_they_did(file):
+    expected = pd.read_csv(STORED / "expected.csv", index_col="model").loc[file.stem]
+    rows = STORED / ("frames.csv" if file.stem == "TClass" else "rows.csv")
+    predicted = load_model(file).predict(rows)
+    assert list(predicted["predicted"]) == list(expected["predicted"])
+    assert list(predicted["score_low"]) == pytest.approx(list(expected["score_low"]), abs=1e-4)
 
 
 def test_a_model_keeps_its_costs(table, tmp_path):

@@ -44,10 +44,10 @@ def test_the_analytic_gradient_is_the_numerical_one(seed, log_ridge, log_gamma):
     np.testing.assert_allclose(log_press(at, *data)[1], numerical, atol=1e-4)
 
 
-def test_a_large_table_keeps_few_kernels_and_nearly_the_same_predictions():
+def test_a_large_table_is_solved_in_cells_with_nearly_the_same_predictions():
     X, y = problem(800)
     small = LSSVM(max_exact_rows=200).fit(X, y)
-    assert len(small.support_) <= 100
+    assert small.cell_rows_.shape[1] == 200
     assert (small.predict(X) == LSSVM().fit(X, y).predict(X)).mean() > 0.9
 
 

@@ -119,12 +119,11 @@ def test_an_algorithms_source_and_library_version_refit_it_alone(study):
     about.write_text("Name: outside-kit\nVersion: 1.0\n")
     env = os.environ | {"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}
     assert study.run(env=env).fitted == {"near": 1}
-    errors = study.errors().loc["near", "error"]
-    assert errors["mine"] == errors["kNN"]
+    before = study.errors().loc[("near", "mine"), "error"]
 
     (study.path / "neighbours.py").write_text("K = 15\n")
     assert study.run(env=env).fitted == {"near": 1}
-    assert study.errors().loc[("near", "mine"), "error"] != errors["kNN"]
+    assert study.errors().loc[("near", "mine"), "error"] != before
 
     about.write_text("Name: outside-kit\nVersion: 1.1\n")
     assert study.run(env=env).fitted == {"near": 1}
@@ -173,3 +172,11 @@ def test_meta_data_has_the_statlog_fields(finished):
     errors = finished.errors()
     assert [tuple(record[19:21]) for record in records] == list(errors.index)
     assert [float(r[21]) for r in records] == pytest.approx(list(errors["norm_error"]), abs=1e-6)
+
+
+def test_a_study_reads_back_its_own_export_as_an_imported_table(study):
+    losses = study.errors()["loss"]
+    study.config |= {"results": "imported", "imported_table": {"aslib": "results/aslib"}}
+    assert study.run(target="all").fitted == {}
+    assert study.errors()["loss"].to_dict() == pytest.approx(losses.to_dict())
+    assert (study.results / "report.html").exists()

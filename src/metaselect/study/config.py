@@ -27,7 +27,7 @@ class Config(Settings):
     results: Path = Path("results")
     seed: int = Field(0, ge=0, lt=2**32, strict=True)
     datasets: list[DatasetSpec] = Field(default_factory=list)
-    algorithms: list[AlgorithmSpec] = Field(list(STANDARD), min_length=1, validate_default=True)
+    algorithms: list[AlgorithmSpec] = Field(list(STANDARD), validate_default=True)
     evaluation: Protocol = Protocol()
     rank_by: LossName = "error"
     applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
@@ -63,9 +63,10 @@ class Config(Settings):
         return folder
 
     @model_validator(mode="after")
-    def _need_data(self) -> Self:
-        if not self.datasets and self.imported_table is None:
-            raise ValueError("datasets: the list is empty. Add an entry such as {builtin: wine}.")
+    def _need_work(self) -> Self:
+        for key, example in {"datasets": "{builtin: wine}", "algorithms": "C4.5"}.items():
+            if not getattr(self, key) and self.imported_table is None:
+                raise ValueError(f"{key}: the list is empty. Add an entry such as {example}.")
         return self
 
     def protocol_of(self, dataset: DatasetSpec) -> Protocol:
