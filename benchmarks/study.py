@@ -115,9 +115,7 @@ def idle(folder):
     (folder / "bare").mkdir()
     (folder / "bare/Snakefile").write_text('rule all:\n    input: "Snakefile"\n')
     bare = snakemake(folder / "bare", repeats=5)
-    print(
-        f"nothing to do, 100 datasets: {ours:.2f} s; Snakemake alone {bare:.2f} s: {ours / bare:.2f}x"
-    )
+    print(f"100 datasets, all done: {ours:.2f} s; bare Snakemake {bare:.2f} s: {ours / bare:.2f}x")
 
 
 def plan(folder):

@@ -7,6 +7,7 @@ import numpy as np
 from metaselect.advice.beliefs import Beliefs
 
 STRIDES = (1, 3, 10)  # Folds to look ahead. One fold alone often could not change the choice.
+WINNERS_EXAMPLES = 1000  # The winner is tested on this many, or on all, for a useful interval.
 STEP_SECONDS = 0.003  # What choosing and handing over a fold costs.
 
 
@@ -59,7 +60,8 @@ class Race:
         rates = self.beliefs.gains(algorithms, target, rivals) / share
         if rates.max() > self.price:
             return int(algorithms[rates.argmax()])
-        return int(leader) if is_open[leader] and not self.folds_done[leader] else None
+        is_vague = sum(map(len, self.losses[leader])) < WINNERS_EXAMPLES
+        return int(leader) if is_open[leader] and is_vague else None
 
     def standings(self) -> np.ndarray:
         """Best first: the measured by belief, then the untried, then the retired."""

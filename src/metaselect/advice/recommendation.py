@@ -16,6 +16,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
 
 DEFAULT_BUDGET = 60.0  # Seconds.
+USABLE_SHARE = 0.97  # The rest is for stopping the workers.
 THRIFTY_PRICE = 0.005  # See `Race`. Without a budget, a race ends once little is left to gain.
 GENEROUS_PRICE = THRIFTY_PRICE / 50
 FEW_FAMILIES = 10
@@ -125,7 +126,7 @@ def advise(
                 dataset,
                 ahead,
                 evidence,
-                deadline=started + (budget or DEFAULT_BUDGET),
+                deadline=started + USABLE_SHARE * (budget or DEFAULT_BUDGET),
                 price=THRIFTY_PRICE if budget is None else GENEROUS_PRICE,
                 n_jobs=n_jobs,
                 seed=seed,

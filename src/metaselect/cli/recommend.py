@@ -12,7 +12,7 @@ from metaselect.errors import InputError
 if TYPE_CHECKING:
     from metaselect.advice.recommendation import Advice
 
-EXIT_SECONDS = 0.4  # For Python to start and end, which a budget for the command must cover too.
+EXIT_SECONDS = 0.8  # For Python to start and end, which a budget for the command must cover too.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.protocol import Protocol
 
-UNKNOWN_BYTES = 300_000  # For a built-in or OpenML dataset that states no shape.
+BUILTIN_BYTES = 300_000
+UNKNOWN_BYTES = 4_000_000  # For an OpenML dataset that states no shape.
 BYTES_PER_CELL = 6
 WIDEST_USUAL_ROW = 2000  # Bytes.
 COMPRESSION = 5
@@ -51,4 +52,6 @@ def _size(spec: DatasetSpec) -> int:
     sizes = [f.stat().st_size * (COMPRESSION if f.suffix.lower() in packed else 1) for f in files]
     if spec.expect and spec.expect.rows and spec.expect.columns:
         return spec.expect.rows * spec.expect.columns * BYTES_PER_CELL
-    return max(sum(sizes), 1) if files else UNKNOWN_BYTES
+    if files:
+        return max(sum(sizes), 1)
+    return BUILTIN_BYTES if spec.builtin else UNKNOWN_BYTES

@@ -85,6 +85,7 @@ class Study:
                 for folder in (self.store.runs, self.store.measures):
                     shutil.rmtree(folder, ignore_errors=True)
             if is_local and (recompute or any(rule == "evaluate" for rule, _ in self.unfinished)):
+                print("Loading the algorithms, which compile on first use.", file=sys.stderr)
                 start_server(self.store.plan)
 
     def summary(self) -> str:
