@@ -94,9 +94,11 @@ def cold(folder):
 
     theirs = wall_seconds([__file__, "loop"], folder)
     ours = snakemake(folder, "tabulate", **cold_config())
-    our_error = read_csv(folder / "results/errors.csv")["error"].mean()
+    runs = read_csv(folder / "results/errors.csv")
+    our_error, inside = runs["error"].mean(), (runs["fit_seconds"] + runs["predict_seconds"]).sum()
     their_error = float((folder / "loop-error.txt").read_text())
     print(f"cold study {ours:.1f} s, mean error {our_error:.4f}")
+    print(f"  of which {inside / 2:.1f} s a core is inside the estimators")
     print(f"user's loop {theirs:.1f} s, mean error {their_error:.4f}: {theirs / ours:.2f}x")
 
 
