@@ -1,8 +1,9 @@
 """An entry of the config's `algorithms`: a catalogue name, or any estimator by import path."""
 
+import re
 from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from metaselect.catalogue import CATALOGUE, Entry
 from metaselect.errors import did_you_mean
@@ -20,6 +21,18 @@ class AlgorithmSpec(Settings):
     @classmethod
     def _accept_a_bare_name(cls, given: Any) -> Any:
         return {"name": given} if isinstance(given, str) else given
+
+    @field_validator("params", mode="before")
+    @classmethod
+    def _read_as_meant(cls, given: Any) -> Any:
+        """YAML takes 1e-3 and None for text, and a class called 1 for a number."""
+        if isinstance(given, dict):
+            return {str(key): cls._read_as_meant(value) for key, value in given.items()}
+        if isinstance(given, list):
+            return [cls._read_as_meant(item) for item in given]
+        if isinstance(given, str) and re.fullmatch(r"[+-]?\d+\.?\d*[eE][+-]?\d+", given):
+            return float(given)
+        return None if given == "None" else given
 
     @model_validator(mode="after")
     def _refuse_unknown_names(self) -> Self:

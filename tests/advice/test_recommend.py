@@ -8,6 +8,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_circles
 from sklearn.model_selection import cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
 from support.study import StudyFolder, blobs
 
 import metaselect
@@ -117,3 +118,7 @@ def test_the_selection_is_a_scikit_learn_estimator(table):
     assert clone(selector).fit(array, y).score(array, y) > 0.8
     with pytest.raises(ValueError, match="colour"):
         fitted.predict(X.drop(columns="colour"))
+
+
+def test_the_selection_passes_scikit_learns_checks():
+    check_estimator(metaselect.MetaSelectClassifier(verify=False))

@@ -60,3 +60,10 @@ def test_a_lone_or_dominant_dataset_gets_every_core(tmp_path, monkeypatch):
     assert threads(small[:1], 8) == [8]
     assert threads(small, 2) == [1, 1, 1]
     assert threads([{"path": "large.csv"}, *small], 4) == [4, 1, 1, 1]
+
+
+def test_params_are_read_as_people_type_them():
+    typed = "{C: 1e-3, max_iter: None, kernel: rbf, class_weight: {1: 5}}"
+    config = read_config(WINE | {"algorithms": [{"name": "SVM", "params": yaml.safe_load(typed)}]})
+    expected = {"C": 0.001, "max_iter": None, "kernel": "rbf", "class_weight": {"1": 5}}
+    assert config.algorithms[0].params == expected

@@ -89,10 +89,14 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
     def _check(self, X: Any, reset: bool) -> Any:
         if isinstance(X, pd.DataFrame):
             return validate_data(self, X, skip_check_array=True) if reset else X
-        checked = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
-        return pd.DataFrame(checked, columns=getattr(self, "feature_names_in_", None)).rename(
-            columns=lambda name: name if isinstance(name, str) else f"x{name}"
-        )
+        lenient = {
+            "dtype": None,
+            "ensure_all_finite": False,
+            "ensure_min_samples": 2 if reset else 1,
+        }
+        array = validate_data(self, X, reset=reset, **lenient)
+        numbered = [f"x{j}" for j in range(array.shape[1])]
+        return pd.DataFrame(array, columns=getattr(self, "feature_names_in_", numbered))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -59,7 +59,7 @@ def main(plan_file: Path) -> None:
             _check(*check)  # type: ignore[arg-type]
         except Exception as error:
             cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            print(f"{place}: {cause}")
+            print(f"\n{place}:", *str(cause).split())
             sys.exit(MISTAKE)
 
 

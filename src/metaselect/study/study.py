@@ -138,9 +138,11 @@ class Study:
     def _build_estimators(self) -> None:
         if preflight.checks(self.plan.config):
             command = [sys.executable, "-m", preflight.__name__, str(self.store.plan)]
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
-            if done.returncode == preflight.MISTAKE:
-                sys.exit(f"Config error: {done.stdout.splitlines()[-1]}")
+            # An estimator that crashes or hangs here is no config mistake, and will get its row.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+                if done.returncode == preflight.MISTAKE:
+                    sys.exit(f"Config error: {done.stdout.splitlines()[-1]}")
 
 
 @contextlib.contextmanager
