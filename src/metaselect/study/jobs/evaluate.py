@@ -31,7 +31,8 @@ def run(job: Job) -> None:
         job.say(f"{spec.name}: {note}")
 
     temporal = plan.temporal_key if dataset.is_temporal else None
-    content = key_of(cache.content_key(laid_out), plan.config.seed, temporal)
+    checksum = cache.content_key(laid_out)
+    content = key_of(checksum, plan.config.seed, temporal)
     splits = cache.splits_key(laid_out)
     run_files = {
         name: plan.store.runs / f"{key_of(content, splits, protocol.imputation, key)}.npz"
@@ -56,6 +57,7 @@ def run(job: Job) -> None:
             "tested": laid_out.tested,
             "protocol": laid_out.description,
             "costs": dataset.costs is not None,
+            "checksum": checksum,
             "notes": " ".join(dataset.notes),
         },
     )
