@@ -17,8 +17,8 @@ from metaselect.errors import InputError
 
 DEFAULT_BUDGET = 60.0  # Seconds.
 USABLE_SHARE = 0.97  # The rest is for stopping the workers.
-THRIFTY_PRICE = 0.005  # See `Race`. Without a budget, a race ends once little is left to gain.
-GENEROUS_PRICE = THRIFTY_PRICE / 50
+THRIFTY_PRICE = 0.01  # See `Race`. Without a budget, a race ends once little is left to gain.
+GENEROUS_PRICE = THRIFTY_PRICE / 100
 FEW_FAMILIES = 10
 
 
