@@ -120,3 +120,21 @@ def test_a_model_of_time_series_predicts_each_series(tmp_path):
     frames.drop(columns="shape")[::-1].to_csv(tmp_path / "new.csv", index=False)
     predicted = load_model(tmp_path / "model").predict(tmp_path / "new.csv").set_index("series")
     assert predicted["predicted"].to_dict() == frames.groupby("series")["shape"].first().to_dict()
+
+
+def test_names_and_values_in_another_case_predict_the_same(table):
+    model = trained("LogDisc", table)
+    shouted = table.assign(
+        colour=table["colour"].mask(table.index % 2 == 0, table["colour"].str.upper())
+    )
+    pd.testing.assert_frame_equal(
+        model.predict(shouted.rename(columns=str.upper)), model.predict(table)
+    )
+
+
+def test_day_counts_in_place_of_dates_are_refused(table):
+    dated = table.assign(a=pd.date_range("2024-01-01", periods=len(table), freq="37h"))
+    model = trained("LogDisc", dated)
+    assert len(model.predict(dated)) == len(table)
+    with pytest.raises(InputError, match="'a' should hold dates"):
+        model.predict(dated.assign(a=45292))

@@ -221,8 +221,8 @@ def test_a_blank_last_attribute_does_not_shift_the_columns_of_a_headerless_row(w
 def test_no_new_row_is_dropped(write):
     rows = read_like(write("doors,n,day\n2,1,x\n,,\n?,?,?\nTotal,2,\n"), KINDS)
     assert rows.notna().sum(axis=1).tolist() == [3, 0, 0, 2]
-    with pytest.raises(InputError, match=r"no column 'doors'\. Did you mean 'Doors'"):
-        read_like(write("n,Doors,day\n1,2,x\n"), KINDS)
+    with pytest.raises(InputError, match=r"no column 'doors'\. Did you mean 'Dors'"):
+        read_like(write("n,Dors,day\n1,2,x\n"), KINDS)
 
 
 def test_the_command_line_reaches_every_option(write):

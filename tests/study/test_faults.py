@@ -21,13 +21,13 @@ class Slow(DecisionTreeClassifier):
         time.sleep(0.1)
         return super().fit(X, y)
 """
-PAIRS = 10
+PAIRS = 16
 
 
 def slow_study(path, **config):
     algorithms = [
         {"name": f"depth{depth}", "estimator": "slow.Slow", "params": {"max_depth": depth}}
-        for depth in range(1, 6)
+        for depth in range(1, 9)
     ]
     study = StudyFolder(path, algorithms=algorithms, **config)
     (path / "slow.py").write_text(SLOW)
@@ -134,3 +134,12 @@ def test_two_studies_run_at_once_but_not_into_one_folder(tmp_path, undisturbed):
     assert study.numbers() == undisturbed
     study.config["results"] = "other"
     assert study.numbers() == undisturbed
+
+
+def test_a_lone_dataset_spreads_its_folds_over_the_cores(tmp_path):
+    study = slow_study(tmp_path)
+    del study.config["datasets"][1:], study.config["algorithms"][2:]
+    noting = SLOW.replace("time.sleep", "open(f'{os.getpid()}.pid', 'w').close(); time.sleep")
+    (tmp_path / "slow.py").write_text(f"import os{noting}")
+    study.run(cores=2)
+    assert len(list(tmp_path.glob("*.pid"))) == 2

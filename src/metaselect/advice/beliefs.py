@@ -6,19 +6,15 @@ known datasets, so a result for one also moves its relatives. All take the folds
 so the luck of the first folds is shared, and an algorithm that has finished shows what it was.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import ndtr
 
-
-@dataclass(frozen=True)
-class Assumptions:
-    spreads: tuple[float, ...] = (0.1, 0.5, 2.5)  # Datasets differ in how far algorithms part.
-    sample_luck: float = 0.35  # An algorithm's own luck with these rows, in sampling variances.
-    split_luck: float = 0.1  # The same for the way that they fall into folds.
-    agreement: float = 0.5  # Correlation of any two algorithms' mistakes.
-    kinship: float = 0.3  # Further correlation, for those that vary together over datasets.
+SPREADS = (0.1, 0.5, 2.5)  # Scales of the covariance: datasets differ in how far algorithms part.
+LEVEL = 0.1  # The variance of the error that all share, which is barely known.
+SAMPLE_LUCK = 0.35  # An algorithm's own luck with these rows, in sampling variances.
+SPLIT_LUCK = 0.1  # The same for the way that they fall into folds.
+AGREEMENT = 0.5  # The correlation of any two algorithms' mistakes.
+KINSHIP = 0.3  # Further correlation, for those that vary together over datasets.
 
 
 def to_angle(error: np.ndarray | float) -> np.ndarray:
@@ -33,29 +29,20 @@ class Beliefs:
     """The state is each algorithm's true error, then its running mean after each fold."""
 
     def __init__(
-        self,
-        expected: np.ndarray,
-        covariance: np.ndarray,
-        fold_sizes: np.ndarray,
-        assume: Assumptions = Assumptions(),
+        self, expected: np.ndarray, covariance: np.ndarray, fold_sizes: np.ndarray
     ) -> None:
         self.algorithms, self.folds = len(expected), len(fold_sizes)
         tested = np.cumsum(fold_sizes)
         same, total = np.eye(self.algorithms), tested[-1]
         spread = np.sqrt(np.diag(covariance)) + 1e-9
         kin = covariance / np.outer(spread, spread)
-        own = 1 - assume.agreement - assume.kinship
-        mistakes = assume.agreement + assume.kinship * kin + own * same
+        own = 1 - AGREEMENT - KINSHIP
+        mistakes = AGREEMENT + KINSHIP * kin + own * same
         # A running mean strays from the final one less and less, and at the last fold not at all.
         stray = 1 / np.maximum.outer(tested, tested) - 1 / total
-        noise = np.kron(mistakes, stray) + np.kron(
-            same, np.full_like(stray, assume.split_luck / total)
-        )
+        noise = np.kron(mistakes, stray) + np.kron(same, np.full_like(stray, SPLIT_LUCK / total))
         owner = np.r_[np.arange(self.algorithms), np.repeat(np.arange(self.algorithms), self.folds)]
-        level = 0.1  # The variance of the error that all share, which is barely known.
-        priors = [
-            level + s * covariance + same * assume.sample_luck / total for s in assume.spreads
-        ]
+        priors = [LEVEL + s * covariance + same * SAMPLE_LUCK / total for s in SPREADS]
         # One Gaussian per spread, weighted by how well it has foreseen the results.
         self.covariances = np.array([prior[np.ix_(owner, owner)] for prior in priors])
         self.covariances[:, self.algorithms :, self.algorithms :] += noise

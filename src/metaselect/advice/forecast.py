@@ -38,6 +38,6 @@ def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
     return pd.Series({k: v for group in groups for k, v in group.values.items()}, dtype=float)
 
 
-def forecast(features: pd.Series, evidence: Evidence, seed: int) -> Forecast:
-    seen = outlook(evidence.table, features, evidence.threshold, seed)
+def forecast(features: pd.Series, evidence: Evidence) -> Forecast:
+    seen = outlook(evidence.table, features, evidence.threshold)
     return Forecast(seen, features, Timing(evidence), int(features["p"]), int(features["k"]))

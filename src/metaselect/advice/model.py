@@ -1,5 +1,6 @@
 """A fitted algorithm with its preprocessing: all that is needed to classify new rows."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,7 +72,7 @@ class Model:
         """New rows, typed as the training rows were."""
         keys = self.reading | reading
         if self.preparation.events_ is None:
-            return read_like(rows, self.kinds, **keys)
+            return self._in_training_case(read_like(rows, self.kinds, **keys))
         series = read_series_like(rows, self.kinds, **keys)
         check_alike(series, self.kinds, self.interval, str(rows))
         return series.X[list(self.kinds)].set_index(pd.Index(series.labels, name="series"))
@@ -79,3 +80,16 @@ class Model:
     def classify(self, table: pd.DataFrame) -> Predictions:
         found = self.fitted.predict(self.preparation.transform(table, self.input))
         return found._replace(predicted=decide(found, self.costs))
+
+    def _in_training_case(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Otherwise RED would be an unseen value, and so missing, to a model that learnt red."""
+        for name, levels in zip(self.kinds, self.preparation.encoder_.levels_, strict=True):
+            if levels:
+                # A value that two levels could stand for is left as it is.
+                folded = Counter(level.casefold() for level in levels)
+                known = {
+                    level.casefold(): level for level in levels if folded[level.casefold()] == 1
+                }
+                spelling = {v: known.get(v.casefold(), v) for v in table[name].cat.categories}
+                table[name] = table[name].map(spelling).astype("category")
+        return table

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metaselect.advice.beliefs import Assumptions, Beliefs, to_angle
+from metaselect.advice.beliefs import Beliefs, to_angle
 from metaselect.advice.evidence import Evidence
 from metaselect.advice.forecast import Forecast
 
@@ -10,18 +10,13 @@ USUAL_SPREAD = 0.15  # Of the algorithms on one dataset, as an angle.
 INDEPENDENCE = 0.1  # The share of each algorithm's variance that is its own.
 
 
-def starting_beliefs(
-    forecast: Forecast,
-    evidence: Evidence,
-    fold_sizes: np.ndarray,
-    assume: Assumptions = Assumptions(),  # noqa: B008
-) -> Beliefs:
+def starting_beliefs(forecast: Forecast, evidence: Evidence, fold_sizes: np.ndarray) -> Beliefs:
     ranking = forecast.outlook.ranking
     known = evidence.table.losses[ranking.index].to_numpy()
     landmarks = forecast.features.filter(regex=r"^error\.").dropna()
     best = landmarks.min() if len(landmarks) else np.median(np.nanmin(known, axis=1))
     regrets = ranking["expected_regret"].to_numpy()
-    return Beliefs(best + regrets - regrets.min(), _covariance(to_angle(known)), fold_sizes, assume)
+    return Beliefs(best + regrets - regrets.min(), _covariance(to_angle(known)), fold_sizes)
 
 
 def _covariance(angles: np.ndarray) -> np.ndarray:

@@ -115,7 +115,7 @@ def advise(
         raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {seed}.")
     # The matrices are small, so more threads would only wait on each other.
     with threadpool_limits(1):
-        ahead = forecast(measure(dataset, evidence, seed), evidence, seed)
+        ahead = forecast(measure(dataset, evidence, seed), evidence)
         ranking = ahead.outlook.ranking[["expected_norm_error", "chance_applicable"]]
         ranking = ranking.assign(expected_seconds=ahead.fold_seconds(len(dataset.y)))
         warnings, verified = _doubts(dataset, ahead, evidence), False

@@ -33,7 +33,7 @@ def add_dataset_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COL=KIND",
         action="append",
         default=[],
-        help="read a column as numeric or nominal; repeat",
+        help="read a column as numeric, nominal or date; repeat",
     )
     add(
         "--cost",

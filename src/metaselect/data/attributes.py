@@ -51,11 +51,24 @@ def read_attributes(
     blocks = [(numbers, numeric)] if len(numeric) else []
     blocks += [(c, np.array([j])) for j, c in enumerate(columns) if isinstance(c, pd.Categorical)]
     X = create_dataframe_from_blocks(blocks, pd.RangeIndex(len(table)), pd.Index(names))
+    dates = reader.noted.get(_DATES_NOTE, [])
+    for name in (name for name in names if kinds.get(name) == "date" and name not in dates):
+        if X[name].notna().any():
+            raise InputError(
+                f"{table.source}: column {name!r} should hold dates, but holds plain numbers, such "
+                "as a spreadsheet's day counts. Write dates as 2024-01-31."
+            )
+    if dates:
+        X.attrs["dates"] = dates
     return X, [note.format(listed(names)) for note, names in reader.noted.items()]
 
 
 def kinds_of(X: pd.DataFrame) -> dict[str, Kind]:
-    return {name: "numeric" if dtype.kind == "f" else "nominal" for name, dtype in X.dtypes.items()}
+    dates = X.attrs.get("dates", ())
+    return {
+        name: "date" if name in dates else "numeric" if dtype.kind == "f" else "nominal"
+        for name, dtype in X.dtypes.items()
+    }
 
 
 def given_spellings(spec: DatasetSpec) -> set[str]:

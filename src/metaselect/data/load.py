@@ -44,7 +44,7 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
             return assemble_ts(paths, spec)
         tables = [read_table(paths[0], spec)]
         like_training = spec.model_copy(update={"header": tables[0].has_header and spec.header})
-        tables += [read_table(path, like_training) for path in paths[1:]]
+        tables += [read_table(p, like_training).spelt_like(tables[0].columns) for p in paths[1:]]
     elif spec.builtin:
         table, spec = read_builtin(spec.builtin, spec)
         tables = [table]
@@ -101,6 +101,7 @@ def read_like(rows: object, kinds: Mapping[str, Any], **keys: Any) -> pd.DataFra
     if not table.has_header and len(table.columns) == len(kinds):
         # Without names, and with nothing to spare, columns can only be in the training order.
         table = replace(table, columns=dict(zip(kinds, table.columns.values(), strict=True)))
+    table = table.spelt_like(kinds)
     table.require(kinds)
     return read_attributes(table, kinds, spec, spec.types)[0]
 

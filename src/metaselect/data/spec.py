@@ -13,7 +13,7 @@ SOURCES = ("builtin", "path", "sheet", "openml", "openml_task", "openml_suite")
 
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029]"
 
-Kind = Literal["numeric", "nominal"]
+Kind = Literal["numeric", "nominal", "date"]
 
 
 def _as_text(value: Any) -> Any:

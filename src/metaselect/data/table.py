@@ -1,7 +1,7 @@
 """A source's columns as it gives them, before any is typed or dropped."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -52,6 +52,16 @@ class Table:
         kept = pa.table(self.columns).filter(pa.array(rows))
         columns = dict(zip(self.columns, kept.columns, strict=True))
         return replace(self, columns=columns, lines=self.lines[rows])
+
+    def spelt_like(self, names: Collection[str]) -> "Table":
+        """With each of these names on the one column, if any, that has it in another case."""
+        strange, absent = self.columns.keys() - set(names), set(names) - self.columns.keys()
+        counts = Counter(name.casefold() for name in (*strange, *absent))
+        meant = {name.casefold(): name for name in absent if counts[name.casefold()] == 2}
+        spelling = {name: meant.get(name.casefold(), name) for name in strange}
+        columns = {spelling.get(name, name): column for name, column in self.columns.items()}
+        declared = {spelling.get(name, name): kind for name, kind in self.declared.items()}
+        return replace(self, columns=columns, declared=declared)
 
     def require(self, names: Iterable[str]) -> None:
         absent = [name for name in names if name not in self.columns]

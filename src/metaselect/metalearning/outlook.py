@@ -26,11 +26,11 @@ class Outlook:
     outside: tuple[str, ...]  # The measures that are beyond the range of the known datasets.
 
 
-def outlook(table: MetaTable, features: pd.Series, threshold: float, seed: int = 0) -> Outlook:
+def outlook(table: MetaTable, features: pd.Series, threshold: float) -> Outlook:
     """The forecast for one dataset, from the measures that it and the table both have.
 
     An algorithm without any result is left out. The chance of being applicable is that of a run
-    that finishes. Nothing here is random, so the seed has no effect.
+    that finishes.
     """
     table = table.with_results()
     if table.losses.empty:

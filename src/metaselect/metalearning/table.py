@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from metaselect.errors import InputError
+from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.tables import read_csv
-
-DEFAULT_THRESHOLD = 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,7 @@ class MetaTable:
     families: pd.Series
     seconds: pd.DataFrame | None = None  # Fitting and predicting, over all folds.
     folds: pd.Series | None = None  # An imported scenario's own folds, in place of families.
-    threshold: float = DEFAULT_THRESHOLD  # An algorithm is applicable below this Norm_error.
+    threshold: float = APPLICABILITY_THRESHOLD  # An algorithm is applicable below this Norm_error.
 
     def take(self, rows: np.ndarray) -> "MetaTable":
         """The datasets at these positions, or under this mask."""

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from metaselect.errors import InputError
-from metaselect.metalearning.table import DEFAULT_THRESHOLD
+from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.tables import read_csv
 
 LOSS_NAMES = {
@@ -29,7 +29,7 @@ class Results:
             raise InputError(f"{folder / 'errors.csv'} is missing or empty. Run the study first.")
         self.provenance = self.record("provenance")
         self.config = self.provenance.get("config", {})
-        self.threshold = self.config.get("applicability_threshold", DEFAULT_THRESHOLD)
+        self.threshold = self.config.get("applicability_threshold", APPLICABILITY_THRESHOLD)
         self.datasets = self.table("datasets", "dataset", "family", "costs")
 
     def table(self, name: str, *needed: str) -> pd.DataFrame:

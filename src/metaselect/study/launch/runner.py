@@ -39,6 +39,7 @@ def run_job(arguments: list[str]) -> int:
 
     try:
         _send_output_to(store.log(rule, name))
+        print(f"Cores: {args.threads}", flush=True)
         plan = Plan.model_validate_json(store.plan.read_bytes())
         job = Job(plan, rule, name, args.threads, args.attempt <= plan.retries, say)
         importlib.import_module(f"{JOBS}.{rule}").run(job)
