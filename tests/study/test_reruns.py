@@ -180,3 +180,22 @@ def test_a_study_reads_back_its_own_export_as_an_imported_table(study):
     assert study.run(target="all").fitted == {}
     assert study.errors()["loss"].to_dict() == pytest.approx(losses.to_dict())
     assert (study.results / "report.html").exists()
+
+
+def test_one_dataset_in_two_formats_has_the_same_numbers_and_settles_at_once(study):
+    blobs(5).to_csv(study.path / "twin.tsv", sep="\t", index=False)
+    blobs(5).to_parquet(study.path / "twin.parquet")
+    study.config["datasets"] = [
+        {"name": kind, "path": f"twin.{kind}"} for kind in ("tsv", "parquet")
+    ]
+    study.run()
+    errors = study.errors()["error"]
+    assert errors["tsv"].equals(errors["parquet"])
+    assert study.run().did_nothing
+
+
+def test_asking_for_one_file_follows_the_config_too(study):
+    study.config["algorithms"].pop()
+    study.run(target="results/errors.csv")
+    assert len(study.errors()) == 4
+    assert study.run(target="results/errors.csv").did_nothing

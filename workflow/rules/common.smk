@@ -41,3 +41,13 @@ def stage_memory(wildcards, attempt):
 
 def stage_runtime(wildcards, attempt):
     return (20 + len(study.plan.datasets) // 10) * 3 ** (attempt - 1)
+
+
+def inputs_of(name):
+    def inputs(wildcards):
+        # Asked for one file and not the receipt, Snakemake would be content with a stale one.
+        if (name, study.plan.stages[name]) in study.unfinished:
+            workflow.dag.forcerules.add(workflow.get_rule(name))
+        return study.inputs(name)
+
+    return inputs

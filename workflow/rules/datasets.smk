@@ -17,7 +17,7 @@ rule evaluate:
 rule tabulate:
     """Error rates, Norm_error, meta-features and the StatLog table."""
     input:
-        study.inputs("tabulate"),
+        inputs_of("tabulate"),
     output:
         study.tables(),
         receipt=study.receipt("tabulate"),
@@ -26,7 +26,5 @@ rule tabulate:
     resources:
         mem_mb=stage_memory,
         runtime=stage_runtime,
-    params:
-        key=study.plan.stages["tabulate"],
     shell:
         RUN_JOB

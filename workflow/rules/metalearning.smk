@@ -1,7 +1,7 @@
 rule select:
     """Train and judge the meta-learners, leaving one family out."""
     input:
-        study.inputs("select"),
+        inputs_of("select"),
     output:
         study.outputs("selection.csv"),
         receipt=study.receipt("select"),
@@ -10,8 +10,6 @@ rule select:
     resources:
         mem_mb=stage_memory,
         runtime=stage_runtime,
-    params:
-        key=study.plan.stages["select"],
     shell:
         RUN_JOB
 
@@ -19,7 +17,7 @@ rule select:
 rule cluster:
     """Cluster the datasets by their meta-features."""
     input:
-        study.inputs("cluster"),
+        inputs_of("cluster"),
     output:
         study.outputs("clusters.csv"),
         receipt=study.receipt("cluster"),
@@ -28,7 +26,5 @@ rule cluster:
     resources:
         mem_mb=stage_memory,
         runtime=stage_runtime,
-    params:
-        key=study.plan.stages["cluster"],
     shell:
         RUN_JOB

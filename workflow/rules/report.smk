@@ -1,7 +1,7 @@
 rule report:
     """The HTML report, its figures and tables, and the provenance."""
     input:
-        study.inputs("report"),
+        inputs_of("report"),
     output:
         study.outputs("report.html", "provenance.json"),
         receipt=study.receipt("report"),
@@ -10,7 +10,5 @@ rule report:
     resources:
         mem_mb=stage_memory,
         runtime=stage_runtime,
-    params:
-        key=study.plan.stages["report"],
     shell:
         RUN_JOB

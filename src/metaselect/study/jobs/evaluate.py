@@ -11,6 +11,7 @@ from metaselect.errors import InputError
 from metaselect.evaluation.crossvalidation import cross_validate, limits_of
 from metaselect.evaluation.losses import score
 from metaselect.evaluation.protocol import Protocol
+from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design, design
 from metaselect.metafeatures.extract import extract
 from metaselect.study import cache
@@ -80,10 +81,14 @@ def _runs(
 ) -> tuple[list[dict[str, Any]], int]:
     """A scored row per algorithm, and how many of them had to be fitted."""
     limits, rows, missing = limits_of(protocol), {}, []
+
+    def stored(algorithm_name: str) -> Run | None:
+        found = cache.read_run(files[algorithm_name])
+        return found and found.under(limits)
+
     for spec in job.plan.config.algorithms:
-        stored = cache.read_run(files[spec.name])
-        if stored and (valid := stored.under(limits)):
-            rows[spec.name] = score(valid, laid_out)
+        if earlier := stored(spec.name):
+            rows[spec.name] = score(earlier, laid_out)
         else:
             missing.append(spec.resolve())
     last_word, seed = time.monotonic(), job.plan.config.seed
@@ -91,7 +96,9 @@ def _runs(
         if outcome.cause == "killed" and job.can_retry:
             raise InputError(f"dataset {name!r}: {algorithm.name} was {outcome.reason}.")
         job.plan.refuse_edited_sources()
-        cache.write_run(files[algorithm.name], outcome, laid_out)
+        # A dataset with the same content may have got there first, and has the file on its receipt.
+        if not stored(algorithm.name):
+            cache.write_run(files[algorithm.name], outcome, laid_out)
         rows[algorithm.name] = score(outcome, laid_out)
         if outcome.status in ("failed", "timeout"):
             job.say(f"{name}: {algorithm.name} has no result: {outcome.reason}")
@@ -115,7 +122,8 @@ def _measures(plan: Plan, laid_out: Design, files: dict[str, Path]) -> dict[str,
             table = as_table(table, plan.config.seed)
         for group, result in extract(table, missing, plan.config.seed, laid_out.tested).items():
             plan.refuse_edited_sources()
-            cache.write_measures(files[group], result)
+            if not cache.read_measures(files[group]):
+                cache.write_measures(files[group], result)
             results[group] = result
     return {group: vars(result) for group, result in results.items()}
 
