@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import hashlib
 import os
 import time
 from pathlib import Path
@@ -16,3 +17,8 @@ def cpu_seconds(call, repeats=1):
         result = call()
         times.append(time.process_time() - start)
     return min(times), result
+
+
+def is_set_aside(family):
+    """A third of the families, on which no design was chosen."""
+    return int(hashlib.sha256(family.encode()).hexdigest(), 16) % 3 == 0

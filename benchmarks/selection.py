@@ -6,7 +6,6 @@ RESULTS is a study's folder, by default the tables that ship in the package. The
 scikit-learn's random forest regressing the losses, the usual baseline in algorithm selection.
 """
 
-import hashlib
 import importlib
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import DATA, ROOT, cpu_seconds
+from common import DATA, ROOT, cpu_seconds, is_set_aside
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -68,11 +67,6 @@ class ForestRegression:
     def predict(self, features):
         scores = self.model.predict(features.clip(-1e30, 1e30))
         return pd.DataFrame(scores, features.index, self.algorithms)
-
-
-def is_set_aside(family):
-    """A third of the families, on which no design was chosen."""
-    return int(hashlib.sha256(family.encode()).hexdigest(), 16) % 3 == 0
 
 
 def with_groups(table, groups):

@@ -7,7 +7,6 @@ choice is scored in FRESH, the same study on other folds, which is run if need b
 verified for real, on one core, with its whole family left out of the evidence.
 """
 
-import hashlib
 import resource
 import sys
 import time
@@ -16,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import DATA, ROOT
+from common import DATA, ROOT, is_set_aside
 
 from metaselect.advice.evidence import read_evidence
 from metaselect.advice.recommendation import advise
@@ -49,7 +48,7 @@ def verify_each(tried, fresh):
         seconds, scores = cpu_seconds_so_far() - start, fresh.losses.loc[spec.name]
         yield {
             "family": spec.family,
-            "set_aside": int(hashlib.sha256(spec.family.encode()).hexdigest(), 16) % 3 == 0,
+            "set_aside": is_set_aside(spec.family),
             "single_best": scores[blind.table.losses.mean().idxmin()],
             "best_fixed": scores[fresh.losses.mean().idxmin()],
             "forest": scores["RandomForest"],

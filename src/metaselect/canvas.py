@@ -17,7 +17,7 @@ from metaselect.files import atomic
 INK, GREY, FAINT = "#1f2933", "#7b8794", "#e4e7eb"
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-BLUE, ORANGE = COLOURS[:2]
+BLUE = COLOURS[0]
 MARKERS = "os^Dv"
 MAX_LABEL = 32
 

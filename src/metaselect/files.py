@@ -1,5 +1,6 @@
-"""Writing files so that a reader sees the whole of one or none of it."""
+"""Writing files so that a reader sees the whole of one or none of it, and checksumming them."""
 
+import hashlib
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,3 +25,8 @@ def write_text(path: Path, text: str) -> Path:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
     return path
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

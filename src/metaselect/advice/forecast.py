@@ -18,12 +18,10 @@ class Forecast:
     outlook: Outlook
     features: pd.Series
     timing: Timing
-    attributes: int
-    classes: int
 
     def fold_seconds(self, rows: int) -> np.ndarray:
         """In the order of the ranking."""
-        seconds = self.timing.fold_seconds(rows, self.attributes, self.classes)
+        seconds = self.timing.fold_seconds(rows, int(self.features["p"]), int(self.features["k"]))
         return seconds[self.outlook.ranking.index].to_numpy()
 
 
@@ -40,4 +38,4 @@ def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
 
 def forecast(features: pd.Series, evidence: Evidence) -> Forecast:
     seen = outlook(evidence.table, features, evidence.threshold)
-    return Forecast(seen, features, Timing(evidence), int(features["p"]), int(features["k"]))
+    return Forecast(seen, features, Timing(evidence))

@@ -4,7 +4,6 @@ Planning loads this, so it imports no numerical library.
 """
 
 import functools
-import hashlib
 import importlib.metadata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from metaselect.data.openml.records import suite_record
 from metaselect.data.sheet import read_sheet
 from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
 from metaselect.errors import InputError, did_you_mean
+from metaselect.files import file_checksum
 
 Placed = tuple[str, DatasetSpec]  # Where the user wrote a dataset, and the dataset.
 
@@ -47,7 +47,7 @@ def fingerprint(spec: DatasetSpec, openml: OpenMLSettings) -> dict[str, str]:
         package = find_builtin(spec.builtin).package
         return {package: _version(package)}
     if spec.path:
-        return {key: _checksum(path) for key, path in _files(spec).items()}
+        return {key: _checksum(path) for key, path in spec.files().items()}
     # OpenML never changes a published dataset: a correction gets a new id.
     keys = {"openml": spec.openml, "version": spec.version, "openml_task": spec.openml_task}
     return {"server": openml.server} | {key: str(value) for key, value in keys.items() if value}
@@ -59,7 +59,7 @@ def _singles(
     if not (entry.sheet or entry.openml_suite):
         name = entry.name or _default_name(entry)
         with _blaming(f"{place} ({name})"):
-            for path in _files(entry).values():
+            for path in entry.files().values():
                 require_file(path)
             family = find_builtin(entry.builtin).family if entry.builtin else name
         return [(place, entry.model_copy(update={"name": name, "family": entry.family or family}))]
@@ -139,14 +139,9 @@ def _default_name(spec: DatasetSpec) -> str:
     return f"openml-task-{spec.openml_task}" if spec.openml_task else f"openml-{spec.openml}"
 
 
-def _files(spec: DatasetSpec) -> dict[str, Path]:
-    paths = {"path": spec.path, "test_path": spec.test_path}
-    return {key: Path(path).expanduser() for key, path in paths.items() if path}
-
-
 def _checksum(path: Path) -> str:
-    with _blaming(str(path)), path.open("rb") as file:
-        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+    with _blaming(str(path)):
+        return f"sha256:{file_checksum(path)}"
 
 
 @contextmanager

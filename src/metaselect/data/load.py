@@ -39,7 +39,7 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
     """A single dataset, downloaded first if it is on OpenML and not yet in the cache."""
     splits = None
     if spec.path:
-        paths = [Path(path).expanduser() for path in (spec.path, spec.test_path) if path]
+        paths = list(spec.files().values())
         if format_of(paths[0]) == ".ts":
             return assemble_ts(paths, spec)
         tables = [read_table(paths[0], spec)]

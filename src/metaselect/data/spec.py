@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
@@ -108,6 +109,11 @@ class DatasetSpec(Settings):
     worksheet: Name | None = None
 
     evaluation: dict[str, Any] = Field(default_factory=dict)
+
+    def files(self) -> dict[str, Path]:
+        """The local files that it is read from, by key, the training file first."""
+        paths = {"path": self.path, "test_path": self.test_path}
+        return {key: Path(path).expanduser() for key, path in paths.items() if path}
 
     @field_validator("name", "family")
     @classmethod

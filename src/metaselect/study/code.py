@@ -9,7 +9,8 @@ from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
-from metaselect.study.checksums import file_checksum, key_of
+from metaselect.files import file_checksum
+from metaselect.study.checksums import key_of
 from metaselect.study.libraries import library_of
 
 OWN = "metaselect"

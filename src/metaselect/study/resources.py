@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.protocol import Protocol
@@ -47,7 +46,7 @@ class Demand:
 
 
 def _size(spec: DatasetSpec) -> int:
-    files = [Path(path).expanduser() for path in (spec.path, spec.test_path) if path]
+    files = spec.files().values()
     packed = (".gz", ".parquet", ".xlsx")
     sizes = [f.stat().st_size * (COMPRESSION if f.suffix.lower() in packed else 1) for f in files]
     if spec.expect and spec.expect.rows and spec.expect.columns:

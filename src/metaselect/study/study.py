@@ -15,11 +15,10 @@ from metaselect.errors import InputError
 from metaselect.files import write_text
 from metaselect.study import preflight
 from metaselect.study.config import read_config
-from metaselect.study.launch.client import start_server
+from metaselect.study.launch.client import ERROR_PREFIX, start_server
 from metaselect.study.plan import make_plan
 from metaselect.study.resources import Demand
 
-ERROR_PREFIX = "Error: "
 NEEDS = {
     "evaluate": [],
     "tabulate": ["evaluate"],
@@ -51,9 +50,6 @@ class Study:
     def tables(self) -> list[str]:
         statlog = () if self.plan.config.imported_table else ("meta.csv", "meta.data")
         return self.outputs("errors.csv", "metafeatures.csv", "datasets.csv", *statlog)
-
-    def dataset_name(self, job: str) -> str:
-        return str(self.plan.config.datasets[self.plan.datasets[job]].name)
 
     @cached_property
     def demands(self) -> dict[str, Demand]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from metaselect.data.spec import OpenMLSettings
 from metaselect.errors import InputError
-from metaselect.files import atomic, write_text
+from metaselect.files import atomic, file_checksum, write_text
 
 LAYOUT = "v1"
 
@@ -31,7 +31,7 @@ def cached_file(name: str, fetch: Callable[[Path], object], settings: OpenMLSett
         try:
             with atomic(path) as scratch:
                 fetch(scratch)
-                write_text(seal, _checksum(scratch))
+                write_text(seal, file_checksum(scratch))
         except InputError as error:
             if path.exists():
                 raise InputError(f"the cached {path} is corrupt, and {error}") from None
@@ -46,12 +46,7 @@ def cached_record(name: str, fetch: Callable[[], Any], settings: OpenMLSettings)
 
 
 def _is_sound(path: Path, seal: Path) -> bool:
-    return path.is_file() and seal.is_file() and seal.read_bytes() == _checksum(path).encode()
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return path.is_file() and seal.is_file() and seal.read_bytes() == file_checksum(path).encode()
 
 
 def _safe(name: str) -> str:

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 ADDRESS = "METASELECT_FORK_SERVER"  # The environment variable through which jobs find it.
+ERROR_PREFIX = "Error: "  # The closing summary finds a job's failure by it.
 INTERRUPTED = 130
 
 
@@ -42,5 +43,7 @@ def hand_over(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except (OSError, IndexError):
-        print("Error: the job was killed, as happens when memory runs out.", file=sys.stderr)
+        print(
+            f"{ERROR_PREFIX}the job was killed, as happens when memory runs out.", file=sys.stderr
+        )
         return 1

@@ -15,7 +15,7 @@ import psutil
 
 from metaselect.errors import InputError
 from metaselect.study.jobs.job import Job
-from metaselect.study.launch.client import INTERRUPTED
+from metaselect.study.launch.client import ERROR_PREFIX, INTERRUPTED
 from metaselect.study.plan import JOBS, Plan
 from metaselect.study.store import Store
 
@@ -46,10 +46,10 @@ def run_job(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except (InputError, OSError) as error:
-        message = f"Error: {' '.join(str(error).splitlines())}"
+        message = f"{ERROR_PREFIX}{' '.join(str(error).splitlines())}"
     except Exception as error:
         traceback.print_exc()
-        message = f"Error: {rule} met a bug, {error!r}. Details: {store.log(rule, name)}"
+        message = f"{ERROR_PREFIX}{rule} met a bug, {error!r}. Details: {store.log(rule, name)}"
     else:
         return 0
     say(message)
