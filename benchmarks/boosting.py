@@ -13,7 +13,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from metaselect.classifiers import GradientBoosting
 from metaselect.data.load import load_file
-from metaselect.preprocessing import Encoder
+from metaselect.preprocessing.encoder import Encoder
 
 SHARED = {"learning_rate": 0.15, "max_depth": 6, "random_state": 0}
 MODELS = {

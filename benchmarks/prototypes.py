@@ -16,7 +16,7 @@ from sklvq.models import _base
 
 from metaselect.classifiers import LVQ, Kohonen
 from metaselect.data.load import load_file
-from metaselect.preprocessing import Encoder
+from metaselect.preprocessing.encoder import Encoder
 
 TABLES = ("wine", "sonar", "diabetes", "vehicle", "segment", "phoneme", "optdigits", "pendigits")
 PASSES = 10  # Over the rows: the default of sklvq and of our LVQ.

@@ -15,7 +15,7 @@ import pandas as pd
 from trees import corpus, fit_fold
 
 from metaselect.classifiers import CN2
-from metaselect.columns import count_levels, find_levels, to_codes
+from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 
 FOLDS = 3
 # Orange would take hours over the whole corpus.

@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 from common import DATA
 
-from metaselect.catalogue import STANDARD
+from metaselect.algorithms.catalogue import STANDARD
 from metaselect.data.load import load_file
 from metaselect.evaluation.api import evaluate
 

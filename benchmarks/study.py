@@ -121,7 +121,7 @@ def idle(folder):
 
 
 def plan(folder):
-    from metaselect.catalogue import STANDARD
+    from metaselect.algorithms.catalogue import STANDARD
 
     config = {"datasets": made_datasets(folder, 1000), "algorithms": [*STANDARD, "NB-Forward"]}
     print(f"planning 1,000 datasets x 30 algorithms: {snakemake(folder, '-n', **config):.1f} s")

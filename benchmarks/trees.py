@@ -19,9 +19,9 @@ from common import DATA, cpu_seconds
 from sklearn.ensemble import RandomForestClassifier
 
 from metaselect.classifiers import AC2, C45, CART, CN2, BayesTree, Cal5, IndCART, ITRule, NewId
-from metaselect.columns import find_levels, to_codes
 from metaselect.data.load import load_file
-from metaselect.preprocessing import Encoder
+from metaselect.preprocessing.columns import find_levels, to_codes
+from metaselect.preprocessing.encoder import Encoder
 
 FOLDS = 10
 WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from metaselect.advice.evidence import GROUPS, SHIPPED
-from metaselect.study.store import Store
+from metaselect.results.store import Store
 from metaselect.tables import read_csv, write_csv
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from metaselect.files import write_text
+from metaselect.base.files import write_text
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")

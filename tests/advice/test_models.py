@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 import skops.io
 
-from metaselect.advice.model import Model
-from metaselect.advice.model_file import load_model, save_model
-from metaselect.algorithms import from_catalogue
-from metaselect.catalogue import CATALOGUE
+from metaselect.algorithms.catalogue import CATALOGUE
+from metaselect.algorithms.spec import from_catalogue
 from metaselect.data.load import from_memory, load_file
 from metaselect.errors import InputError
+from metaselect.models.file import load_model, save_model
+from metaselect.models.model import Model
 
 # Written once, by the release that introduced the format. Never write them again.
 STORED = Path(__file__).with_name("models-v1")

@@ -14,7 +14,7 @@ from support.study import StudyFolder, blobs
 import metaselect
 from metaselect.advice.evidence import SHIPPED, read_evidence
 from metaselect.advice.forecast import measure
-from metaselect.catalogue import STANDARD
+from metaselect.algorithms.catalogue import STANDARD
 from metaselect.data.load import from_memory
 
 HANGS_ON_MORE_ROWS = """

@@ -9,8 +9,8 @@ import pytest
 from sklearn.datasets import make_classification
 
 from metaselect import classifiers
-from metaselect.catalogue import STANDARD
-from metaselect.preprocessing import Encoder
+from metaselect.algorithms.catalogue import STANDARD
+from metaselect.preprocessing.encoder import Encoder
 
 RANDOM = np.random.default_rng(0)
 

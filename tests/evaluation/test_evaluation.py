@@ -12,9 +12,9 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from metaselect.algorithms import AlgorithmSpec
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.data.dataset import Dataset, Split
-from metaselect.evaluation.algorithm import Algorithm
 from metaselect.evaluation.api import evaluate
 from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.protocol import Protocol

@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metaselect.preprocessing import MAX_INDICATORS, Encoder
+from metaselect.preprocessing.encoder import MAX_INDICATORS, Encoder
 from metaselect.tables import read_csv, write_csv
 
 

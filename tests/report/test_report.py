@@ -8,7 +8,7 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 
-from metaselect import canvas
+from metaselect.base import canvas
 from metaselect.errors import InputError
 from metaselect.report.latex import escape
 from metaselect.report.stage import write_report

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from support.reference import ROOT
 
-from metaselect.catalogue import STANDARD
+from metaselect.algorithms.catalogue import STANDARD
 from metaselect.errors import InputError
 from metaselect.study.config import read_config
 from metaselect.study.plan import make_plan

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from support.study import StudyFolder, blobs
 
-from metaselect.files import file_checksum
+from metaselect.base.files import file_checksum
 
 OWN_MODULE = """
 from sklearn.neighbors import KNeighborsClassifier

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from support.study import StudyFolder
 
-from metaselect.catalogue import STANDARD
+from metaselect.algorithms.catalogue import STANDARD
 
 
 def long_table(X, y):

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from metaselect.algorithms import AlgorithmSpec
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.errors import InputError
-from metaselect.evaluation.algorithm import Algorithm
 from metaselect.metalearning.table import MetaTable, read_results
-from metaselect.preprocessing import Imputation
-from metaselect.study.store import FORMAT
+from metaselect.preprocessing.encoder import Imputation
+from metaselect.results.store import FORMAT
 from metaselect.tables import read_csv
 
 SHIPPED = Path(__file__).with_name("knowledge")

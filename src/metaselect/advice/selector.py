@@ -12,10 +12,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from metaselect.advice.evidence import read_evidence
-from metaselect.advice.model import Model
 from metaselect.advice.recommendation import advise
 from metaselect.data.load import from_memory
 from metaselect.evaluation.fitting import Predictions
+from metaselect.models.model import Model
 
 
 class MetaSelectClassifier(ClassifierMixin, BaseEstimator):

@@ -14,8 +14,8 @@ from metaselect.advice.evidence import Evidence
 from metaselect.advice.forecast import Forecast
 from metaselect.advice.prior import starting_beliefs
 from metaselect.advice.race import Race
+from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.dataset import Dataset
-from metaselect.evaluation.algorithm import Algorithm
 from metaselect.evaluation.fitting import FoldResult, run_fold
 from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.losses import decide, example_costs

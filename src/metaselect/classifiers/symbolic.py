@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from metaselect.columns import Levels, count_levels
+from metaselect.preprocessing.columns import Levels, count_levels
 
 # Words one test from its attribute, its operator ("<=", ">", "=", "!=" or "in") and its value:
 # a float, the name of a nominal value, or for "in" a list of such names.

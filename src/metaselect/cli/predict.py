@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from metaselect.advice.model_file import load_model
+    from metaselect.models.file import load_model
     from metaselect.tables import to_csv
 
     if args.trust:

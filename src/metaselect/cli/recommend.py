@@ -48,8 +48,8 @@ def run(args: argparse.Namespace) -> None:
     )
     print(advice.to_json() if args.json else _as_text(advice), flush=True)
     if args.save:
-        from metaselect.advice.model import Model
-        from metaselect.advice.model_file import save_model
+        from metaselect.models.file import save_model
+        from metaselect.models.model import Model
 
         algorithm = evidence.algorithms[advice.chosen]
         save_model(Model.train(algorithm, dataset, evidence.imputation, args.seed), args.save)

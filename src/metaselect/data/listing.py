@@ -12,13 +12,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from metaselect.base.files import file_checksum
 from metaselect.data.builtins import find_builtin
 from metaselect.data.formats.text import require_file
 from metaselect.data.openml.records import suite_record
 from metaselect.data.sheet import read_sheet
 from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
 from metaselect.errors import InputError, did_you_mean
-from metaselect.files import file_checksum
 
 Placed = tuple[str, DatasetSpec]  # Where the user wrote a dataset, and the dataset.
 

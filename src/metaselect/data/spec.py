@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
-from metaselect.settings import Settings
+from metaselect.base.settings import Settings
 
 SOURCES = ("builtin", "path", "sheet", "openml", "openml_task", "openml_suite")
 

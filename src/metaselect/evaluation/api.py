@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from metaselect.algorithms import from_catalogue
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.spec import from_catalogue
 from metaselect.data.dataset import Dataset
-from metaselect.evaluation.algorithm import Algorithm
 from metaselect.evaluation.crossvalidation import cross_validate
 from metaselect.evaluation.losses import score
 from metaselect.evaluation.protocol import Protocol

@@ -7,7 +7,7 @@ from multiprocessing.connection import wait
 
 import psutil
 
-from metaselect.evaluation.algorithm import Algorithm
+from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation.fitting import FoldResult, run_fold
 from metaselect.evaluation.folds import Fold, prepare_folds
 from metaselect.evaluation.protocol import Protocol

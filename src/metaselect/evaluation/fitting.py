@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metaselect.evaluation.algorithm import Algorithm
+from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation.clock import working_seconds
 from metaselect.evaluation.folds import Fold
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.data.dataset import Dataset, Split
-from metaselect.preprocessing import Encoder, Imputation
+from metaselect.preprocessing.encoder import Encoder, Imputation
 
 KEPT_BYTES = 1 << 30  # Past this, a fold keeps its fitted preprocessing but not the matrices.
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from metaselect.settings import Settings
+from metaselect.base.settings import Settings
 
 Count = Annotated[int, Field(strict=True, gt=0)]
 APPLICABILITY_THRESHOLD = 8.0  # The Norm_error below which an algorithm applies, as in StatLog.

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.algorithm import Algorithm
+from metaselect.algorithms.algorithm import Algorithm
 
 
 def warm_up(algorithms: Iterable[Algorithm]) -> None:

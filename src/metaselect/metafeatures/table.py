@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.columns import count_levels, find_levels, to_codes
 from metaselect.data.dataset import Dataset
 from metaselect.metafeatures.order import fingerprints, rank
-from metaselect.preprocessing import Encoder
+from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
+from metaselect.preprocessing.encoder import Encoder
 
 
 class Table:

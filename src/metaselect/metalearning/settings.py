@@ -5,9 +5,9 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
 from metaselect.metalearning.catalogue import META_LEARNERS
-from metaselect.settings import Settings
 
 # Every evaluation has these two rows: the ends of the gap that the other learners try to close.
 SINGLE_BEST, ORACLE = "single_best", "oracle"

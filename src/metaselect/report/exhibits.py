@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from metaselect.files import write_text
+from metaselect.base.files import write_text
 from metaselect.report.latex import to_latex
 from metaselect.report.table import Table
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jinja2
 
-from metaselect.files import write_text
+from metaselect.base.files import write_text
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.results import Results
 from metaselect.report.sections import algorithms, clusters, records, selection

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from metaselect.base.files import atomic, write_text
 from metaselect.evaluation.fitting import Predictions
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
-from metaselect.files import atomic, write_text
 from metaselect.metafeatures.extract import GroupResult
-from metaselect.study.store import FORMAT
+from metaselect.results.store import FORMAT
 
 _DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error)
 

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
-from metaselect.files import file_checksum
+from metaselect.base.files import file_checksum
 from metaselect.study.checksums import key_of
 from metaselect.study.libraries import library_of
 

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from metaselect.algorithms import AlgorithmSpec
-from metaselect.catalogue import STANDARD
+from metaselect.algorithms.catalogue import STANDARD
+from metaselect.algorithms.spec import AlgorithmSpec
+from metaselect.base.settings import Settings
 from metaselect.data.listing import expand
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
 from metaselect.errors import InputError
@@ -20,7 +21,6 @@ from metaselect.metalearning.settings import (
     MetaEvaluation,
     MetaLearnerSpec,
 )
-from metaselect.settings import Settings
 
 
 class Config(Settings):

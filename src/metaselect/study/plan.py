@@ -4,18 +4,18 @@ import platform
 from pathlib import Path
 from typing import Any
 
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.base.files import file_checksum
+from metaselect.base.settings import Settings
 from metaselect.data.listing import fingerprint
 from metaselect.errors import InputError
-from metaselect.evaluation.algorithm import Algorithm
-from metaselect.files import file_checksum
 from metaselect.metafeatures.groups import GROUPS
 from metaselect.metalearning.catalogue import META_LEARNERS
-from metaselect.settings import Settings
+from metaselect.results.store import FORMAT, Store, job_name
 from metaselect.study.checksums import key_of
 from metaselect.study.code import OWN, Code, can_find, code_behind, source_checksum
 from metaselect.study.config import Config
 from metaselect.study.libraries import version_of
-from metaselect.study.store import FORMAT, Store, job_name
 
 JOBS = "metaselect.study.jobs"
 TEMPORAL = "metaselect.temporal"

@@ -11,8 +11,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from metaselect.base.files import write_text
 from metaselect.errors import InputError
-from metaselect.files import write_text
 from metaselect.study import preflight
 from metaselect.study.config import read_config
 from metaselect.study.launch.client import ERROR_PREFIX, start_server

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from metaselect.classifiers.bayes.likelihoods import Likelihoods
 from metaselect.classifiers.native import NativeClassifier
-from metaselect.columns import count_levels
+from metaselect.preprocessing.columns import count_levels
 
 
 class NaiveBayes(NativeClassifier):

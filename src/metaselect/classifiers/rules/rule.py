@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metaselect.classifiers.symbolic import Phrase
-from metaselect.columns import Levels
+from metaselect.preprocessing.columns import Levels
 
 # By operator. A missing value fails every test, so "!=" cannot be np.not_equal.
 COMPARISONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {

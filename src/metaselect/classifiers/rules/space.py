@@ -5,7 +5,7 @@ import numpy as np
 from metaselect.classifiers.rules.rule import Condition
 from metaselect.classifiers.rules.search import OPERATORS, Search, best_conditions
 from metaselect.classifiers.symbolic import testable
-from metaselect.columns import Levels
+from metaselect.preprocessing.columns import Levels
 
 MAX_BINS = 256  # Per numeric attribute. With more distinct values, cuts fall at quantiles.
 

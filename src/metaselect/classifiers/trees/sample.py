@@ -6,7 +6,7 @@ from sklearn.utils import check_random_state
 from metaselect.classifiers.symbolic import testable
 from metaselect.classifiers.trees.growth import Growth, grow_nodes
 from metaselect.classifiers.trees.tree import Tree
-from metaselect.columns import Levels, count_levels
+from metaselect.preprocessing.columns import Levels, count_levels
 
 
 class Sample:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from metaselect.base.files import atomic, file_checksum, write_text
 from metaselect.data.spec import OpenMLSettings
 from metaselect.errors import InputError
-from metaselect.files import atomic, file_checksum, write_text
 
 LAYOUT = "v1"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metaselect import canvas
+from metaselect.base import canvas
 
 MAX_MEASURES = 20
 

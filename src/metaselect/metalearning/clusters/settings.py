@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from metaselect.settings import Settings
+from metaselect.base.settings import Settings
 
 
 class ClusterSettings(Settings):

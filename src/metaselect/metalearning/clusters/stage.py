@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metaselect.files import write_text
+from metaselect.base.files import write_text
 from metaselect.metalearning.clusters.kmeans import MIN_PER_CLUSTER, Clustering, cluster
 from metaselect.metalearning.clusters.settings import ClusterSettings
 from metaselect.metalearning.scaling import RankScaler

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from metaselect.files import write_text
+from metaselect.base.files import write_text
 from metaselect.metalearning.selection.holdout import assign_folds
 from metaselect.metalearning.table import MetaTable
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from metaselect import canvas
+from metaselect.base import canvas
 from metaselect.report.comparison import Comparison
 
 ROW, BAR = 0.2, 0.075  # Inches down the page, per name and per bar.

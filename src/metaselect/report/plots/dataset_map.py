@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from metaselect import canvas
+from metaselect.base import canvas
 from metaselect.report.plots.point_labels import label_points
 
 MAX_NAMES = 45

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from metaselect import canvas
+from metaselect.base import canvas
 
 # Blue is applicable and orange is not. The last is for a run with no result.
 COLOURS = ("#14558f", "#6aaed6", "#b3d3e8", "#e3eef7", "#fde3c8", "#fbb673", "#e8833a", "#c9ced4")

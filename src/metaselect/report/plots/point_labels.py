@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from metaselect import canvas
+from metaselect.base import canvas
 
 SIZE, DOT = 7.5, 3.0  # Points: the type, and the room that a marker needs.
 NEAR = 5.0

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from metaselect import canvas
+from metaselect.base import canvas
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
 
 ROW = 0.25  # Inches.

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from metaselect import canvas
+from metaselect.base import canvas
 from metaselect.report.comparison import LEVEL
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.plots.dataset_map import plot_dataset_map

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from metaselect.files import write_text
+from metaselect.base.files import write_text
 from metaselect.report.stage import write_report
 from metaselect.study.jobs.job import Job
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from metaselect.base.files import write_text
 from metaselect.evaluation.ranking import applicability, error_table
-from metaselect.files import write_text
 from metaselect.study.config import Config
 from metaselect.study.jobs.job import Job
 from metaselect.tables import write_csv

@@ -14,10 +14,10 @@ from pathlib import Path
 import psutil
 
 from metaselect.errors import InputError
+from metaselect.results.store import Store
 from metaselect.study.jobs.job import Job
 from metaselect.study.launch.client import ERROR_PREFIX, INTERRUPTED
 from metaselect.study.plan import JOBS, Plan
-from metaselect.study.store import Store
 
 
 def run_job(arguments: list[str]) -> int:

@@ -5,10 +5,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from metaselect.catalogue import CATALOGUE, Entry
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.catalogue import CATALOGUE, Entry
+from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
-from metaselect.evaluation.algorithm import Algorithm
-from metaselect.settings import Settings
 
 
 class AlgorithmSpec(Settings):

@@ -5,7 +5,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from metaselect.columns import count_levels, find_levels, to_codes
+from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 
 Imputation = Literal["simple", "knn"]
 

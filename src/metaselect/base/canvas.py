@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from metaselect.files import atomic
+from metaselect.base.files import atomic
 
 INK, GREY, FAINT = "#1f2933", "#7b8794", "#e4e7eb"
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.

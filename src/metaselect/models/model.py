@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.attributes import kinds_of
 from metaselect.data.dataset import Dataset
 from metaselect.data.load import read_like, read_series_like
 from metaselect.data.series import channel_kinds, check_alike
 from metaselect.errors import InputError
-from metaselect.evaluation.algorithm import Algorithm
 from metaselect.evaluation.fitting import Fitted, Predictions, fit
 from metaselect.evaluation.folds import Preparation
 from metaselect.evaluation.losses import decide
-from metaselect.preprocessing import Imputation
+from metaselect.preprocessing.encoder import Imputation
 
 
 @dataclass

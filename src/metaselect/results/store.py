@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from metaselect.files import write_text
+from metaselect.base.files import write_text
 
 FORMAT = 1  # Of everything in a results folder.
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import skops.io
 
-from metaselect.advice.model import Model
+from metaselect.base.files import atomic
 from metaselect.errors import InputError
-from metaselect.files import atomic
+from metaselect.models.model import Model
 
 FORMAT = 1
 

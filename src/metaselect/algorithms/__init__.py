@@ -1,0 +1,1 @@
+"""What a config can name as an algorithm, and how a name becomes an estimator."""

@@ -1,0 +1,1 @@
+"""Files, settings and figures: what every layer needs, and knows nothing of the subject."""

@@ -1,0 +1,1 @@
+"""Sampling, distances and transforms that several layers share."""

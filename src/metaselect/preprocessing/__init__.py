@@ -1,0 +1,1 @@
+"""What stands between a typed table and an estimator, learnt from training rows alone."""
