@@ -22,9 +22,10 @@ from sklearn.pipeline import make_pipeline
 from metaselect.data.spec import OpenMLSettings
 from metaselect.metafeatures.groups import GROUPS
 from metaselect.metalearning.catalogue import DEFAULT
+from metaselect.metalearning.forecast import forecast
 from metaselect.metalearning.imported import read_imported
-from metaselect.metalearning.outlook import outlook
 from metaselect.metalearning.selection.comparison import compare
+from metaselect.metalearning.selection.outputs import write_selection
 from metaselect.metalearning.selection.scores import hindsight_regret
 from metaselect.metalearning.selection.summary import summarise
 from metaselect.metalearning.settings import (
@@ -33,9 +34,8 @@ from metaselect.metalearning.settings import (
     MetaEvaluation,
     MetaLearnerSpec,
 )
-from metaselect.metalearning.stage import write_selection
 from metaselect.metalearning.table import read_results
-from metaselect.metalearning.targets import complete
+from metaselect.metalearning.targets import impute
 
 SHIPPED = ROOT / "src" / "metaselect" / "advice" / "knowledge"
 ADVICE_GROUPS = ["statlog", "general", "landmarking"]
@@ -61,7 +61,7 @@ class ForestRegression:
 
     def fit(self, table):
         self.algorithms = table.losses.columns
-        self.model.fit(table.features.clip(-1e30, 1e30), complete(table.losses.to_numpy()))
+        self.model.fit(table.features.clip(-1e30, 1e30), impute(table.losses.to_numpy()))
         return self
 
     def predict(self, features):
@@ -113,26 +113,26 @@ def calibration(table):
     forecasts, unlike = [], []
     for name, family in table.families.items():
         others = table.take((table.families != family).to_numpy())
-        found = outlook(others, table.features.loc[name], table.threshold)
+        found = forecast(others, table.features.loc[name], table.threshold)
         usual = (others.norm_errors < table.threshold).sum() / others.norm_errors.count()
         actual = table.norm_errors.loc[name]
         forecasts.append(found.ranking.assign(norm_error=actual, usual=usual).dropna())
         unlike.append(found.unlike)
     runs = pd.concat(forecasts).eval(f"applicable = norm_error < {table.threshold}")
-    for forecast, outcome, edges in (
+    for stated, outcome, edges in (
         ("chance_applicable", "applicable", [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]),
         ("expected_norm_error", "norm_error", [0, 1, 2, 4, 8, 16, 64, np.inf]),
     ):
-        bands = runs.groupby(pd.cut(runs[forecast], edges))
-        show("Held-out forecasts", bands[[forecast, outcome]].mean().assign(runs=bands.size()))
+        bands = runs.groupby(pd.cut(runs[stated], edges))
+        show("Held-out forecasts", bands[[stated, outcome]].mean().assign(runs=bands.size()))
     brier = runs[["chance_applicable", "usual"]].sub(runs["applicable"], axis=0).pow(2).mean()
     print("Brier score {:.3f}; of each algorithm's usual rate {:.3f}".format(*brier))
     print(f"Unlike all others: {table.families.index[unlike].tolist()}")
 
 
 def cost(table):
-    seconds, _ = cpu_seconds(lambda: outlook(table, table.features.iloc[0], table.threshold), 3)
-    print(f"\nOne outlook: {seconds:.3f} CPU-seconds")
+    seconds, _ = cpu_seconds(lambda: forecast(table, table.features.iloc[0], table.threshold), 3)
+    print(f"\nOne forecast: {seconds:.3f} CPU-seconds")
     for size in (40, len(table.losses)):
         part = table.take(np.arange(len(table.losses))[:size])
         with tempfile.TemporaryDirectory() as folder:

@@ -15,11 +15,11 @@ import pandas as pd
 import yaml
 from common import DATA, ROOT
 
+from metaselect.metalearning.clusters.analysis import RESTARTS
 from metaselect.metalearning.clusters.kmeans import cluster
-from metaselect.metalearning.clusters.stage import RESTARTS
 from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.table import read_results
-from metaselect.report.comparison import compare
+from metaselect.report.rank_tests import compare
 from metaselect.study.project import create_study
 from metaselect.tables import read_csv
 

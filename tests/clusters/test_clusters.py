@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from metaselect.metalearning.clusters.analysis import write_clusters
 from metaselect.metalearning.clusters.association import algorithms_by_cluster, best_j
 from metaselect.metalearning.clusters.learner import NearestCluster
 from metaselect.metalearning.clusters.settings import ClusterSettings
-from metaselect.metalearning.clusters.stage import write_clusters
-from metaselect.metalearning.clusters.statistics import holm, ranks
+from metaselect.metalearning.ranks import holm, ranks
 from metaselect.metalearning.table import MetaTable
 from metaselect.tables import read_csv
 

@@ -9,17 +9,17 @@ from pydantic import ValidationError
 from support.metatables import planted, with_gaps, with_losses
 
 from metaselect.errors import InputError
-from metaselect.metalearning.catalogue import DEFAULT, META_LEARNERS, make
+from metaselect.metalearning.catalogue import DEFAULT, META_LEARNERS
 from metaselect.metalearning.landmarks import LandmarkMixture, find_landmarks
 from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.settings import ImportedTable, MetaLearnerSpec
-from metaselect.metalearning.targets import complete
+from metaselect.metalearning.targets import impute
 
 BASELINES = ("single_best", "average_rank")
 
 
 def fitted(name, table):
-    return make(MetaLearnerSpec(name=name), seed=0).fit(table)
+    return MetaLearnerSpec(name=name).build(0).fit(table)
 
 
 @pytest.mark.parametrize("name", [name for name in META_LEARNERS if name not in BASELINES])
@@ -115,7 +115,7 @@ def test_a_gap_is_filled_from_its_row_and_its_column():
     values = np.add.outer(np.arange(20.0), [0, 1, 5])
     gappy = values.copy()
     gappy[10, 2] = np.nan
-    assert complete(gappy)[10, 2] == pytest.approx(values[10, 2], abs=0.3)
+    assert impute(gappy)[10, 2] == pytest.approx(values[10, 2], abs=0.3)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_wrong_spec_is_refused_with_the_fix(given, message):
 
 def test_a_spec_survives_being_dumped():
     spec = MetaLearnerSpec(name="deep", estimator="tree", params={"max_depth": 9})
-    learner = make(MetaLearnerSpec.model_validate(spec.model_dump()), seed=3)
+    learner = MetaLearnerSpec.model_validate(spec.model_dump()).build(3)
     assert (learner.max_depth, learner.random_state) == (9, 3)
 
 
@@ -147,7 +147,7 @@ def test_a_spec_survives_being_dumped():
 )
 def test_a_learner_that_cannot_be_built_is_an_input_error(spec, message):
     with pytest.raises(InputError, match=message):
-        make(MetaLearnerSpec(**spec), seed=0)
+        MetaLearnerSpec(**spec).build(0)
 
 
 @pytest.mark.parametrize("given", [{}, {"openml": 566, "aslib": "folder"}])

@@ -14,9 +14,9 @@ from metaselect.metalearning.learners.single_best import SingleBest
 from metaselect.metalearning.selection.budget import loss_curve
 from metaselect.metalearning.selection.comparison import compare
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
+from metaselect.metalearning.selection.outputs import COLUMNS, write_selection
 from metaselect.metalearning.selection.scores import choices, rank_correlation
 from metaselect.metalearning.settings import MetaEvaluation, MetaLearnerSpec
-from metaselect.metalearning.stage import COLUMNS, write_selection
 from metaselect.tables import read_csv
 
 QUICK = MetaEvaluation(bootstrap=200, permutations=0)

@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 from metaselect.evaluation.ranking import error_table
+from metaselect.metalearning.clusters.analysis import write_clusters
 from metaselect.metalearning.clusters.settings import ClusterSettings
-from metaselect.metalearning.clusters.stage import write_clusters
+from metaselect.metalearning.selection.outputs import write_selection
 from metaselect.metalearning.settings import MetaEvaluation, MetaLearnerSpec
-from metaselect.metalearning.stage import write_selection
 from metaselect.metalearning.table import read_results
-from metaselect.report.stage import write_report
+from metaselect.report.study_page import write_report
 from metaselect.tables import write_csv
 
 AWKWARD = [

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from metaselect.report.stage import write_report
+from metaselect.report.study_page import write_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [

@@ -11,7 +11,7 @@ import pytest
 from metaselect.base import canvas
 from metaselect.errors import InputError
 from metaselect.report.latex import escape
-from metaselect.report.stage import write_report
+from metaselect.report.study_page import write_report
 from metaselect.tables import read_csv, write_csv
 
 

@@ -10,12 +10,12 @@ from metaselect.advice.timing import Timing
 from metaselect.data.dataset import Dataset
 from metaselect.evaluation.splits import stratified_sample
 from metaselect.metafeatures.extract import extract
-from metaselect.metalearning.outlook import Outlook, outlook
+from metaselect.metalearning import forecast as metalevel
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    outlook: Outlook
+    outlook: metalevel.Forecast
     features: pd.Series
     timing: Timing
 
@@ -37,5 +37,5 @@ def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
 
 
 def forecast(features: pd.Series, evidence: Evidence) -> Forecast:
-    seen = outlook(evidence.table, features, evidence.threshold)
+    seen = metalevel.forecast(evidence.table, features, evidence.threshold)
     return Forecast(seen, features, Timing(evidence))

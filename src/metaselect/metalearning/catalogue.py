@@ -1,14 +1,4 @@
-"""The meta-learners that a config can name. Planning reads this table, so it imports none."""
-
-import inspect
-import pkgutil
-from typing import TYPE_CHECKING
-
-from metaselect.errors import InputError
-
-if TYPE_CHECKING:
-    from metaselect.metalearning.settings import MetaLearnerSpec
-    from metaselect.metalearning.table import MetaLearner
+"""The meta-learners that a config can name, by import path, so that reading it imports none."""
 
 _OWN = "metaselect.metalearning.learners"
 
@@ -26,20 +16,3 @@ META_LEARNERS: dict[str, str] = {
 }
 
 DEFAULT = "gaussian_process"
-
-
-def make(spec: "MetaLearnerSpec", seed: int) -> "MetaLearner":
-    """An unfitted meta-learner. One that takes a `random_state` is given the seed."""
-    place = f"meta_learners ({spec.name})"
-    try:
-        build = pkgutil.resolve_name(spec.estimator)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(
-            f"{place}: cannot import {spec.estimator}: {error}. "
-            "Give the path of an installed class, as in package.module.Class."
-        ) from error
-    try:
-        seeded = "random_state" in inspect.signature(build).parameters
-        return build(**({"random_state": seed} if seeded else {}) | spec.params)
-    except TypeError as error:
-        raise InputError(f"{place}: {error}. Check its params.") from error

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.optimize import nnls
 
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import complete
+from metaselect.metalearning.targets import impute
 
 MIN_KNOWN = 0.8  # The share of the datasets on which a landmark must be defined.
 MIN_CORRELATION = 0.5
@@ -53,8 +53,8 @@ class LandmarkMixture:
         # Costs or log-losses may pass 1, where the arcsine would make them all alike.
         self.unit_ = max(1.0, np.nanmax(losses))
         self.usual_ = np.nanmean(_to_angle(landmarks.to_numpy(dtype=float)), axis=0)
-        marks, targets = self._angles(landmarks), _to_angle(complete(losses) / self.unit_)
-        fits = [_robust_mixture(marks, target) for target in targets.T]
+        angles, targets = self._angles(landmarks), _to_angle(impute(losses) / self.unit_)
+        fits = [_robust_mixture(angles, target) for target in targets.T]
         self.weights_ = np.column_stack([weights for weights, _ in fits])
         self.offsets_ = np.array([offset for _, offset in fits])
         misses = targets - self._forecast(landmarks)
@@ -85,18 +85,18 @@ def _to_angle(rates: np.ndarray) -> np.ndarray:
     return np.arcsin(np.sqrt(np.clip(rates, 0, 1)))
 
 
-def _robust_mixture(marks: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
+def _robust_mixture(angles: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
     """Weights and a constant, by least squares with Huber's reweighting of the datasets."""
-    count = marks.shape[1]
+    count = angles.shape[1]
     constraints = np.vstack([np.full(count, SUM_WEIGHT), RIDGE**0.5 * np.eye(count)])
     wanted = np.append(SUM_WEIGHT, np.zeros(count))
-    trust = np.ones(len(target))
+    huber = np.ones(len(target))
     for _ in range(REWEIGHTINGS):
-        centre, level, root = trust @ marks / trust.sum(), trust @ target / trust.sum(), trust**0.5
+        centre, level, root = huber @ angles / huber.sum(), huber @ target / huber.sum(), huber**0.5
         weights, _ = nnls(
-            np.vstack([(marks - centre) * root[:, None], constraints]),
+            np.vstack([(angles - centre) * root[:, None], constraints]),
             np.append((target - level) * root, wanted),
         )
-        misses = np.abs(target - level - (marks - centre) @ weights)
-        trust = 1 / np.maximum(1, misses / (1.5 * np.median(misses) + 1e-9))
+        misses = np.abs(target - level - (angles - centre) @ weights)
+        huber = 1 / np.maximum(1, misses / (1.5 * np.median(misses) + 1e-9))
     return weights, level - centre @ weights

@@ -1,13 +1,18 @@
 """The config's meta-level sections. Planning loads them, so they import no numerical library."""
 
+import inspect
+import pkgutil
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
 from metaselect.base.settings import Settings
-from metaselect.errors import did_you_mean
+from metaselect.errors import InputError, did_you_mean
 from metaselect.metalearning.catalogue import META_LEARNERS
+
+if TYPE_CHECKING:
+    from metaselect.metalearning.table import MetaLearner
 
 # Every evaluation has these two rows: the ends of the gap that the other learners try to close.
 SINGLE_BEST, ORACLE = "single_best", "oracle"
@@ -44,6 +49,22 @@ class MetaLearnerSpec(Settings):
         if path == ORACLE and name != ORACLE:
             raise ValueError(f"the oracle cannot be renamed. List it as {ORACLE!r}.")
         return given | {"estimator": path}
+
+    def build(self, seed: int) -> "MetaLearner":
+        """An unfitted meta-learner. One that takes a `random_state` is given the seed."""
+        place = f"meta_learners ({self.name})"
+        try:
+            factory = pkgutil.resolve_name(self.estimator)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(
+                f"{place}: cannot import {self.estimator}: {error}. "
+                "Give the path of an installed class, as in package.module.Class."
+            ) from error
+        try:
+            seeded = "random_state" in inspect.signature(factory).parameters
+            return factory(**({"random_state": seed} if seeded else {}) | self.params)
+        except TypeError as error:
+            raise InputError(f"{place}: {error}. Check its params.") from error
 
 
 DEFAULT_META_LEARNERS = [MetaLearnerSpec(name=name) for name in META_LEARNERS]

@@ -16,7 +16,7 @@ def standard_errors_behind(errors: np.ndarray, tested: np.ndarray) -> np.ndarray
     return regrets(errors) / np.sqrt(best * (1 - best) / tested)[:, None]
 
 
-def ranks(losses: np.ndarray) -> np.ndarray:
+def scaled_ranks(losses: np.ndarray) -> np.ndarray:
     """Mid-ranks within each row, between 0 and 1 however many results the row has."""
     places = pd.DataFrame(losses).rank(axis=1).to_numpy()
     return (places - 0.5) / np.maximum((~np.isnan(losses)).sum(axis=1, keepdims=True), 1)
@@ -34,7 +34,7 @@ def soft_regrets(losses: np.ndarray, unit: float) -> np.ndarray:
     return np.log1p(regrets(losses) / unit)
 
 
-def complete(values: np.ndarray) -> np.ndarray:
+def impute(values: np.ndarray) -> np.ndarray:
     """Each gap filled with the level of its dataset plus the usual offset of its algorithm.
 
     For fitting only: no filled value is ever scored. An algorithm with no result comes last.
@@ -52,12 +52,13 @@ def complete(values: np.ndarray) -> np.ndarray:
     return np.where(known, values, np.where(known.any(axis=0), guesses, 2 * high - low + 1))
 
 
-def standings(losses: np.ndarray) -> np.ndarray:
-    """How each algorithm stands on each dataset, with no gaps. Lower is better."""
-    return blend(complete(soft_regrets(losses, typical_regret(losses))), complete(ranks(losses)))
+def relative_losses(losses: np.ndarray) -> np.ndarray:
+    """Each algorithm's loss relative to its rivals' on a dataset, with no gaps."""
+    soft = soft_regrets(losses, typical_regret(losses))
+    return regret_and_rank(impute(soft), impute(scaled_ranks(losses)))
 
 
-def blend(soft: np.ndarray, ranked: np.ndarray) -> np.ndarray:
+def regret_and_rank(soft: np.ndarray, ranked: np.ndarray) -> np.ndarray:
     """Soft regret and rank with about equal spread, centred on each dataset.
 
     Regret tells how much a wrong choice costs, and rank still tells the leaders apart on a dataset
@@ -71,5 +72,5 @@ def log_norm_errors(norm_errors: pd.DataFrame, losses: pd.DataFrame) -> np.ndarr
     """log(1 + Norm_error), complete. Soft regret stands in where a table has no Norm_error."""
     values = norm_errors.to_numpy(dtype=float)
     if np.isnan(values).all():
-        return complete(soft_regrets(losses.to_numpy(), typical_regret(losses.to_numpy())))
-    return complete(np.log1p(values))
+        return impute(soft_regrets(losses.to_numpy(), typical_regret(losses.to_numpy())))
+    return impute(np.log1p(values))

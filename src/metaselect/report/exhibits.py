@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from metaselect.base.files import write_text
+from metaselect.report.formatting import FormattedTable
 from metaselect.report.latex import to_latex
-from metaselect.report.table import Table
 
 
 class Exhibits:
@@ -17,7 +17,7 @@ class Exhibits:
         self.folder = folder
         self.written: list[Path] = []
         self.figures: dict[str, str] = {}  # As data URIs, in which an SVG can run no script.
-        self.tables: dict[str, Table] = {}
+        self.tables: dict[str, FormattedTable] = {}
 
     def draw(self, name: str, wanted: bool, plot: Callable[..., Path], *data: Any) -> None:
         if wanted:
@@ -31,7 +31,7 @@ class Exhibits:
         encoded = base64.b64encode(self._figure_path(name).read_bytes()).decode()
         self.figures[name] = f"data:image/svg+xml;base64,{encoded}"
 
-    def add(self, table: Table) -> None:
+    def add(self, table: FormattedTable) -> None:
         path = self.folder / "tables" / f"{table.name}.tex"
         if table.rows:
             self.tables[table.name] = table

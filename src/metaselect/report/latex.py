@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from metaselect.report.table import Table
+from metaselect.report.formatting import FormattedTable
 
 PAGE_WIDTH = 95  # Characters. A wider table continues in further parts.
 
@@ -34,7 +34,7 @@ def escape(text: str) -> str:
     return re.sub("-(?=-)", "-\0", one_line).translate(_ESCAPES).replace("\0", "{}")
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: FormattedTable) -> str:
     """A `longtable` for each part of the table that fits across a page."""
     blocks = ["% Needs \\usepackage{booktabs,longtable}"]
     for part, columns in enumerate(_parts(table)):
@@ -57,7 +57,7 @@ def to_latex(table: Table) -> str:
     return "\n".join(blocks) + "\n"
 
 
-def _parts(table: Table) -> list[list[int]]:
+def _parts(table: FormattedTable) -> list[list[int]]:
     """The columns of each part. Every part repeats the first."""
     widths = [
         2 + max(len(heading), *(len(row[j][0]) for row in table.rows))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from metaselect.errors import InputError, did_you_mean
-from metaselect.metalearning.catalogue import META_LEARNERS, make
+from metaselect.metalearning.catalogue import META_LEARNERS
 from metaselect.study.config import Config
 
 MISTAKE = 65  # The exit status, which no crash of the user's code is likely to share.
@@ -33,7 +33,7 @@ def checks(config: Config) -> list[Check]:
         is_own = "." in learner.estimator and learner.estimator not in META_LEARNERS.values()
         if learner.params or is_own:
             place = f"meta_learners[{position}] ({learner.name})"
-            found.append((place, learner.estimator, learner.params, partial(make, learner, 0)))
+            found.append((place, learner.estimator, learner.params, partial(learner.build, 0)))
     return found
 
 

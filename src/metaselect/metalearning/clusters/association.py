@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from metaselect.metalearning.clusters.statistics import holm, ranks, winners
+from metaselect.metalearning.ranks import holm, ranks, winners
 from metaselect.metalearning.table import MetaTable
 
 SHUFFLES = 999

@@ -5,7 +5,7 @@ from typing import Self
 import pandas as pd
 
 from metaselect.metalearning.clusters.kmeans import cluster
-from metaselect.metalearning.clusters.statistics import ranks
+from metaselect.metalearning.ranks import ranks
 from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.table import MetaTable
 
@@ -15,6 +15,11 @@ class NearestCluster:
 
     Scaling, k and the clusters all come from the training datasets. Where they are too few to
     cluster, they form one cluster, and the scores are the average ranks.
+
+    References
+    ----------
+    Kadioglu, Malitsky, Sellmann and Tierney (2010). ISAC: instance-specific algorithm
+    configuration. ECAI.
     """
 
     def __init__(

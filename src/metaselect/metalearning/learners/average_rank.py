@@ -3,11 +3,17 @@
 import numpy as np
 
 from metaselect.metalearning.learners.single_best import SingleBest
-from metaselect.metalearning.targets import ranks
+from metaselect.metalearning.targets import scaled_ranks
 
 
 class AverageRank(SingleBest):
-    """Orders the algorithms by their mean rank on the training datasets."""
+    """Orders the algorithms by their mean rank on the training datasets.
+
+    References
+    ----------
+    Brazdil and Soares (2000). A comparison of ranking methods for classification algorithm
+    selection. ECML.
+    """
 
     def _measure(self, losses: np.ndarray) -> np.ndarray:
-        return ranks(losses)
+        return scaled_ranks(losses)

@@ -5,11 +5,16 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from metaselect.metalearning.learners.base import ScaledLearner
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import standings
+from metaselect.metalearning.targets import relative_losses
 
 
 class Forest(ScaledLearner):
-    """Extremely randomised trees, each predicting the standing of all the algorithms at once."""
+    """Extremely randomised trees, each predicting all the algorithms' relative losses at once.
+
+    References
+    ----------
+    Geurts, Ernst and Wehenkel (2006). Extremely randomized trees. Machine Learning 63.
+    """
 
     def __init__(self, n_trees: int = 50, min_leaf: int = 2, random_state: int = 0) -> None:
         self.n_trees = n_trees
@@ -22,7 +27,7 @@ class Forest(ScaledLearner):
             min_samples_leaf=self.min_leaf,
             max_features=0.3,
             random_state=self.random_state,
-        ).fit(points, standings(table.losses.to_numpy()))
+        ).fit(points, relative_losses(table.losses.to_numpy()))
 
     def _predict(self, points: np.ndarray) -> np.ndarray:
         return self.model_.predict(points)

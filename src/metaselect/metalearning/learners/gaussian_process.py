@@ -1,4 +1,4 @@
-"""Gaussian-process regression of how the algorithms stand."""
+"""Gaussian-process regression of the algorithms' relative losses."""
 
 from typing import Self
 
@@ -9,7 +9,12 @@ from metaselect.metalearning.geometry import mean_squared_differences
 from metaselect.metalearning.landmarks import LandmarkMixture, find_landmarks, log_ratios
 from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import blend, soft_regrets, standings, typical_regret
+from metaselect.metalearning.targets import (
+    regret_and_rank,
+    relative_losses,
+    soft_regrets,
+    typical_regret,
+)
 
 # How fast the covariance of two datasets falls as their measures and their landmarks differ.
 MEASURE_DECAY, LANDMARK_DECAY = 0.5, 0.3
@@ -22,6 +27,13 @@ class GaussianProcess:
 
     Two datasets are similar if the same landmarks lead on both, and more so if their other measures
     agree as well. A larger `noise` leans more on the algorithms' overall order.
+
+    References
+    ----------
+    Rasmussen and Williams (2006). Gaussian Processes for Machine Learning, chapter 2. MIT Press.
+
+    Pfahringer, Bensusan and Giraud-Carrier (2000). Meta-learning by landmarking various learning
+    algorithms. ICML.
     """
 
     def __init__(self, noise: float = 0.6) -> None:
@@ -42,15 +54,15 @@ class GaussianProcess:
         covariance = self._kernel(*self.points_) + self.noise * np.eye(len(losses))
         self.precision_ = np.linalg.inv(covariance)
 
-        targets, forecast = standings(losses), self._landmark_standings(features)
+        targets, forecast = relative_losses(losses), self._landmark_relative_losses(features)
         # The share of the variance that the forecast explains. Weak landmarks earn little say.
         unexplained = (targets - forecast).var(axis=0).sum() / (targets.var(axis=0).sum() + 1e-12)
-        self.trust_ = max(0.0, 1 - unexplained)
-        self.weights_ = self.precision_ @ (targets - self.trust_ * forecast)
+        self.explained_ = max(0.0, 1 - unexplained)
+        self.weights_ = self.precision_ @ (targets - self.explained_ * forecast)
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
-        start = self.trust_ * self._landmark_standings(features)
+        start = self.explained_ * self._landmark_relative_losses(features)
         scores = start + self.kernel(features) @ self.weights_
         return pd.DataFrame(scores, features.index, self.algorithms_)
 
@@ -64,11 +76,11 @@ class GaussianProcess:
             return np.zeros((len(features), len(self.algorithms_)))
         return self.mixture_.losses(self._landmarks(features))
 
-    def _landmark_standings(self, features: pd.DataFrame) -> np.ndarray:
+    def _landmark_relative_losses(self, features: pd.DataFrame) -> np.ndarray:
         behind = soft_regrets(self.landmark_losses(features), self.unit_)
         if self.mixture_ is None:
             return behind
-        return blend(behind, self.mixture_.ranks(self._landmarks(features)))
+        return regret_and_rank(behind, self.mixture_.ranks(self._landmarks(features)))
 
     def _landmarks(self, features: pd.DataFrame) -> pd.DataFrame:
         return features.reindex(columns=self.landmarks_)

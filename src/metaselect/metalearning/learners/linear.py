@@ -9,7 +9,12 @@ from metaselect.metalearning.targets import log_norm_errors
 
 
 class Linear(ScaledLearner):
-    """Ridge regression of log(1 + Norm_error), with one penalty chosen by leave-one-out."""
+    """Ridge regression of log(1 + Norm_error), with one penalty chosen by leave-one-out.
+
+    References
+    ----------
+    Gama and Brazdil (1995). Characterization of classification algorithms. EPIA.
+    """
 
     def _fit(self, points: np.ndarray, table: MetaTable) -> None:
         targets = log_norm_errors(table.norm_errors, table.losses)

@@ -9,7 +9,13 @@ from metaselect.metalearning.targets import log_norm_errors
 
 
 class Nearest(ScaledLearner):
-    """The mean of log(1 + Norm_error) over the `k` training datasets most like the new one."""
+    """The mean of log(1 + Norm_error) over the `k` training datasets most like the new one.
+
+    References
+    ----------
+    Brazdil, Soares and Pinto da Costa (2003). Ranking learning algorithms: using IBL and meta-
+    learning on accuracy and time results. Machine Learning 50.
+    """
 
     def __init__(self, k: int = 5) -> None:
         self.k = k

@@ -15,6 +15,11 @@ class Pairwise(ScaledLearner):
 
     The inputs are the leading principal components of the meta-features. An algorithm's score is
     the number of others expected to beat it.
+
+    References
+    ----------
+    Xu, Hutter, Hoos and Leyton-Brown (2012). Evaluating component solver contributions to
+    portfolio-based algorithm selectors. SAT. Their cost-sensitive pairwise models are forests.
     """
 
     def __init__(self, components: int = 10, penalty: float = 3.0) -> None:

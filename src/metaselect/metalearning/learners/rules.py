@@ -8,7 +8,7 @@ import pandas as pd
 from metaselect.classifiers.symbolic import plain_phrase
 from metaselect.classifiers.trees.c45 import C45
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import complete, ranks
+from metaselect.metalearning.targets import impute, scaled_ranks
 
 APPLICABLE, NON_APPLICABLE = "Applicable", "Non Applicable"
 
@@ -17,7 +17,12 @@ class ApplicabilityRules:
     """A C4.5 tree per algorithm that tells whether its Norm_error is below the threshold.
 
     The algorithms judged applicable score below 1, and the others above. Average rank orders each
-    of the two groups. After Brazdil, Gama and Henery (1994).
+    of the two groups.
+
+    References
+    ----------
+    Brazdil, Gama and Henery (1994). Characterizing the applicability of classification algorithms
+    using meta-level learning. ECML.
     """
 
     def __init__(self, confidence: float = 0.1, min_leaf: int = 4) -> None:
@@ -28,7 +33,7 @@ class ApplicabilityRules:
         if table.norm_errors.isna().all(axis=None):
             raise ValueError("the table has no Norm_error, so applicability is undefined")
         self.measures_, self.algorithms_ = table.features.columns, table.losses.columns
-        self.order_ = complete(ranks(table.losses.to_numpy())).mean(axis=0).argsort().argsort()
+        self.order_ = impute(scaled_ranks(table.losses.to_numpy())).mean(axis=0).argsort().argsort()
         values = self._values(table.features)
         self.trees_: list[C45 | None] = []
         for norm_errors in table.norm_errors.to_numpy().T:

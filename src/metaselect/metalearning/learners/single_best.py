@@ -6,15 +6,21 @@ import numpy as np
 import pandas as pd
 
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import complete, regrets
+from metaselect.metalearning.targets import impute, regrets
 
 
 class SingleBest:
-    """Orders the algorithms by their mean regret on the training datasets."""
+    """Orders the algorithms by their mean regret on the training datasets.
+
+    References
+    ----------
+    Bischl and others (2016). ASlib: a benchmark library for algorithm selection. Artificial
+    Intelligence 237.
+    """
 
     def fit(self, table: MetaTable) -> Self:
         self.algorithms_ = table.losses.columns
-        self.scores_ = complete(self._measure(table.losses.to_numpy())).mean(axis=0)
+        self.scores_ = impute(self._measure(table.losses.to_numpy())).mean(axis=0)
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,12 @@ from metaselect.metalearning.targets import log_norm_errors
 
 
 class Tree(ScaledLearner):
-    """One tree that predicts log(1 + Norm_error) of all the algorithms at once."""
+    """One tree that predicts log(1 + Norm_error) of all the algorithms at once.
+
+    References
+    ----------
+    Gama and Brazdil (1995). Characterization of classification algorithms. EPIA.
+    """
 
     def __init__(self, max_depth: int = 4, min_leaf: int = 5, random_state: int = 0) -> None:
         self.max_depth = max_depth

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from metaselect.errors import InputError
-from metaselect.metalearning.catalogue import make
 from metaselect.metalearning.selection.budget import loss_curve
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
 from metaselect.metalearning.selection.permutation import permutation_p_value
@@ -55,7 +54,7 @@ def compare(
         return Comparison({s.name: size | {"status": "skipped", "reason": reason} for s in specs})
 
     for spec in specs[:-1]:
-        make(spec, seed)  # A mistake in the config should not wait for the other learners.
+        spec.build(seed)  # A mistake in the config should not wait for the other learners.
     found = Comparison()
     folds = assign_folds(table, settings.max_folds, seed)
     hindsight = hindsight_regret(table.losses.to_numpy())
@@ -99,6 +98,6 @@ def _try(
     """A learner's held-out scores and its permutation p-value."""
     if spec.name == ORACLE:
         return table.losses.fillna(np.inf).to_numpy(), np.nan
-    build = partial(make, spec, seed)
+    build = partial(spec.build, seed)
     scores = held_out_scores(build, table, folds)
     return scores, permutation_p_value(build, table, settings.permutations, seed)

@@ -11,7 +11,7 @@ FOLDS = 5
 DRAWS = 500  # Per measure, over all datasets, so that a small table is not left to chance.
 
 
-def importance(build: Build, table: MetaTable, seed: int) -> pd.DataFrame:
+def measure_importance(build: Build, table: MetaTable, seed: int) -> pd.DataFrame:
     """The rank correlation lost when one measure takes another dataset's value; largest first."""
     folds, random = assign_folds(table, FOLDS, seed), np.random.default_rng(seed)
     repeats = min(-(-DRAWS // len(folds)), 10)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import complete, ranks, regrets
+from metaselect.metalearning.targets import impute, regrets, scaled_ranks
 
 
 def trial_order(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
@@ -22,14 +22,14 @@ def hindsight_regret(losses: np.ndarray) -> np.ndarray:
     Where two nearly tie, leaving out a dataset that favours one makes the other the single best.
     The held-out single best is then too easy to beat, and this is the fairer baseline.
     """
-    means = complete(regrets(losses)).mean(axis=0)
+    means = impute(regrets(losses)).mean(axis=0)
     return chosen_regret(np.tile(means, (len(losses), 1)), losses)
 
 
 def rank_correlation(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
     """Spearman's, over the algorithms with results. Undefined where all of those are tied."""
-    actual = np.nan_to_num(ranks(losses) - 0.5)
-    predicted = np.nan_to_num(ranks(np.where(np.isnan(losses), np.nan, scores)) - 0.5)
+    actual = np.nan_to_num(scaled_ranks(losses) - 0.5)
+    predicted = np.nan_to_num(scaled_ranks(np.where(np.isnan(losses), np.nan, scores)) - 0.5)
     spread = np.linalg.norm(actual, axis=1) * np.linalg.norm(predicted, axis=1)
     correlation = (actual * predicted).sum(axis=1) / np.where(spread > 0, spread, 1)
     return np.where(actual.any(axis=1), correlation, np.nan)

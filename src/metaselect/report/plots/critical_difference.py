@@ -3,18 +3,18 @@
 from pathlib import Path
 
 from metaselect.base import canvas
-from metaselect.report.comparison import Comparison
+from metaselect.report.rank_tests import RankTests
 
 ROW, BAR = 0.2, 0.075  # Inches down the page, per name and per bar.
 
 
-def plot_critical_difference(comparison: Comparison, path: Path) -> Path:
+def plot_critical_difference(tests: RankTests, path: Path) -> Path:
     """Algorithms on an axis of mean rank, with a bar over each group that no test tells apart."""
-    ranks, cliques = comparison.mean_ranks, comparison.cliques()
+    ranks, cliques = tests.mean_ranks, tests.cliques()
     k, on_left = len(ranks), (len(ranks) + 1) // 2
     top = 0.25 + BAR * len(cliques)
     height, margin = top + ROW * (on_left - 0.5), 0.04 * (k - 1)
-    beaten = comparison.beaten
+    beaten = tests.beaten
     with canvas.figure(path, 5.4, height) as axes:
         for i, (name, rank) in enumerate(ranks.items()):
             left = i < on_left

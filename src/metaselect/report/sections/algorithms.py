@@ -6,14 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from metaselect.metalearning.clusters.statistics import winners
-from metaselect.report.comparison import Comparison, compare
+from metaselect.metalearning.ranks import winners
 from metaselect.report.exhibits import Exhibits
+from metaselect.report.formatting import (
+    Columns,
+    FormattedTable,
+    p_value,
+    significant_digits,
+    tabulate,
+)
 from metaselect.report.plots import heat_map
 from metaselect.report.plots.critical_difference import plot_critical_difference
 from metaselect.report.plots.speed import plot_speed
+from metaselect.report.rank_tests import RankTests, rank_tests
 from metaselect.report.results import Results
-from metaselect.report.table import Columns, Table, p_value, significant_digits, tabulate
 
 MIN_SECONDS = 1e-6  # A time below the clock's resolution reads as zero, which has no logarithm.
 
@@ -29,7 +35,7 @@ class Cell(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Algorithms:
     summary: pd.DataFrame  # A row per algorithm, the best first.
-    comparison: Comparison | None
+    tests: RankTests | None
     heat: dict[str, list[Cell]]  # By dataset.
     key: list[tuple[str, str]]  # The colour and name of each band.
     scored: int  # Datasets with any result.
@@ -41,19 +47,19 @@ class Algorithms:
 
 
 def build(results: Results, exhibits: Exhibits) -> Algorithms:
-    comparison = compare(results.wide("loss"))
-    summary = _summarise(results, comparison)
+    tests = rank_tests(results.wide("loss"))
+    summary = _summarise(results, tests)
     losses, norm_errors, statuses = (
         results.wide(column)[summary["algorithm"]] for column in ("loss", "norm_error", "status")
     )
     scored, threshold = int(losses.notna().any(axis=1).sum()), results.threshold
     exhibits.draw("norm_error", scored > 0, heat_map.plot_heat_map, norm_errors, threshold)
-    ranked = comparison is not None and comparison.datasets > 1
-    exhibits.draw("critical_difference", ranked, plot_critical_difference, comparison)
+    ranked = tests is not None and tests.datasets > 1
+    exhibits.draw("critical_difference", ranked, plot_critical_difference, tests)
     timed = summary[["seconds", "mean_norm_error"]].dropna()
     exhibits.draw("error_against_time", len(timed) > 1, plot_speed, summary)
     exhibits.add(_ranking_table(summary[summary["runs"] > 0]))
-    exhibits.add(_pairs_table(comparison.pairs if comparison and ranked else pd.DataFrame()))
+    exhibits.add(_pairs_table(tests.pairs if tests and ranked else pd.DataFrame()))
     exhibits.add(_loss_table(losses.dropna(how="all"), results.loss_name))
 
     grids = heat_map.bands(norm_errors, threshold), *map(np.array, (norm_errors, losses, statuses))
@@ -62,16 +68,16 @@ def build(results: Results, exhibits: Exhibits) -> Algorithms:
         for dataset, *rows in zip(losses.index, *grids, strict=True)
     }
     key = list(zip(heat_map.COLOURS, heat_map.band_names(threshold), strict=True))
-    return Algorithms(summary, comparison, heat, key, scored)
+    return Algorithms(summary, tests, heat, key, scored)
 
 
-def _summarise(results: Results, comparison: Comparison | None) -> pd.DataFrame:
+def _summarise(results: Results, tests: RankTests | None) -> pd.DataFrame:
     """Every mean is over the runs that have a result."""
     losses, norm_errors = results.wide("loss"), results.wide("norm_error")
     seconds = results.wide("fit_seconds_per_1000") + results.wide("predict_seconds_per_1000")
     table = pd.DataFrame(
         {
-            "mean_rank": np.nan if comparison is None else comparison.mean_ranks,
+            "mean_rank": np.nan if tests is None else tests.mean_ranks,
             "runs": losses.count(),
             "wins": winners(losses).sum(),
             "applicable": (results.wide("applicable") == "Applicable").sum(),
@@ -89,7 +95,7 @@ def _summarise(results: Results, comparison: Comparison | None) -> pd.DataFrame:
     return table.sort_values(["mean_rank", "mean_loss"]).reset_index()
 
 
-def _ranking_table(summary: pd.DataFrame) -> Table:
+def _ranking_table(summary: pd.DataFrame) -> FormattedTable:
     caption = "Means over the datasets, except that Runs, Best and Applicable count them."
     if summary["seconds"].notna().any():
         caption += " Seconds are for training on 1,000 rows and predicting 1,000."
@@ -106,7 +112,7 @@ def _ranking_table(summary: pd.DataFrame) -> Table:
     return tabulate("algorithms", caption, summary, columns)
 
 
-def _pairs_table(pairs: pd.DataFrame) -> Table:
+def _pairs_table(pairs: pd.DataFrame) -> FormattedTable:
     caption = (
         "Wilcoxon signed-rank tests, with Holm's correction. "
         "Wins, ties and losses are the first algorithm's. Bold pairs differ."
@@ -124,7 +130,7 @@ def _pairs_table(pairs: pd.DataFrame) -> Table:
     return tabulate("pairwise_tests", caption, pairs, columns, bold)
 
 
-def _loss_table(losses: pd.DataFrame, loss_name: str) -> Table:
+def _loss_table(losses: pd.DataFrame, loss_name: str) -> FormattedTable:
     caption = f"The {loss_name} of each algorithm on each dataset. The best is bold."
     # Columns go by position, since an algorithm may have any name.
     frame = pd.DataFrame(losses.to_numpy()).assign(dataset=losses.index)

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from metaselect.base import canvas
-from metaselect.report.comparison import LEVEL
 from metaselect.report.exhibits import Exhibits
+from metaselect.report.formatting import Columns, FormattedTable, p_value, tabulate
 from metaselect.report.plots.dataset_map import plot_dataset_map
+from metaselect.report.rank_tests import LEVEL
 from metaselect.report.results import Results
-from metaselect.report.table import Columns, Table, p_value, tabulate
 
 SHOWN = 3  # Algorithms, and measures at each extreme, that describe a cluster.
 
@@ -63,7 +63,7 @@ def _describe(i: int, members: pd.DataFrame, centroid: pd.DataFrame, rows: pd.Da
     )
 
 
-def _algorithm_table(rows: pd.DataFrame) -> Table:
+def _algorithm_table(rows: pd.DataFrame) -> FormattedTable:
     caption = (
         "Mean rank and Norm_error in each cluster, and the hypergeometric chance of at least "
         "that many wins, with Holm's correction."

@@ -7,8 +7,8 @@ import pandas as pd
 import yaml
 
 from metaselect.report.exhibits import Exhibits
+from metaselect.report.formatting import Columns, FormattedTable, tabulate
 from metaselect.report.results import Results
-from metaselect.report.table import Columns, Table, tabulate
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _as_yaml(record: Any) -> str:
     return yaml.safe_dump(record, allow_unicode=True, sort_keys=False) if record else ""
 
 
-def _dataset_table(datasets: pd.DataFrame) -> Table:
+def _dataset_table(datasets: pd.DataFrame) -> FormattedTable:
     columns: Columns = {
         "dataset": ("Dataset", ""),
         "family": ("Family", ""),

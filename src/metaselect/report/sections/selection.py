@@ -8,11 +8,11 @@ from scipy.special import stdtrit
 
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
-from metaselect.report.comparison import LEVEL
 from metaselect.report.exhibits import Exhibits
+from metaselect.report.formatting import Columns, FormattedTable, p_value, show, tabulate
 from metaselect.report.plots.selection import plot_budget, plot_importance, plot_meta_learners
+from metaselect.report.rank_tests import LEVEL
 from metaselect.report.results import Results
-from metaselect.report.table import Columns, Table, p_value, show, tabulate
 
 MEASURES_SHOWN = 15
 CURVES_NAMED = 3
@@ -79,7 +79,7 @@ def _at_budget(curves: pd.DataFrame, learner: str) -> Record:
     return {"share": share, "featured": closed[learner], "single_best": closed[SINGLE_BEST]}
 
 
-def _learner_table(rows: pd.DataFrame) -> Table:
+def _learner_table(rows: pd.DataFrame) -> FormattedTable:
     caption = (
         "Meta-learners on held-out datasets. Best is how often the first choice was the winner. "
         "The p-value compares a learner with itself on shuffled meta-features."
@@ -101,7 +101,7 @@ def _learner_table(rows: pd.DataFrame) -> Table:
     return tabulate("meta_learners", caption, rows.assign(interval=pd.Series(intervals)), columns)
 
 
-def _rule_table(rules: pd.DataFrame) -> Table:
+def _rule_table(rules: pd.DataFrame) -> FormattedTable:
     caption = (
         "Held-out accuracy of the applicability rules, beside always giving the commoner verdict."
     )

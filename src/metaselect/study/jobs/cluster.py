@@ -1,6 +1,6 @@
 """The datasets' clusters."""
 
-from metaselect.metalearning.clusters.stage import write_clusters
+from metaselect.metalearning.clusters.analysis import write_clusters
 from metaselect.metalearning.table import read_results
 from metaselect.study.jobs.job import Job
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from metaselect.base.files import write_text
-from metaselect.report.stage import write_report
+from metaselect.report.study_page import write_report
 from metaselect.study.jobs.job import Job
 
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.imported import read_imported
+from metaselect.metalearning.selection.outputs import write_selection
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
-from metaselect.metalearning.stage import write_selection
 from metaselect.metalearning.table import read_results
 from metaselect.study.jobs.job import Job
 from metaselect.tables import read_csv

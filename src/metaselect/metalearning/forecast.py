@@ -8,9 +8,9 @@ import pandas as pd
 
 from metaselect.errors import InputError
 from metaselect.metalearning.learners.gaussian_process import GaussianProcess
-from metaselect.metalearning.likeness import likeness
+from metaselect.metalearning.similarity import similarity
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import complete, regrets, standard_errors_behind
+from metaselect.metalearning.targets import impute, regrets, standard_errors_behind
 
 NEAREST = 5
 PRECEDENTS = 0.05  # The share of the known runs from which one forecast takes its spread.
@@ -18,7 +18,7 @@ MIN_PRECEDENTS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class Forecast:
     # By algorithm, best first: score, expected_norm_error, chance_applicable, expected_regret.
     ranking: pd.DataFrame
     nearest: pd.Series  # The distances of the most similar known datasets, nearest first.
@@ -26,7 +26,7 @@ class Outlook:
     outside: tuple[str, ...]  # The measures that are beyond the range of the known datasets.
 
 
-def outlook(table: MetaTable, features: pd.Series, threshold: float) -> Outlook:
+def forecast(table: MetaTable, features: pd.Series, threshold: float) -> Forecast:
     """The forecast for one dataset, from the measures that it and the table both have.
 
     An algorithm without any result is left out. The chance of being applicable is that of a run
@@ -63,8 +63,8 @@ def outlook(table: MetaTable, features: pd.Series, threshold: float) -> Outlook:
         },
         scores.index,
     )
-    distances, unlike, outside = likeness(table, new)
-    return Outlook(ranking, distances.iloc[:NEAREST], unlike, outside)
+    distances, unlike, outside = similarity(table, new)
+    return Forecast(ranking, distances.iloc[:NEAREST], unlike, outside)
 
 
 def _outcomes(
@@ -80,7 +80,7 @@ def _outcomes(
     Gaussian process.
     """
     actual, marks = np.log1p(values), np.log1p(marks)
-    targets, marks = complete(actual), marks - marks[:-1].mean()
+    targets, marks = impute(actual), marks - marks[:-1].mean()
     line = targets.mean() + marks * (marks[:-1] * targets).sum() / ((marks[:-1] ** 2).sum() + 1e-9)
     weights = precision @ (targets - line[:-1])
     held_out = targets - _residuals(precision, weights, pd.factorize(families)[0])

@@ -9,17 +9,17 @@ from hypothesis import strategies as st
 from support.metatables import planted, with_gaps, with_losses
 
 from metaselect.errors import InputError
-from metaselect.metalearning.catalogue import DEFAULT, make
-from metaselect.metalearning.outlook import outlook
+from metaselect.metalearning.catalogue import DEFAULT
+from metaselect.metalearning.forecast import forecast
 from metaselect.metalearning.settings import MetaLearnerSpec
 
 LEFT = pd.Series({"noise": 1.0, "side": -1.0})
 
 
-def test_the_outlook_follows_the_planted_rule_in_the_default_learners_order():
+def test_the_forecast_follows_the_planted_rule_in_the_default_learners_order():
     table = planted(80)
-    ranking = outlook(table, LEFT, 8).ranking
-    scores = make(MetaLearnerSpec(name=DEFAULT), 0).fit(table).predict(LEFT.to_frame().T).iloc[0]
+    ranking = forecast(table, LEFT, 8).ranking
+    scores = MetaLearnerSpec(name=DEFAULT).build(0).fit(table).predict(LEFT.to_frame().T).iloc[0]
     pd.testing.assert_series_equal(ranking["score"], scores.sort_values(), check_names=False)
     assert ranking.index.tolist() == ["left", "right", "poor"]
     assert ranking["expected_norm_error"].tolist() == pytest.approx([0, 10, 30], abs=3)
@@ -28,10 +28,10 @@ def test_the_outlook_follows_the_planted_rule_in_the_default_learners_order():
 
 
 @given(st.integers(1, 12), st.integers(1, 3), st.floats(0, 0.7), st.integers(0, 99))
-def test_any_small_study_gives_an_ordered_finite_outlook(datasets, size, share, seed):
+def test_any_small_study_gives_an_ordered_finite_forecast(datasets, size, share, seed):
     table = with_gaps(planted(datasets, seed, size), share, seed)
     assume(table.losses.notna().any(axis=None))
-    found = outlook(table, LEFT, 8)
+    found = forecast(table, LEFT, 8)
     ranking = found.ranking
     assert set(ranking.index) == set(table.losses.dropna(axis=1, how="all"))
     assert np.isfinite(ranking).all(axis=None)
@@ -47,7 +47,7 @@ def test_chances_are_calibrated_on_new_datasets():
 
     table, new = noisy(planted(100), 1), noisy(planted(120, seed=2), 3)
     rows = [
-        outlook(table, row, 8).ranking["chance_applicable"] for _, row in new.features.iterrows()
+        forecast(table, row, 8).ranking["chance_applicable"] for _, row in new.features.iterrows()
     ]
     chances = pd.DataFrame(rows)[new.losses.columns].to_numpy()
     happened = (new.norm_errors < 8).to_numpy()
@@ -57,26 +57,26 @@ def test_chances_are_calibrated_on_new_datasets():
 
 def test_a_known_dataset_is_its_own_nearest_and_a_wild_one_is_unlike_all():
     table = planted(60)
-    known = outlook(table, table.features.loc["d7"], 8)
+    known = forecast(table, table.features.loc["d7"], 8)
     assert (known.nearest.index[0], known.unlike, known.outside) == ("d7", False, ())
-    wild = outlook(table, pd.Series({"noise": 1e9, "side": 50.0}), 8)
+    wild = forecast(table, pd.Series({"noise": 1e9, "side": 50.0}), 8)
     assert (wild.unlike, wild.outside) == (True, ("noise", "side"))
 
 
 def test_only_the_measures_that_both_sides_have_are_used():
     table = planted(40)
-    assert outlook(table, pd.Series({"side": 1.0, "new": 3.0}), 8).ranking.index[0] == "right"
-    blind = outlook(table, pd.Series({"new": 3.0}), 8)
+    assert forecast(table, pd.Series({"side": 1.0, "new": 3.0}), 8).ranking.index[0] == "right"
+    blind = forecast(table, pd.Series({"new": 3.0}), 8)
     assert blind.ranking.index[-1] == "poor"
     assert blind.nearest.empty
 
 
 def test_a_study_without_results_is_refused():
     with pytest.raises(InputError, match="no successful run"):
-        outlook(with_gaps(planted(5), 1), LEFT, 8)
+        forecast(with_gaps(planted(5), 1), LEFT, 8)
 
 
-@pytest.mark.parametrize(("module", "heavy"), [("outlook", "sklearn"), ("settings", "numpy")])
+@pytest.mark.parametrize(("module", "heavy"), [("forecast", "sklearn"), ("settings", "numpy")])
 def test_start_up_stays_light(module, heavy):
     code = f"import sys, metaselect.metalearning.{module}; print({heavy!r} in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr
 
-from metaselect.metalearning.clusters.statistics import DECIMALS, holm, ranks
+from metaselect.metalearning.ranks import DECIMALS, holm, ranks
 
 LEVEL = 0.05
 MAX_EXACT = 50  # Datasets; past this the signed-rank sum is as good as normal.
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class RankTests:
     mean_ranks: pd.Series  # Best first.
     datasets: int
     complete: bool  # Whether every algorithm ran on every dataset.
@@ -62,7 +62,7 @@ class Comparison:
         return [(int(a), int(b)) for a, b in zip(firsts, lasts, strict=True) if b > a]
 
 
-def compare(losses: pd.DataFrame) -> Comparison | None:
+def rank_tests(losses: pd.DataFrame) -> RankTests | None:
     """Friedman's test, then Wilcoxon's for each pair. None if no dataset has two results."""
     losses = losses[losses.count(axis=1) > 1].dropna(axis=1, how="all")
     if losses.empty:
@@ -74,7 +74,7 @@ def compare(losses: pd.DataFrame) -> Comparison | None:
     pairs = _test_pairs(losses)
     pairs["differ"] = (pairs["p_adjusted"] < LEVEL) & (p_value < LEVEL)
     complete = bool(losses.notna().all(axis=None))
-    return Comparison(mean_ranks, len(losses), complete, statistic, degrees, p_value, pairs)
+    return RankTests(mean_ranks, len(losses), complete, statistic, degrees, p_value, pairs)
 
 
 def friedman(losses: pd.DataFrame) -> tuple[float, int]:

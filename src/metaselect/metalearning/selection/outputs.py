@@ -1,4 +1,4 @@
-"""The study's meta-learning stage: from the meta-level table to the files that judge it."""
+"""The files that judge the meta-learners, made from the meta-level table."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from metaselect.metalearning.catalogue import DEFAULT, make
+from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.selection.applicability import rule_accuracy
 from metaselect.metalearning.selection.comparison import Comparison, compare, why_not
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
-from metaselect.metalearning.selection.importance import importance
+from metaselect.metalearning.selection.importance import measure_importance
 from metaselect.metalearning.settings import MetaEvaluation, MetaLearnerSpec
 from metaselect.metalearning.sources.aslib_export import write_scenario
 from metaselect.metalearning.table import MetaTable
@@ -57,8 +57,8 @@ def write_selection(
         "selection_budget.csv": _stacked(found.curves),
     }
     if not why_not(table):
-        default = partial(make, MetaLearnerSpec(name=DEFAULT), seed)
-        tables["selection_importance.csv"] = importance(default, table, seed)
+        default = partial(MetaLearnerSpec(name=DEFAULT).build, seed)
+        tables["selection_importance.csv"] = measure_importance(default, table, seed)
         if table.norm_errors.notna().any(axis=None):
             tables["selection_rules.csv"] = _rules(table, learners, found, settings, seed)
     written = [

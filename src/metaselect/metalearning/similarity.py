@@ -10,13 +10,13 @@ from metaselect.metalearning.scaling import RankScaler
 from metaselect.metalearning.table import MetaTable
 
 
-class Likeness(NamedTuple):
+class Similarity(NamedTuple):
     distances: pd.Series  # To each known dataset, nearest first; 1 is usual for two at random.
     unlike: bool
     outside: tuple[str, ...]
 
 
-def likeness(table: MetaTable, new: pd.DataFrame) -> Likeness:
+def similarity(table: MetaTable, new: pd.DataFrame) -> Similarity:
     """Compare one row of measures with the table, as the table's families compare with each other.
 
     Ranks stop at the ends of the known range, so the measures beyond it are counted as well.
@@ -24,7 +24,7 @@ def likeness(table: MetaTable, new: pd.DataFrame) -> Likeness:
     known = table.features.loc[:, new.iloc[0].notna()]
     scaler = RankScaler().fit(known)
     if scaler.columns_.empty:
-        return Likeness(pd.Series(dtype=float), False, ())
+        return Similarity(pd.Series(dtype=float), False, ())
     points = scaler.transform(known)
     distances = np.sqrt(mean_squared_differences(scaler.transform(new), points)[0] / 2)
     values = known[scaler.columns_].to_numpy()
@@ -43,7 +43,7 @@ def likeness(table: MetaTable, new: pd.DataFrame) -> Likeness:
             distances.min() > nearest.max() or outside.sum() > np.concatenate(counts).max()
         )
     ordered = pd.Series(distances, known.index).sort_values(kind="stable")
-    return Likeness(ordered, unlike, tuple(scaler.columns_[outside]))
+    return Similarity(ordered, unlike, tuple(scaler.columns_[outside]))
 
 
 def _beyond(rows: np.ndarray, known: np.ndarray) -> np.ndarray:

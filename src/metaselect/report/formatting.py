@@ -11,7 +11,7 @@ MISSING = "–"
 
 
 @dataclass(frozen=True)
-class Table:
+class FormattedTable:
     name: str  # Of its LaTeX file and label.
     caption: str
     header: list[str]
@@ -29,7 +29,7 @@ def tabulate(
     frame: pd.DataFrame,
     columns: Columns,
     bold: np.ndarray | None = None,
-) -> Table:
+) -> FormattedTable:
     """`columns` gives each one's heading and format ("" for text). Empty columns are left out."""
     shown = {
         key: spec for key, spec in columns.items() if key in frame and frame[key].notna().any()
@@ -39,7 +39,7 @@ def tabulate(
         zip([show(v, spec) for v in frame[key]], marks[:, frame.columns.get_loc(key)], strict=True)
         for key, (_, spec) in shown.items()
     ]
-    return Table(
+    return FormattedTable(
         name,
         caption,
         header=[heading for heading, _ in shown.values()],

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from metaselect.report.comparison import compare, friedman
+from metaselect.report.rank_tests import friedman, rank_tests
 
 seeds = st.integers(0, 10_000)
 
@@ -15,7 +15,7 @@ seeds = st.integers(0, 10_000)
 @given(seeds, st.integers(3, 20), st.integers(3, 6))
 def test_friedman_agrees_with_scipy_under_ties(seed, datasets, algorithms):
     losses = np.random.default_rng(seed).integers(4, size=(datasets, algorithms)) / 10
-    ours, theirs = compare(pd.DataFrame(losses)), stats.friedmanchisquare(*losses.T)
+    ours, theirs = rank_tests(pd.DataFrame(losses)), stats.friedmanchisquare(*losses.T)
     assert (ours.statistic, ours.p_value) == pytest.approx(tuple(theirs), abs=1e-9)
 
 
@@ -43,14 +43,14 @@ def test_missing_runs_do_not_raise_false_alarms():
 def test_wilcoxon_agrees_with_scipy(datasets, levels, method):
     losses = np.random.default_rng(1).integers(levels, size=(datasets, 2))
     expected = stats.wilcoxon(*losses.T, method=method).pvalue
-    assert compare(pd.DataFrame(losses / levels)).pairs["p_value"][0] == pytest.approx(expected)
+    assert rank_tests(pd.DataFrame(losses / levels)).pairs["p_value"][0] == pytest.approx(expected)
 
 
 @given(seeds, st.floats(0, 0.3))
 def test_bars_are_exactly_the_longest_runs_in_which_no_pair_differs(seed, missing):
     rng = np.random.default_rng(seed)
     losses = pd.DataFrame(rng.normal(size=(25, 6)) + 4 * rng.random(6))
-    result = compare(losses.mask(rng.random(losses.shape) < missing))
+    result = rank_tests(losses.mask(rng.random(losses.shape) < missing))
     differing = {(a, b) for a, b in result.pairs.query("differ")[["first", "second"]].to_numpy()}
     order = list(result.mean_ranks.index)
     alike = [
@@ -63,14 +63,14 @@ def test_bars_are_exactly_the_longest_runs_in_which_no_pair_differs(seed, missin
 
 
 def test_algorithms_that_always_tie_do_not_differ():
-    result = compare(pd.DataFrame(np.full((30, 3), 0.1)))
+    result = rank_tests(pd.DataFrame(np.full((30, 3), 0.1)))
     assert (result.p_value, result.beaten, result.cliques()) == (1, [], [(0, 2)])
 
 
 @pytest.mark.parametrize("algorithms", [2, 5])
 def test_the_datasets_said_to_be_needed_are_just_enough_for_a_clean_sweep(algorithms):
     def sweep(datasets):
-        return compare(pd.DataFrame(np.tile(np.arange(algorithms), (datasets, 1))))
+        return rank_tests(pd.DataFrame(np.tile(np.arange(algorithms), (datasets, 1))))
 
     needed = sweep(2).datasets_needed
     assert sweep(needed).pairs["differ"].all()
