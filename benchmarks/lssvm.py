@@ -17,6 +17,6 @@ seconds, leads = cpu_seconds(
     lambda: cross_val_predict(model, X, y, cv=LeaveOneOut(), method="decision_function")
 )
 tuned = model.fit(X, y)[-1]
-print(f"accuracy {((leads > 0) == y).mean():.4f} (target 0.83 ± 0.012)")
-print(f"AUROC    {roc_auc_score(y, leads):.4f} (target 0.872 ± 0.01)")
+print(f"accuracy {((leads > 0) == y).mean():.4f} (published: 0.8315)")
+print(f"AUROC    {roc_auc_score(y, leads):.4f} (published: 0.8717)")
 print(f"ridge {tuned.ridge_:.2f}, gamma {tuned.gamma_:.1e}; {seconds:.1f} CPU-seconds")

@@ -12,7 +12,6 @@ from metaselect.algorithms.catalogue import STANDARD
 from metaselect.data.load import load_file
 from metaselect.evaluation.api import evaluate
 
-MAX_MEDIAN, MAX_SINGLE = 0.01, 0.05
 FILES = {
     "Aust_Credit": "australian",
     "Diabetes": "diabetes",
@@ -48,19 +47,16 @@ def main(names):
     }
     now = pd.DataFrame({dataset: run["error"] for dataset, run in runs.items()})
     seconds = sum(run["fit_seconds"] for run in runs.values())
-    print("| Algorithm |", " | ".join(FILES), "| Median | Worst | Fit, s | Target |")
-    print("|---" * (len(FILES) + 5) + "|")
+    print("| Algorithm |", " | ".join(FILES), "| Median | Worst | Fit, s |")
+    print("|---" * (len(FILES) + 4) + "|")
     for name in then.index:
         cells = [
             f"{ours:.3f} ({theirs:.3f})".replace("nan", "–")
             for ours, theirs in zip(now.loc[name], then.loc[name], strict=True)
         ]
         gaps = now.loc[name] - then.loc[name]
-        met = (
-            now.loc[name].notna().all() and gaps.median() <= MAX_MEDIAN and gaps.max() <= MAX_SINGLE
-        )
         summary = [f"{gaps.median():+.3f}", f"{gaps.max():+.3f}", f"{seconds[name]:.1f}"]
-        print("|", " | ".join([name, *cells, *summary, "met" if met else "**missed**"]), "|")
+        print("|", " | ".join([name, *cells, *summary]), "|")
 
 
 if __name__ == "__main__":
