@@ -26,7 +26,7 @@ WINE = {"datasets": [{"builtin": "wine"}]}
         ({"evaluation": {"timeout_s": -1}}, "evaluation.timeout_s: should be greater than 0"),
         ({"evaluation": 5}, "evaluation: should be a mapping"),
         ({"seed": "x"}, "seed: should be a valid integer"),
-        ({"rank_by": "f1"}, "rank_by: should be 'error'"),
+        ({"rank_by": "f2"}, "rank_by: should be 'error'"),
         ({"metafeatures": ["statlg"]}, "Did you mean 'statlog'?"),
         ({"datasets": []}, "datasets: the list is empty"),
         ({"datasets": [{"name": "w", "bultin": "wine"}]}, "datasets[0] (w): unknown key 'bultin'"),

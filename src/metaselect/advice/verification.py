@@ -4,7 +4,6 @@ import functools
 import math
 import time
 from dataclasses import dataclass, field
-from multiprocessing.connection import wait
 
 import numpy as np
 import pandas as pd
@@ -18,11 +17,12 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.dataset import Dataset
 from metaselect.evaluation.fitting import FoldResult, run_fold
 from metaselect.evaluation.folds import Fold
-from metaselect.evaluation.losses import decide, example_costs
+from metaselect.evaluation.metrics import example_costs
+from metaselect.evaluation.outcomes import decide
+from metaselect.evaluation.pool import Failure, Pool
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
 from metaselect.evaluation.warmup import warm_up
-from metaselect.evaluation.worker import Failure, Worker
 
 FINALISTS = 6  # Rows are sampled until this many favourites can each have a fold in half the time.
 FEWEST_ROWS = 500
@@ -86,26 +86,15 @@ class _Track:
                 self._retire(position, "applies to time series only")
 
     def run(self, deadline: float, workers: int) -> None:
-        busy: list[Worker] = []
-        idle: list[Worker] = []
-        try:
+        with Pool(self._work, workers) as pool:
             while (left := deadline - time.monotonic()) > 0:
-                if len(busy) < workers:
-                    chosen = self.race.choose(left, [worker.task[0] for worker in busy])
-                    if chosen is not None:
-                        busy.append(idle.pop() if idle else Worker(self._work))
-                        busy[-1].start((chosen, self.race.folds_done[chosen]))
-                        continue
-                if not busy:
+                busy = [position for position, _ in pool.tasks]
+                if pool.has_room and (chosen := self.race.choose(left, busy)) is not None:
+                    pool.submit((chosen, self.race.folds_done[chosen]))
+                elif ended := pool.wait(left):
+                    self._record(*ended)
+                else:
                     break
-                ready = wait([worker.connection for worker in busy], left)
-                for worker in [worker for worker in busy if worker.connection in ready]:
-                    self._record(worker.task, worker.result())
-                    busy.remove(worker)
-                    idle += [worker] if worker.alive else []
-        finally:
-            for worker in busy + idle:
-                worker.stop()
 
     def results(self) -> pd.DataFrame:
         race, rows = self.race, {}

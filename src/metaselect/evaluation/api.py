@@ -8,9 +8,9 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.spec import from_catalogue
 from metaselect.data.dataset import Dataset
 from metaselect.evaluation.crossvalidation import cross_validate
-from metaselect.evaluation.losses import score
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.ranking import error_table
+from metaselect.evaluation.scoring import score
 from metaselect.evaluation.splits import design
 
 

@@ -9,8 +9,6 @@ from metaselect.base.settings import Settings
 Count = Annotated[int, Field(strict=True, gt=0)]
 APPLICABILITY_THRESHOLD = 8.0  # The Norm_error below which an algorithm applies, as in StatLog.
 
-LossName = Literal["error", "balanced_error", "auroc", "log_loss"]
-
 
 class Protocol(Settings):
     folds: int | Literal["loo"] = 10

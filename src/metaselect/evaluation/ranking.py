@@ -5,12 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, LossName
+from metaselect.evaluation.losses import LOSSES, LossName
+from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 
 COLUMNS = [
     *("dataset", "algorithm", "status", "error", "norm_error", "applicable", "fit_seconds"),
     *("reason", "standard_error", "balanced_error", "auroc", "log_loss", "loss"),
     *("predict_seconds", "fit_seconds_per_1000", "predict_seconds_per_1000", "predictions"),
+    *("average_precision", "f1"),
 ]
 
 
@@ -24,7 +26,7 @@ def error_table(
     table = table.reindex(columns=list({*COLUMNS, *table, "error_se", f"{rank_by}_se"}))
     table = table.sort_values(["dataset", "algorithm"], ignore_index=True)
     table["standard_error"] = table["error_se"]
-    table["loss"] = 1 - table["auroc"] if rank_by == "auroc" else table[rank_by]
+    table["loss"] = LOSSES[rank_by].as_loss(table[rank_by])
     table["norm_error"] = norm_error(table["loss"], table[f"{rank_by}_se"], table["dataset"])
     table["applicable"] = applicability(table["norm_error"], threshold)
     return table[COLUMNS]

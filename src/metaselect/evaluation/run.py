@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metaselect.evaluation.fitting import FoldResult, Predictions
-from metaselect.evaluation.worker import Failure
+from metaselect.evaluation.pool import Failure
 
 
 class Limits(NamedTuple):
@@ -24,6 +24,7 @@ class Run:
     predict_seconds: float = math.nan
     cause: str = ""  # Of a failure; see `Failure`.
     limit: float = math.inf  # The limit in force, where time or memory was the cause.
+    traceback: str = ""  # Of an estimator that raised, for the log.
 
     @classmethod
     def from_folds(cls, results: list[FoldResult]) -> "Run":
@@ -40,29 +41,22 @@ class Run:
 
     @classmethod
     def from_failure(cls, failure: Failure, limits: Limits) -> "Run":
-        status = "timeout" if failure.cause == "time" else "failed"
-        limit = math.inf if failure.cause == "error" else _limit_behind(failure.cause, limits)
-        return cls(status, failure.reason, cause=failure.cause, limit=limit)
+        if failure.cause == "time":
+            return cls.out_of_time(limits)
+        if failure.cause == "error":
+            return cls("failed", failure.reason, cause="error", traceback=failure.traceback)
+        setting = " (evaluation.memory_mb)" if failure.cause == "memory" else ""
+        return cls("failed", failure.reason + setting, cause=failure.cause, limit=limits.megabytes)
+
+    @classmethod
+    def out_of_time(cls, limits: Limits) -> "Run":
+        reason = f"passed the time limit of {limits.seconds:g} s (evaluation.timeout_s)"
+        return cls("timeout", reason, cause="time", limit=limits.seconds)
 
     def under(self, limits: Limits) -> "Run | None":
         """What a new run would give under these limits, or None if only running can tell."""
-        if self.limit < _limit_behind(self.cause, limits):
+        if self.limit < (limits.seconds if self.cause == "time" else limits.megabytes):
             return None
         if self.cause == "time" or self.fit_seconds + self.predict_seconds > limits.seconds:
-            return Run.from_failure(out_of_time(limits), limits)
+            return Run.out_of_time(limits)
         return self
-
-
-def out_of_time(limits: Limits) -> Failure:
-    return Failure(f"passed the time limit of {limits.seconds:g} s (evaluation.timeout_s)", "time")
-
-
-def out_of_memory(limits: Limits) -> Failure:
-    limit = f"{limits.megabytes:,.0f} MB"
-    return Failure(
-        f"ran out of memory: passed the limit of {limit} (evaluation.memory_mb)", "memory"
-    )
-
-
-def _limit_behind(cause: str, limits: Limits) -> float:
-    return limits.seconds if cause == "time" else limits.megabytes

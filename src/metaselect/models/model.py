@@ -16,7 +16,7 @@ from metaselect.data.series import channel_kinds, check_alike
 from metaselect.errors import InputError
 from metaselect.evaluation.fitting import Fitted, Predictions, fit
 from metaselect.evaluation.folds import Preparation
-from metaselect.evaluation.losses import decide
+from metaselect.evaluation.outcomes import decide
 from metaselect.preprocessing.encoder import Imputation
 
 

@@ -8,15 +8,9 @@ from typing import Any
 import pandas as pd
 
 from metaselect.errors import InputError
+from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.tables import read_csv
-
-LOSS_NAMES = {
-    "error": "error rate",
-    "balanced_error": "balanced error",
-    "auroc": "1 − AUROC",
-    "log_loss": "log-loss",
-}
 
 
 class Results:
@@ -50,6 +44,6 @@ class Results:
     def loss_name(self) -> str:
         if self.config.get("imported_table"):
             return "loss"
-        name = LOSS_NAMES[self.config.get("rank_by", "error")]
+        loss = LOSSES[self.config.get("rank_by", "error")]
         has_costs = self.datasets["costs"].fillna(False).astype(bool).any()
-        return "error rate or mean cost" if has_costs and name == LOSS_NAMES["error"] else name
+        return "error rate or mean cost" if has_costs and loss.name == "error" else loss.loss_label

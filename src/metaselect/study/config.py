@@ -12,7 +12,8 @@ from metaselect.base.settings import Settings
 from metaselect.data.listing import expand
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
 from metaselect.errors import InputError
-from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, LossName, Protocol
+from metaselect.evaluation.losses import LossName
+from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, Protocol
 from metaselect.metafeatures.groups import GROUPS, check_groups
 from metaselect.metalearning.clusters.settings import ClusterSettings
 from metaselect.metalearning.settings import (

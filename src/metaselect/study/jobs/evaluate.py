@@ -1,5 +1,6 @@
 """One dataset: its runs and its measures, each taken from the store if it is there."""
 
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,9 @@ from metaselect.data.load import load
 from metaselect.data.spec import DatasetSpec
 from metaselect.errors import InputError
 from metaselect.evaluation.crossvalidation import cross_validate, limits_of
-from metaselect.evaluation.losses import score
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.run import Run
+from metaselect.evaluation.scoring import score
 from metaselect.evaluation.splits import Design, design
 from metaselect.metafeatures.extract import extract
 from metaselect.study import cache
@@ -102,6 +103,7 @@ def _runs(
         rows[algorithm.name] = score(outcome, laid_out)
         if outcome.status in ("failed", "timeout"):
             job.say(f"{name}: {algorithm.name} has no result: {outcome.reason}")
+            print(outcome.traceback, end="", file=sys.stderr)
         if time.monotonic() - last_word > PROGRESS_SECONDS:
             last_word = time.monotonic()
             job.say(f"{name}: {len(rows)} of {len(files)} algorithms done")

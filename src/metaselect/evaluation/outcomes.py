@@ -1,0 +1,56 @@
+"""Predictions beside the truth: what a loss is computed from."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from metaselect.data.dataset import Dataset
+from metaselect.evaluation.fitting import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """An entry per prediction. Classes are codes, and `scores` has a column for each."""
+
+    truth: np.ndarray
+    scores: np.ndarray
+    decided: np.ndarray
+    score_kind: str = "probability"
+    costs: np.ndarray | None = None
+    positive: int | None = None  # By default the rarer of two; with more, each in turn.
+    groups: np.ndarray | None = None  # Predictions that share a code are not independent.
+    tested: int | None = None  # Distinct examples, where some were predicted more than once.
+
+    @classmethod
+    def of(cls, dataset: Dataset, rows: np.ndarray, predictions: Predictions) -> Self:
+        """The predictions for these rows, under the dataset's costs, positive class and groups."""
+        return cls(
+            dataset.y[rows],
+            predictions.scores,
+            decide(predictions, dataset.costs),
+            predictions.score_kind,
+            dataset.costs,
+            positive_class(dataset),
+            None if dataset.groups is None else dataset.groups[rows],
+            int(np.count_nonzero(np.bincount(rows))),
+        )
+
+
+def decide(predictions: Predictions, costs: np.ndarray | None) -> np.ndarray:
+    """The class of least expected cost, given costs and probabilities; else the estimator's own."""
+    if costs is None or predictions.score_kind != "probability":
+        return predictions.predicted
+    return (predictions.scores @ costs).argmin(axis=1)
+
+
+def positive_class(dataset: Dataset) -> int | None:
+    """The code of the class that average precision and F1 are about; None for the mean over all."""
+    if (named := getattr(dataset, "positive", None)) is not None:
+        return dataset.classes.index(named)
+    return rarer_of_two(dataset.y) if len(dataset.classes) == 2 else None
+
+
+def rarer_of_two(y: np.ndarray) -> int:
+    """In a tie it is the second, as "yes" follows "no" and 1 follows 0."""
+    return int(2 * np.count_nonzero(y) <= len(y))

@@ -1,0 +1,107 @@
+"""A statistic's standard error and 95% interval, from each prediction's influence on it."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+Z_95 = 1.959964
+PRIOR_TRIALS = 2  # Imagined worst cases, which keep a few lucky trials from looking certain.
+SURPRISE = 3.0  # The worst case of a loss without a bound: the log loss of a 5% chance.
+
+
+class Statistic(NamedTuple):
+    value: float
+    # Per prediction. To first order, the value varies as the mean of these does.
+    influence: Callable[[], np.ndarray]
+    trials: float = 1.0  # The share of the examples that it rests on: few, if a class is rare.
+    bounds: tuple[float, float] = (0, 1)
+    unit: float = 1.0  # What the cheapest mistake costs.
+    parts: tuple["Statistic", ...] = ()  # On separate examples, where it is their mean.
+
+
+class Estimate(NamedTuple):
+    value: float
+    standard_error: float
+    low: float
+    high: float
+
+
+UNDEFINED = Estimate(math.nan, math.nan, math.nan, math.nan)
+
+
+def estimate(statistic: Statistic, tested: int | None, groups: np.ndarray | None) -> Estimate:
+    """For losses of 0 and 1 without groups, the standard error is StatLog's √(b(1−b)/T).
+
+    References
+    ----------
+    Liang and Zeger (1986). Longitudinal data analysis using generalized linear models.
+    Biometrika 73(1). The source of the standard error that is robust to groups.
+    """
+    influence = statistic.influence()
+    tested = tested or len(influence)
+    if groups is None:
+        units, spread, quantile = tested, influence.std() / math.sqrt(tested), Z_95
+    else:
+        from scipy.special import stdtrit
+
+        totals = np.bincount(
+            np.unique(groups, return_inverse=True)[1], influence - influence.mean()
+        )
+        units, freedom = len(totals), max(len(totals) - 1, 1)
+        spread = math.sqrt(units / freedom * (totals**2).sum()) / len(influence)
+        quantile = stdtrit(freedom, 0.975)
+    if statistic.parts:
+        parts = [estimate(part, tested, groups) for part in statistic.parts]
+        low, high = _interval_of_mean(parts, spread)
+    else:
+        low, high = _score_interval(statistic, spread, statistic.trials * units, quantile)
+    floor = statistic.unit * least_standard_error(tested)
+    return Estimate(float(statistic.value), float(max(spread, floor)), low, high)
+
+
+def least_standard_error(tested: int) -> float:
+    """That of half a mistake. A flawless run has no variance, and this keeps its scale finite."""
+    rate = 0.5 / tested
+    return math.sqrt(rate * (1 - rate) / tested)
+
+
+def _interval_of_mean(parts: list[Estimate], spread: float) -> tuple[float, float]:
+    """The parts' intervals combined in quadrature, and widened if the parts vary together.
+
+    References
+    ----------
+    Zou and Donner (2008). Construction of confidence limits about effect measures: a general
+    approach. Statistics in Medicine 27(10).
+    """
+    values, standard_errors, lows, highs = np.array(parts).T
+    scale = max(1 / len(parts), spread / math.hypot(*standard_errors))
+    low = values.mean() - scale * math.hypot(*(values - lows))
+    high = values.mean() + scale * math.hypot(*(highs - values))
+    return float(max(low, 0)), float(min(high, 1))
+
+
+def _score_interval(
+    statistic: Statistic, spread: float, trials: float, quantile: float
+) -> tuple[float, float]:
+    """Wilson's interval at the effective sample size, which for a plain error rate is its own.
+
+    References
+    ----------
+    Wilson (1927). Probable inference, the law of succession, and statistical inference. JASA 22.
+    Korn and Graubard (1998). Confidence intervals for proportions with small expected number of
+    positive counts estimated from survey data. Survey Methodology 24(2).
+    """
+    least, most = statistic.bounds
+    span, value = most - least, statistic.value - least
+    step = (span if math.isfinite(span) else SURPRISE) / trials
+    # The variance at a mean m is taken to be dispersion * m * (1 - m / span).
+    dispersion = (spread**2 + PRIOR_TRIALS * step**2) / (
+        value * (1 - value / span) + PRIOR_TRIALS * step
+    )
+    pull = quantile**2 * dispersion
+    centre = value + pull / 2
+    reach = math.sqrt(max(pull * value * (1 - value / span) + pull**2 / 4, 0))
+    low, high = (least + (centre + side * reach) / (1 + pull / span) for side in (-1, 1))
+    return float(np.clip(low, least, statistic.value)), float(np.clip(high, statistic.value, most))
