@@ -12,6 +12,7 @@ from support.study import blobs
 
 from metaselect.cli.options import add_dataset_arguments, load_dataset
 from metaselect.data.attributes import kinds_of
+from metaselect.data.dataset import without_text
 from metaselect.data.load import from_memory, load_file, read_like
 from metaselect.errors import InputError
 
@@ -108,9 +109,9 @@ def test_repeated_names_are_numbered_unless_they_name_the_class(write):
         load_file(path, target="a")
 
 
-def test_identifiers_and_free_text_are_left_out_unless_typed(read):
+def test_identifiers_are_left_out_unless_typed(read):
     columns = {
-        "text": [f"remark number {n}" for n in range(60)],
+        "text": [f"ticket {n}" for n in range(60)],
         "user_id": np.arange(60) * 3 + 500,
         "paid": np.arange(60) * 3 + 500,
         "town": [f"t{n // 2}" for n in range(60)],
@@ -118,6 +119,57 @@ def test_identifiers_and_free_text_are_left_out_unless_typed(read):
     assert list(read(**columns).X)[4:] == ["paid", "town"]
     assert "text" in read({"types": {"text": "nominal"}}, **columns).X
     assert "a" not in read(a=np.arange(1, 61)).X
+
+
+def test_free_text_stays_as_text_that_other_algorithms_do_not_see(read):
+    dataset = read(remark=[f"came back after {n} days" if n else "" for n in range(60)])
+    assert kinds_of(dataset.X)["remark"] == "text" and dataset.X["remark"].isna().sum() == 1
+    pd.testing.assert_frame_equal(without_text(dataset.X), read().X)
+    assert without_text(dataset.X[["remark"]]).nunique().tolist() == [1]
+    assert read({"types": {"word": "text"}}, word=cycle("a", "b")).X["word"].dtype == "str"
+
+
+def test_dates_are_known_after_taking_rows_and_joining_a_test_file(write):
+    train = write("day,n,class\n2024-01-31,1,a\n2024-02-01,2,b\n")
+    dataset = load_file(train, test_path=write("day,n,class\n,1,a\n", "test.csv"))
+    assert dataset.take(np.array([2])).X.attrs["dates"] == ["day"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [("2024-03-01", "2023-12-31", "2024-01-02"), (10, 2, 9), ("2025Q1", "2024Q1", "2024Q4")],
+)
+def test_an_order_column_orders_the_rows_and_stays_unless_ignored(read, values):
+    dataset = read({"order": "when"}, when=cycle(*values))
+    assert dataset.take(np.arange(3)).order.argsort().tolist() == [1, 2, 0]
+    assert "when" in dataset.X and dataset.order_column == "when"
+    assert "when" not in read({"order": "when", "ignore": ["when"]}, when=cycle(*values)).X
+
+
+def test_an_order_of_words_is_refused(read):
+    with pytest.raises(InputError, match="needs numbers or dates"):
+        read({"order": "colour"})
+
+
+def test_the_positive_class_is_matched_by_meaning(read):
+    assert read({"positive": True}, **{"class": cycle("yes", "no")}).positive == 1
+    assert read({"positive": "0.0"}, **{"class": cycle(0, 1)}).positive == 0
+    assert read().positive is None
+
+
+def test_labels_groups_and_order_in_memory_are_paired_by_index():
+    X = pd.DataFrame({"n": [5, 6, 7, 9]}, index=list("abcd"))
+    beside = pd.DataFrame({"y": list("ppqq"), "g": list("uvvv"), "t": [1, 2, 3, 4]}, X.index)[::-1]
+    dataset = from_memory(X, beside["y"], groups=beside["g"], order=beside["t"])
+    assert (dataset.y.tolist(), dataset.groups.tolist()) == ([0, 0, 1, 1], [0, 1, 1, 1])
+    assert (dataset.order.tolist(), list(dataset.X)) == ([1, 2, 3, 4], ["n"])
+    with pytest.raises(InputError, match="different indexes"):
+        from_memory(X, beside["y"].rename(str.upper))
+
+
+def test_codes_with_a_letter_make_the_numbers_beside_them_codes(read):
+    diagnoses = read(code=cycle(*(f"{250 + n}.1" for n in range(24)), "V57")).X["code"]
+    assert diagnoses.dtype == "category"
 
 
 def test_codes_beside_words_are_nominal(read):

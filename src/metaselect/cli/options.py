@@ -33,7 +33,7 @@ def add_dataset_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COL=KIND",
         action="append",
         default=[],
-        help="read a column as numeric, nominal or date; repeat",
+        help="read a column as numeric, nominal, date or text; repeat",
     )
     add(
         "--cost",
@@ -43,6 +43,8 @@ def add_dataset_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="the cost of one kind of mistake, where the others cost 1; repeat",
     )
+    add("--positive", metavar="CLASS", help="the class of interest (default: the rarer of two)")
+    add("--order", metavar="COL", help="rows are tested on models fitted to earlier rows")
     add("--group", metavar="COL", help="rows that share a value here share a fold")
     add("--series", metavar="COL", help="rows that share a value here are one time series")
     add("--time", metavar="COL", help="the column that orders a series")
@@ -73,7 +75,9 @@ def load_dataset(args: argparse.Namespace) -> "Dataset":
         args.ignore,
         types=dict(map(_column_and_kind, args.types)),
         costs=costs or None,
+        positive=args.positive,
         group=args.group,
+        order=args.order,
         series=args.series,
         time=args.time,
         **reading_options(args),

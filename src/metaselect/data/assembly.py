@@ -9,7 +9,7 @@ from pandas.api.types import union_categoricals
 
 from metaselect.data.attributes import kinds_of, read_attributes
 from metaselect.data.dataset import Dataset, Split
-from metaselect.data.labels import check_classes, cost_matrix, read_labels
+from metaselect.data.labels import check_classes, class_position, cost_matrix, read_labels
 from metaselect.data.screening import screen
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table, counted, listed
@@ -37,16 +37,16 @@ def assemble(
         )
     if repeated := tables[0].repeated:
         notes.append(f"Repeated column names get .1, .2 and so on: {listed(repeated)}.")
-    groups = group_codes(tables[0], spec)
+    groups, order = group_codes(tables[0], spec), row_order(tables[0], spec)
     found = [note for table in tables for note in table.notes]
     found += [*notes, *dataset.notes, *typing_notes, *screening_notes]
-    return replace(dataset, X=X, groups=groups, notes=tuple(dict.fromkeys(found)))
+    return replace(dataset, X=X, groups=groups, order=order, notes=tuple(dict.fromkeys(found)))
 
 
 def choose_target(table: Table, spec: DatasetSpec) -> tuple[str, list[str]]:
     if spec.target:
         return spec.target, []
-    others = {*spec.ignore, spec.group, spec.series, spec.time}
+    others = {*spec.ignore, spec.group, spec.order, spec.series, spec.time}
     candidates = [name for name in table.columns if name not in others]
     if not candidates:
         raise InputError(f"{table.source} has no column left for the class. Ignore fewer.")
@@ -58,8 +58,8 @@ def attribute_names(tables: Sequence[Table], spec: DatasetSpec, target: str) -> 
     """The columns to learn from, once every column that the spec names is known to exist."""
     first = tables[0]
     roles = [name for name in (target, spec.group, spec.series, spec.time) if name]
-    first.require([*roles, *spec.ignore, *spec.types])
-    if target in spec.ignore or target == spec.group:
+    first.require([*roles, *filter(None, [spec.order]), *spec.ignore, *spec.types])
+    if target in spec.ignore or target in (spec.group, spec.order):
         raise InputError(f"{first.source}: {target!r} is the class, so it cannot have another use.")
     if target in first.repeated:
         raise InputError(
@@ -103,6 +103,9 @@ def with_classes(
         splits=None if splits is None else _renumbered(splits, labelled),
         costs=None if spec.costs is None else cost_matrix(spec.costs, classes),
         notes=tuple(notes),
+        positive=class_position(spec.positive, classes, "positive") if spec.positive else None,
+        group_column=spec.group,
+        order_column=spec.order,
     )
 
 
@@ -116,6 +119,33 @@ def group_codes(table: Table, spec: DatasetSpec) -> np.ndarray | None:
     if len(groups.categories) < 2:
         raise InputError(f"{table.source}: {spec.group!r} has one group, and folds need several.")
     return groups.codes.astype(np.int64)
+
+
+def row_order(table: Table, spec: DatasetSpec) -> np.ndarray | None:
+    """When each row happened, as a number."""
+    if spec.order is None:
+        return None
+    column = read_attributes(table, [spec.order], spec, {})[0][spec.order]
+    if (blank := column.isna()).any():
+        place = table.place(int(blank.argmax()))
+        raise InputError(f"{table.source}, {place}: the order {spec.order!r} is empty. Fill it in.")
+    if column.nunique() < 2:
+        raise InputError(f"{table.source}: {spec.order!r} has one value, so it orders nothing.")
+    if column.dtype.kind == "f":
+        return column.to_numpy()
+    periods = column.cat.categories
+    if periods.str.fullmatch(r"\d+").all():
+        return column.astype(float).to_numpy()
+    # Periods such as 2024-Q1 and 2024-W05 sort as text, if they are all written alike.
+    if (
+        periods.str.match(r"\d{4}").all()
+        and periods.str.replace(r"\d", "0", regex=True).nunique() == 1
+    ):
+        return column.cat.codes.to_numpy(np.float64)
+    raise InputError(
+        f"{table.source}: the order {spec.order!r} holds {listed(periods, 3)}. It needs numbers "
+        "or dates."
+    )
 
 
 def _typed(
@@ -133,10 +163,11 @@ def _typed(
         joined = {
             name: union_categoricals([X[name], more[name]], sort_categories=True)
             if kind == "nominal"
-            else np.concatenate([X[name], more[name]])
+            else pd.concat([X[name], more[name]], ignore_index=True)
             for name, kind in kinds.items()
         }
         X, notes = pd.DataFrame(joined), notes + more_notes
+        X.attrs = more.attrs
     return X, notes
 
 

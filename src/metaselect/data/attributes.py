@@ -1,4 +1,4 @@
-"""Deciding whether each column is numeric or nominal, and reading it so."""
+"""Deciding the kind of each column, and reading it so."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -18,6 +18,7 @@ from metaselect.data.cells.names import (
     without_zero_fraction,
 )
 from metaselect.data.cells.numbers import other_mark, parse_numbers
+from metaselect.data.dataset import text_columns
 from metaselect.data.spec import DatasetSpec, Kind
 from metaselect.data.table import Table, listed, quoted
 from metaselect.errors import InputError
@@ -26,13 +27,14 @@ MAX_CODES = 10  # Up to this many distinct numbers, beside a few words, may be c
 STRAY_SHARE = 0.05
 
 _NUMBER_OR_DATE = r"^[^a-zA-Z]*[0-9０-９]|, ?\d\d| \d{4}|^-?[iI]nf$"  # Only a first sieve.
+_CODE = r"^[A-Z]{1,3}-?\d[\dA-Z.]*$"  # V57 or E880.9, as among diagnoses.
 _DATES_NOTE = "Dates count as days since 1970 in {}."
 
 
 def read_attributes(
     table: Table, names: Iterable[str], spec: DatasetSpec, kinds: Mapping[str, Kind]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The named columns as float64 or categorical, and notes. `kinds` overrides the source."""
+    """The named columns as a `Dataset` holds them, and notes. `kinds` overrides the source."""
     reader, names = _Reader(table, spec), list(names)
     columns = [reader.read(name, kinds.get(name, table.declared.get(name))) for name in names]
     numeric = np.flatnonzero([not isinstance(column, pd.Categorical) for column in columns])
@@ -58,17 +60,19 @@ def read_attributes(
                 f"{table.source}: column {name!r} should hold dates, but holds plain numbers, such "
                 "as a spreadsheet's day counts. Write dates as 2024-01-31."
             )
-    if dates:
+    for name in (name for name in names if kinds.get(name) == "text"):
+        X[name] = X[name].astype("str")
+    if dates := [name for name in names if name in dates or kinds.get(name) == "date"]:
         X.attrs["dates"] = dates
     return X, [note.format(listed(names)) for note, names in reader.noted.items()]
 
 
 def kinds_of(X: pd.DataFrame) -> dict[str, Kind]:
-    dates = X.attrs.get("dates", ())
-    return {
-        name: "date" if name in dates else "numeric" if dtype.kind == "f" else "nominal"
-        for name, dtype in X.dtypes.items()
+    kinds: dict[str, Kind] = {
+        name: "numeric" if dtype.kind == "f" else "nominal" for name, dtype in X.dtypes.items()
     }
+    kinds |= dict.fromkeys(text_columns(X), "text")
+    return kinds | {name: "date" for name in X.attrs.get("dates", ()) if name in kinds}
 
 
 def given_spellings(spec: DatasetSpec) -> set[str]:
@@ -86,10 +90,10 @@ class _Reader:
 
     def read(self, name: str, kind: Kind | None) -> pa.ChunkedArray | np.ndarray | pd.Categorical:
         column = self.table.columns[name]
-        if pa.types.is_floating(column.type) and kind != "nominal":
-            return column
-        if kind == "nominal":
+        if kind in ("nominal", "text"):
             return self._names(name, self.table.cells(name))
+        if pa.types.is_floating(column.type):
+            return column
         if pa.types.is_timestamp(column.type):
             self._note(_DATES_NOTE, name)
             return to_days(column.to_pandas())
@@ -134,7 +138,7 @@ class _Reader:
         words = (counts > 0) & np.isnan(values)
         if not words.any():
             return cells.spread(values, np.nan)
-        if kind or _are_strays(counts, words):
+        if kind or (_are_strays(counts, words) and not _are_codes(cells, counts, words)):
             raise self._stray_error(name, cells, words)
         if counts[words].sum() < counts.sum() / 2:
             self._note("Read as nominal, since words stand among the numbers: {}.", name)
@@ -194,6 +198,13 @@ class _Reader:
 
     def _note(self, note: str, name: str) -> None:
         self.noted[note].append(name)
+
+
+def _are_codes(cells: Distinct, counts: np.ndarray, words: np.ndarray) -> bool:
+    """Whether the words are codes with a letter, so that the numbers beside them are codes too."""
+    coded = pc.match_substring_regex(cells.texts, _CODE).to_numpy(zero_copy_only=False)
+    recur = counts[words & coded].sum() > 1 or np.count_nonzero(counts) < counts.sum() / 2
+    return recur and counts[words & coded].sum() > counts[words].sum() / 2
 
 
 def _are_strays(counts: np.ndarray, words: np.ndarray) -> bool:

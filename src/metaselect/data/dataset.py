@@ -21,8 +21,9 @@ class Dataset:
 
     `X` has a default index and unique string column names. A numeric column is float64 and finite
     or NaN. A nominal column is categorical, with the strings that occur as its sorted categories.
-    In a temporal dataset a row is a series and a column is a channel, whose cells are arrays with
-    an element per frame.
+    Free text has the `str` dtype. Dates are numbers, in days since 1970, and `X.attrs["dates"]`
+    lists their columns. In a temporal dataset a row is a series and a column is a channel, whose
+    cells are arrays with an element per frame.
     """
 
     X: pd.DataFrame
@@ -35,6 +36,10 @@ class Dataset:
     notes: tuple[str, ...] = ()  # What reading decided or noticed, to be shown to the user.
     reading: dict[str, Any] = field(default_factory=dict)  # Keys that new rows are read with too.
     interval: float | None = None  # The time between the frames of a series, where it is known.
+    order: np.ndarray | None = None  # A float per row; rows are tested on models of earlier ones.
+    positive: int | None = None  # The position of the class of interest, if the user named one.
+    group_column: str | None = None
+    order_column: str | None = None
 
     @property
     def is_temporal(self) -> bool:
@@ -48,4 +53,18 @@ class Dataset:
             y=self.y[rows],
             splits=None,
             groups=None if self.groups is None else self.groups[rows],
+            order=None if self.order is None else self.order[rows],
         )
+
+
+def text_columns(X: pd.DataFrame) -> list[str]:
+    """The names of the columns that hold free text."""
+    return [name for name, dtype in X.dtypes.items() if isinstance(dtype, pd.StringDtype)]
+
+
+def without_text(X: pd.DataFrame) -> pd.DataFrame:
+    """The numeric and nominal columns, or one constant column if there are none."""
+    if not (texts := text_columns(X)):
+        return X
+    # Estimators refuse a table without columns, but should still learn the class shares.
+    return X.drop(columns=texts) if len(texts) < X.shape[1] else X[[]].assign(constant=0.0)

@@ -21,7 +21,7 @@ from metaselect.errors import InputError, did_you_mean
 FEW = 10  # Distinct numbers that are plainly classes.
 
 # What YAML may have turned into a truth value before the config was seen.
-_YAML_WORDS = {"True": ("true", "yes", "on"), "False": ("false", "no", "off")}
+_YAML_WORDS = {"True": ("true", "yes", "on", "1"), "False": ("false", "no", "off", "0")}
 
 
 def read_labels(table: Table, name: str, spec: DatasetSpec) -> pd.Categorical:
@@ -72,7 +72,9 @@ def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) ->
     matrix = 1 - np.eye(len(classes))
     for true, row in costs.items():
         for predicted, cost in row.items():
-            matrix[_position(true, classes), _position(predicted, classes)] = cost
+            matrix[tuple(class_position(name, classes, "costs") for name in (true, predicted))] = (
+                cost
+            )
     return matrix
 
 
@@ -109,12 +111,15 @@ def _oddities(classes: list[str], sizes: np.ndarray) -> list[str]:
     ]
 
 
-def _position(name: str, classes: tuple[str, ...]) -> int:
+def class_position(name: str, classes: tuple[str, ...], key: str) -> int:
+    """Which class the user means by a name that they gave under `key`."""
     if name in classes:
         return classes.index(name)
-    spellings = _YAML_WORDS.get(name, (name.removesuffix(".0"),))
-    matches = [j for j, known in enumerate(classes) if known.lower() in spellings]
+    spellings = _YAML_WORDS.get(name, (name.lower().removesuffix(".0"),))
+    matches = [
+        j for j, known in enumerate(classes) if known.lower().removesuffix(".0") in spellings
+    ]
     if len(matches) == 1:
         return matches[0]
     hint = did_you_mean(name, classes) or f" The classes are {listed(classes, 12)}."
-    raise InputError(f"`costs` names {name!r}, which is not a class.{hint}")
+    raise InputError(f"`{key}` names {name!r}, which is not a class.{hint}")

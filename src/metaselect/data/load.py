@@ -6,9 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 from pydantic import ValidationError
 
 from metaselect.data.assembly import assemble
@@ -19,6 +17,7 @@ from metaselect.data.formats.frames import read_frame
 from metaselect.data.formats.reading import read_table
 from metaselect.data.formats.text import format_of
 from metaselect.data.labels import read_labels
+from metaselect.data.memory import as_names, per_row
 from metaselect.data.openml.source import raw_table, read_openml
 from metaselect.data.series import Series
 from metaselect.data.series_assembly import as_long, assemble_long, assemble_ts, nest_frames
@@ -68,29 +67,42 @@ def load_file(
     return load(_spec(path=path, target=target, ignore=ignore, **keys))
 
 
-def from_memory(X: object, y: object, **keys: Any) -> Dataset:
-    """A DataFrame or an array, and a label per row. Each class is called `str(label)`."""
+def from_memory(
+    X: object, y: object, groups: object = None, order: object = None, **keys: Any
+) -> Dataset:
+    """A table or an array, and a label per row. Each class is called `str(label)`.
+
+    `groups` and `order` each name a column of `X`, or have a value per row as `y` does.
+    """
     table = read_frame(X, "X")
-    labels = y.squeeze(axis=1) if isinstance(y, pd.DataFrame) else y
-    values = labels if isinstance(labels, pd.Series | np.ndarray) else np.array(labels, object)
-    if values.shape not in ((len(table),), (len(table), 1)):
-        raise InputError(
-            f"y has the shape {values.shape}, but needs a label for each of {len(table):,} rows."
-        )
-    codes, found = pd.factorize(values if values.ndim == 1 else values[:, 0])
-    names = pa.array([str(label) for label in found], pa.string())
-    column = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)
-    target = str(getattr(labels, "name", None) or "class")
-    while target in table.columns:
-        target += "_"
-    declared = dict(table.declared)
-    if isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype) or isinstance(
-        labels, pd.Categorical
+    columns, declared, notes = dict(table.columns), dict(table.declared), list(table.notes)
+    shown = {}
+    for key, argument, given in (
+        ("target", "y", y),
+        ("group", "groups", groups),
+        ("order", "order", order),
     ):
-        declared[target] = "nominal"
-    columns = table.columns | {target: pa.chunked_array([column])}
-    table = replace(table, source="the data", columns=columns, declared=declared)
-    return assemble([table], _spec(path="X", target=target, **keys))
+        if key != "target" and (given is None or isinstance(given, str)):
+            keys[key] = shown[key] = given or keys.get(key)
+            continue
+        values, pairing = per_row(given, X, len(table), argument)
+        name = str(values.name or ("class" if key == "target" else argument))
+        shown[key] = None if values.name is None else name
+        while name in columns:
+            name += "_"
+        keys[key], notes = name, notes + pairing
+        if key == "order":
+            [columns[name]] = read_frame(values.to_frame(), argument).columns.values()
+            keys["ignore"] = [*keys.get("ignore", ()), name]
+        else:
+            columns[name] = as_names(values)
+        if key == "target" and isinstance(values.dtype, pd.CategoricalDtype):
+            declared[name] = "nominal"
+    table = replace(
+        table, source="the data", columns=columns, declared=declared, notes=tuple(notes)
+    )
+    dataset = assemble([table], _spec(path="X", **keys))
+    return replace(dataset, group_column=shown["group"], order_column=shown["order"])
 
 
 def read_like(rows: object, kinds: Mapping[str, Any], **keys: Any) -> pd.DataFrame:

@@ -10,15 +10,21 @@ from metaselect.data.table import listed
 
 MIN_ROWS = 20  # With fewer, any column may look like an identifier.
 UNIQUE_SHARE = 0.9
+TEXT_SHARE = 0.5  # Of the cells of free text, more than this differ.
+TEXT_WORDS = 3  # In a cell of free text, on average.
 SAMPLE = 1000  # Rows in which to look for a column that gives the class away.
 LEAK_SHARE = 0.02  # Of the changes of class that chance would give.
 
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
 _INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row|#)|.*[a-z](Id|ID)")
 
 
 def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
-    """The table without empty columns and identifiers, except those in `keep`, and notes."""
+    """The table without empty columns and identifiers and with free text as text, and notes.
+
+    The columns in `keep` are taken for neither identifiers nor text.
+    """
     names = X.columns.to_numpy()
     nominal = np.array([dtype.kind != "f" for dtype in X.dtypes], bool)
     rows = np.random.default_rng(0).choice(len(X), min(len(X), SAMPLE), replace=False)
@@ -31,20 +37,24 @@ def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.Da
     low[suspect], high[suspect] = np.fmin.reduce(whole, axis=1), np.fmax.reduce(whole, axis=1)
     empty, constant = np.isnan(low), low == high
 
+    text = np.zeros(len(names), bool)
+    text[nominal] = [name not in keep and _is_free_text(X[name]) for name in names[nominal]]
     identifier = np.zeros(len(names), bool)
     for j, name in enumerate(names if len(names) > 1 else ()):
-        if name not in keep and (nominal[j] or j < 2 or _ID_NAME.fullmatch(name)):
+        if name not in keep and not text[j] and (nominal[j] or j < 2 or _ID_NAME.fullmatch(name)):
             identifier[j] = low[j] < high[j] and _identifies(X[name], j)
     dropped = empty | identifier
     found = {
         "Left out as empty: {}.": empty,
-        "Left out as identifiers or free text: {}. List one under `types` to keep it.": identifier,
+        "Left out as identifiers: {}. List one under `types` to keep it.": identifier,
+        "Read as free text: {}.": text,
         "Constant, and so of no use: {}.": constant,
         "Gives the class away: {}. If it is not known before the class is, `ignore` it.": (
             _gives_away(sample, y[rows], nominal) & ~dropped
         ),
     }
     notes = [note.format(listed(names[mask])) for note, mask in found.items() if mask.any()]
+    X = X.astype(dict.fromkeys(names[text], "str")) if text.any() else X
     return (X.loc[:, ~dropped] if dropped.any() else X), notes
 
 
@@ -53,9 +63,18 @@ def _as_floats(X: pd.DataFrame, nominal: np.ndarray) -> np.ndarray:
     values = np.empty(X.shape[::-1])
     values[~nominal] = X.loc[:, ~nominal].to_numpy(np.float64).T
     for j in np.flatnonzero(nominal):
-        codes = X.iloc[:, j].array.codes
+        codes = pd.Categorical(X.iloc[:, j]).codes
         values[j] = np.where(codes < 0, np.nan, codes)
     return values
+
+
+def _is_free_text(column: pd.Series) -> bool:
+    cells = column.array.categories
+    if len(cells) < MIN_ROWS or len(cells) <= TEXT_SHARE * column.count():
+        return False
+    # Chinese and Japanese put no spaces between words, which have about two characters.
+    words = [len(_WORD.findall(cell)) for cell in cells[:: len(cells) // SAMPLE + 1]]
+    return bool(np.mean(words) >= TEXT_WORDS)
 
 
 def _identifies(column: pd.Series, position: int) -> bool:

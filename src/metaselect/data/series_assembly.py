@@ -7,7 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metaselect.data.assembly import attribute_names, choose_target, group_codes, with_classes
+from metaselect.data.assembly import (
+    attribute_names,
+    choose_target,
+    group_codes,
+    row_order,
+    with_classes,
+)
 from metaselect.data.attributes import kinds_of, read_attributes
 from metaselect.data.dataset import Dataset
 from metaselect.data.labels import read_labels
@@ -19,7 +25,7 @@ from metaselect.errors import InputError
 
 
 def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
-    for key in ("target", "types", "group", "series", "time"):
+    for key in ("target", "types", "group", "order", "series", "time"):
         if getattr(spec, key) and getattr(spec, key) != "class":
             raise InputError(f"{paths[0]} has no named columns, so `{key}` does not apply to it.")
     parts = [read_ts(path, spec.encoding) for path in paths]
@@ -49,7 +55,7 @@ def assemble_long(tables: Sequence[Table], spec: DatasetSpec) -> Dataset:
     order = f"ordered by {spec.time!r}" if spec.time else "in the file's order"
     notes.append(f"Read as time series: rows that share {spec.series!r} are frames, {order}.")
     names = attribute_names(tables, spec, target) + ([spec.time] if spec.time else [])
-    parts, kinds, groups = [], spec.types, None
+    parts, kinds, groups, times = [], spec.types, None, None
     for table in tables:
         keys = {name: read_labels(table, name, spec) for name in (spec.series, target)}
         frames, typing_notes = read_attributes(table, names, spec, kinds)
@@ -57,9 +63,11 @@ def assemble_long(tables: Sequence[Table], spec: DatasetSpec) -> Dataset:
         part, table = nest_frames(frames.assign(**keys), table, spec, target)
         if (codes := group_codes(table, spec)) is not None:
             groups = codes[part.rows]
+        if (moments := row_order(table, spec)) is not None:
+            times = moments[part.rows]
         parts.append(part)
         notes += [*table.notes, *typing_notes]
-    return _dataset(parts, [table.source for table in tables], target, spec, notes, groups)
+    return _dataset(parts, [table.source for table in tables], target, spec, notes, groups, times)
 
 
 def nest_frames(
@@ -87,6 +95,7 @@ def _dataset(
     spec: DatasetSpec,
     notes: list[str],
     groups: np.ndarray | None = None,
+    order: np.ndarray | None = None,
 ) -> Dataset:
     labels = [pd.Categorical(pd.array(part.labels, dtype="str")) for part in parts]
     subject = f"{sources[0]}: the class of the series"
@@ -98,6 +107,7 @@ def _dataset(
         dataset,
         X=X[labelled].reset_index(drop=True),
         groups=None if groups is None else groups[labelled],
+        order=None if order is None else order[labelled],
         notes=tuple(dict.fromkeys(notes)),
         interval=parts[0].interval,
     )

@@ -14,7 +14,7 @@ SOURCES = ("builtin", "path", "sheet", "openml", "openml_task", "openml_suite")
 
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029]"
 
-Kind = Literal["numeric", "nominal", "date"]
+Kind = Literal["numeric", "nominal", "date", "text"]
 
 
 def _as_text(value: Any) -> Any:
@@ -94,7 +94,9 @@ class DatasetSpec(Settings):
     ignore: Texts = Field(default_factory=list)
     types: dict[Text, Kind] = Field(default_factory=dict)
     costs: dict[Text, dict[Text, Cost]] | None = None
+    positive: Name | None = None
     group: Name | None = None
+    order: Name | None = None
     series: Name | None = None
     time: Name | None = None
 
@@ -153,6 +155,7 @@ class DatasetSpec(Settings):
             raise ValueError("version goes with a dataset's name, as in {openml: iris, version: 1}")
         if self.exclude and not (self.sheet or self.openml_suite):
             raise ValueError("exclude goes with a sheet or a suite. For columns, use ignore")
-        if self.test_path and self.group:
-            raise ValueError("test_path and group both decide the split. Keep one")
+        for key in ("group", "order"):
+            if self.test_path and getattr(self, key):
+                raise ValueError(f"test_path and {key} both decide the split. Keep one")
         return self

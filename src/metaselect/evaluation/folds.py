@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from metaselect.data.dataset import Dataset, Split
+from metaselect.data.dataset import Dataset, Split, without_text
 from metaselect.preprocessing.encoder import Encoder, Imputation
 
 KEPT_BYTES = 1 << 30  # Past this, a fold keeps its fitted preprocessing but not the matrices.
@@ -20,7 +20,7 @@ class Preparation:
         self.seed = seed
 
     def fit(self, training: Dataset) -> Self:
-        self.events_, table = None, training.X
+        self.events_, table = None, without_text(training.X)
         if training.is_temporal:
             from metaselect.temporal.features import TemporalFeatures
 
@@ -31,7 +31,7 @@ class Preparation:
 
     def transform(self, X: pd.DataFrame, kind: str) -> Any:
         """The typed table for "native", or the complete numeric matrix for "encoded"."""
-        table = X if self.events_ is None else self.events_.transform(X)
+        table = without_text(X) if self.events_ is None else self.events_.transform(X)
         return table if kind == "native" else self.encoder_.transform(table)
 
 

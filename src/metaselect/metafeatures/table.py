@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.data.dataset import Dataset
+from metaselect.data.dataset import Dataset, without_text
 from metaselect.metafeatures.order import fingerprints, rank
 from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 from metaselect.preprocessing.encoder import Encoder
@@ -28,10 +28,11 @@ class Table:
             dataset = dataset.take(dataset.splits[0].train)
         if tested is not None:
             self.tested = tested
-        self.n, self.p = dataset.X.shape
+        X = without_text(dataset.X)
+        self.n, self.p = X.shape
 
-        levels = find_levels(dataset.X)
-        cells = np.ascontiguousarray(to_codes(dataset.X, levels).T)
+        levels = find_levels(X)
+        cells = np.ascontiguousarray(to_codes(X, levels).T)
         codes, ranks = rank(cells)
         y = np.unique(dataset.y, return_inverse=True)[1]
         row_keys, column_keys, class_keys = fingerprints(codes, y)
@@ -48,7 +49,7 @@ class Table:
         self.known = self.n - np.isnan(self.cells).sum(axis=1)
         self.distinct_known = self.codes.max(axis=1) + (self.known == self.n)
         self.memo: dict[Any, Any] = {}
-        self._frame = dataset.X.iloc[rows, columns]
+        self._frame = X.iloc[rows, columns]
 
     def random(self) -> np.random.Generator:
         """A new generator each time, so that no measure's draws depend on another's."""

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.attributes import kinds_of
-from metaselect.data.dataset import Dataset
+from metaselect.data.dataset import Dataset, without_text
 from metaselect.data.load import read_like, read_series_like
 from metaselect.data.series import channel_kinds, check_alike
 from metaselect.errors import InputError
@@ -83,7 +83,9 @@ class Model:
 
     def _in_training_case(self, table: pd.DataFrame) -> pd.DataFrame:
         """Otherwise RED would be an unseen value, and so missing, to a model that learnt red."""
-        for name, levels in zip(self.kinds, self.preparation.encoder_.levels_, strict=True):
+        for name, levels in zip(
+            without_text(table), self.preparation.encoder_.levels_, strict=True
+        ):
             if levels:
                 # A value that two levels could stand for is left as it is.
                 folded = Counter(level.casefold() for level in levels)

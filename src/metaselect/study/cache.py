@@ -29,6 +29,8 @@ def content_key(design: Design) -> str:
         if isinstance(column.dtype, pd.CategoricalDtype):
             digest.update(json.dumps(column.cat.categories.tolist()).encode())
             digest.update(column.cat.codes.to_numpy(np.int64).tobytes())
+        elif isinstance(column.dtype, pd.StringDtype):
+            digest.update(json.dumps(column.tolist()).encode())
         elif dataset.is_temporal:
             digest.update(json.dumps([frames.tolist() for frames in column]).encode())
         else:

@@ -1,0 +1,47 @@
+"""Values that come beside a table in memory, one per row: its labels, groups or order."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from metaselect.errors import InputError
+
+
+def per_row(values: object, X: object, rows: int, name: str) -> tuple[pd.Series, list[str]]:
+    """The values in the order of the table's rows, and notes. `name` is the argument's."""
+    series = _as_series(values, rows, name)
+    indexed = isinstance(values, pd.Series | pd.DataFrame)
+    if not (indexed and isinstance(X, pd.DataFrame)) or series.index.equals(X.index):
+        return series, []
+    if series.index.is_unique and X.index.is_unique and X.index.isin(series.index).all():
+        return series.loc[X.index], [f"{name} is in another order than X, and is paired by index."]
+    if any(index.equals(pd.RangeIndex(rows)) for index in (X.index, series.index)):
+        return series, [f"Only one of X and {name} has an index, so they are paired by position."]
+    raise InputError(
+        f"X and {name} have different indexes, so their rows cannot be paired. Give both the same "
+        f"index, or pass {name}.to_numpy() to pair them by position."
+    )
+
+
+def as_names(values: pd.Series) -> pa.ChunkedArray:
+    """A column in which each value is called `str(value)`."""
+    codes, found = pd.factorize(values)
+    names = pa.array([str(value) for value in found], pa.string())
+    return pa.chunked_array(
+        [pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)]
+    )
+
+
+def _as_series(values: object, rows: int, name: str) -> pd.Series:
+    if hasattr(values, "to_pandas"):  # Polars or Arrow.
+        values = values.to_pandas()
+    known = pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray | np.ndarray
+    array = values if isinstance(values, known) else np.array(values, object)
+    if array.shape not in ((rows,), (rows, 1)):
+        needs = "a label" if name == "y" else "a value"
+        raise InputError(
+            f"{name} has the shape {array.shape}, but needs {needs} for each of {rows:,} rows."
+        )
+    if isinstance(array, pd.DataFrame):
+        return array.iloc[:, 0]
+    return pd.Series(array if array.ndim == 1 else np.asarray(array)[:, 0])
