@@ -1,26 +1,14 @@
 import io
-import os
-import pickle
-from pathlib import Path
 
 import pandas as pd
 import pytest
-import skops.io
+from support.models import trained
 
-from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.algorithms.spec import from_catalogue
-from metaselect.data.load import from_memory, load_file
+from metaselect.data.load import load_file
 from metaselect.errors import InputError
 from metaselect.models.file import load_model, save_model
 from metaselect.models.model import Model
-
-# Written once, by the release that introduced the format. Never write them again.
-STORED = Path(__file__).with_name("models-v1")
-
-
-def trained(name, table, imputation="simple", **keys):
-    dataset = from_memory(table.drop(columns="class"), table["class"], **keys)
-    return Model.train(from_catalogue(name), dataset, imputation, seed=0)
 
 
 def test_a_saved_winner_predicts_by_column_name(command, file, table, tmp_path):
@@ -46,59 +34,10 @@ def test_saving_never_replaces_a_file_that_is_no_model(command, file):
     assert file.read_bytes() == before
 
 
-@pytest.mark.parametrize("name", CATALOGUE)
-def test_every_algorithm_survives_saving(name, table, tmp_path):
-    model = trained(name, table[:40], imputation="knn")
-    save_model(model, tmp_path / "model")
-    pd.testing.assert_frame_equal(
-        load_model(tmp_path / "model").predict(table), model.predict(table)
-    )
-
-
-@pytest.mark.parametrize("file", sorted(STORED.glob("*.model")), ids=lambda file: file.stem)
-def test_models_of_format_1_still_predict_as_they_did(file):
-    expected = pd.read_csv(STORED / "expected.csv", index_col="model").loc[file.stem]
-    rows = STORED / ("frames.csv" if file.stem == "TClass" else "rows.csv")
-    predicted = load_model(file).predict(rows)
-    assert list(predicted["predicted"]) == list(expected["predicted"])
-    assert list(predicted["score_low"]) == pytest.approx(list(expected["score_low"]), abs=1e-4)
-
-
 def test_a_model_keeps_its_costs(table, tmp_path):
     costs = {"top": {"low": 50, "mid": 50}}
     save_model(trained("Default", table, costs=costs), tmp_path / "model")
     assert set(load_model(tmp_path / "model").predict(table)["predicted"]) == {"top"}
-
-
-class MakesAFolder:
-    def __init__(self, path):
-        self.path = str(path)
-
-    def __reduce__(self):
-        return os.mkdir, (self.path,)
-
-
-def test_loading_runs_no_code_from_the_file(tmp_path):
-    file, mark = tmp_path / "model", tmp_path / "mark"
-    file.write_bytes(pickle.dumps(MakesAFolder(mark)))
-    with pytest.raises(InputError, match="is not a model"):
-        load_model(file)
-    assert not mark.exists()
-    for payload in (os.mkdir, save_model):
-        skops.io.dump({"metaselect_model": 1, "model": payload}, file)
-        with pytest.raises(InputError, match="would run code"):
-            load_model(file)
-
-
-def test_a_damaged_or_newer_file_is_named_as_such(table, tmp_path):
-    file = tmp_path / "model"
-    save_model(trained("Default", table), file)
-    os.truncate(file, 200)
-    with pytest.raises(InputError, match="damaged"):
-        load_model(file)
-    skops.io.dump({"metaselect_model": 99, "model": None}, file)
-    with pytest.raises(InputError, match="newer metaselect"):
-        load_model(file)
 
 
 def test_a_model_remembers_how_its_file_spelt_missing(table, tmp_path):

@@ -1,23 +1,48 @@
 """Writing files so that a reader sees the whole of one or none of it, and checksumming them."""
 
 import hashlib
+import stat
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from metaselect.errors import InputError
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A scratch path that replaces `path` if the block succeeds, and vanishes if not."""
+    """A scratch path that replaces `path` if the block succeeds, and vanishes if not.
+
+    A file that is replaced keeps its mode, so that a private one stays private.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     # The suffix stays last, since writers choose their format by it.
     scratch = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
+    mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
     try:
+        if mode is not None:
+            scratch.touch(mode | stat.S_IWUSR)  # Nor is it readable while it is being written.
         yield scratch
+        if mode is not None:
+            scratch.chmod(mode)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now a path that `atomic` would fail on once the work is done. Leaves nothing."""
+    try:
+        if path.exists() and not path.is_file():
+            what = "a folder" if path.is_dir() else "not an ordinary file"
+            raise InputError(f"{path} is {what}. Give the name of a file to write.")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as trial:
+            Path(trial, path.name).touch()  # The name too must suit the file system.
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def write_text(path: Path, text: str) -> Path:

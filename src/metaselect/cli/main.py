@@ -34,6 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"metaselect: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print("metaselect: out of memory. Free some, or use fewer rows or jobs.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
     return 0

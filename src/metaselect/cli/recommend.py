@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from metaselect.cli.options import add_dataset_arguments, load_dataset
-from metaselect.errors import InputError
 
 if TYPE_CHECKING:
     from metaselect.advice.recommendation import Advice
@@ -33,7 +32,9 @@ def run(args: argparse.Namespace) -> None:
     from metaselect.advice.recommendation import advise
 
     if args.save:
-        _check_destination(args.save)
+        from metaselect.models.file import check_destination
+
+        check_destination(args.save)
     evidence, dataset = read_evidence(args.study), load_dataset(args)
     if args.study:  # Its own estimators live beside its results.
         sys.path += [str(Path.cwd()), str(args.study.resolve().parent)]
@@ -54,16 +55,6 @@ def run(args: argparse.Namespace) -> None:
         algorithm = evidence.algorithms[advice.chosen]
         save_model(Model.train(algorithm, dataset, evidence.imputation, args.seed), args.save)
         print(f"Saved {advice.chosen}, fitted on all rows, as {args.save}", file=sys.stderr)
-
-
-def _check_destination(path: Path) -> None:
-    """Before the work, and so that a slip such as `--save data.csv` destroys nothing."""
-    import zipfile
-
-    if path.exists():
-        names = zipfile.ZipFile(path).namelist() if zipfile.is_zipfile(path) else []
-        if "schema.json" not in names:
-            raise InputError(f"--save {path} exists and is not a model. Choose another name.")
 
 
 def _as_text(advice: "Advice") -> str:

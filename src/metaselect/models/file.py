@@ -1,69 +1,124 @@
-"""Models on disk. Unlike a pickle, a skops file can build only the types that its reader allows."""
+"""Models on disk: a zip file of a manifest, the objects as JSON, and their arrays."""
 
-import pkgutil
+import json
+import re
+import sys
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
-import skops.io
-
-from metaselect.base.files import atomic
+from metaselect.base.files import atomic, check_writable
 from metaselect.errors import InputError
 from metaselect.models.model import Model
+from metaselect.models.storage import foreign, format1, graph, names
 
-FORMAT = 1
-
-_OWN_MODULES = (
-    "metaselect.classifiers.",
-    "metaselect.temporal.",
-    "metaselect.preprocessing.Encoder",
-    "metaselect.advice.model.Model",
-    "metaselect.evaluation.fitting.Fitted",
-    "metaselect.evaluation.folds.Preparation",
-)
-# The parts of the catalogue's library estimators that skops does not allow by itself.
-_LIBRARY_TYPES = {"sklearn.tree._tree.Tree"}
+FORMAT = 2
+MANIFEST, OBJECTS, ARRAYS = "manifest.json", "objects.json", "arrays.bin"
+_LIBRARIES = ("numpy", "pandas", "sklearn", "lightgbm", "xgboost", "skops")
+# How a model of either format begins, which still tells it from other files once it is cut short.
+_OPENING = re.compile(rb"PK\x03\x04.{26}(manifest\.json|\d+\.npy)", re.DOTALL)
+_BLOCK_BYTES = 1 << 22
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    with atomic(Path(path)) as scratch:
-        try:
-            content = {"metaselect_model": FORMAT, "model": model}
-            skops.io.dump(content, scratch, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
-        except (TypeError, skops.io.exceptions.UnsupportedTypeException) as error:
-            raise InputError(f"{model.algorithm} cannot be saved: {error}") from None
+    """Write the model. A file that is there already is replaced only once the new one is whole."""
+    try:
+        written = graph.Writer(model)
+    except TypeError as error:
+        raise InputError(f"{model.algorithm} cannot be saved: {error}") from None
+    with (
+        atomic(Path(path)) as scratch,
+        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(MANIFEST, json.dumps(_manifest(model), indent=1))
+        archive.writestr(OBJECTS, json.dumps(written.parts, separators=(",", ":")))
+        # Uncompressed, since numbers shrink little and would take ten times as long.
+        with archive.open(zipfile.ZipInfo(ARRAYS), "w", force_zip64=True) as arrays:
+            arrays.writelines(written.buffers)
 
 
 def load_model(path: str | Path, trust: Collection[str] = ()) -> Model:
     """Open a saved model. `trust` gives the import paths of further types, such as your own."""
-    try:
-        needed = skops.io.get_untrusted_types(file=path)
-        if foreign := [name for name in needed if name not in trust and not _is_allowed(name)]:
-            flags = " ".join(f"--trust {name!r}" for name in foreign)
+    with Path(path).open("rb") as file:
+        opening = _OPENING.match(file.read(64))
+        try:
+            model = (
+                _read(zipfile.ZipFile(file), trust) if opening or zipfile.is_zipfile(file) else None
+            )
+        except foreign.UntrustedError as error:
+            flags = " ".join(f"--trust {name!r}" for name in error.args)
             raise InputError(
                 f"{path} would run code that is not metaselect's. If you trust it, add {flags}."
-            )
-        content = skops.io.load(path, trusted=needed)
-        version, model = content["metaselect_model"], content["model"]
-        is_newer = version > FORMAT
-    except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
-        raise
-    except ImportError as error:
-        raise InputError(f"{path} needs a module that is not installed: {error}.") from None
-    except Exception:
-        is_newer, model = False, None
-    if is_newer:
-        raise InputError(f"{path} was saved by a newer metaselect. Upgrade to open it.")
-    if not isinstance(model, Model):
-        raise InputError(f"{path} is damaged, or is not a model saved by `recommend --save`.")
+            ) from None
+        except (_NewerFormatError, names.UnknownClassError) as error:
+            raise InputError(
+                f"{path} was saved by a newer metaselect ({error}). Upgrade to open it."
+            ) from None
+        except ImportError as error:
+            raise InputError(f"{path} needs a module that is not installed: {error}.") from None
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"{path} is damaged ({error}). Copy it again, or save the model again."
+            ) from error
+    if model is None:
+        raise InputError(f"{path} is not a model saved by `recommend --save`.")
     return model
 
 
-def _is_allowed(name: str) -> bool:
-    if name in _LIBRARY_TYPES:
-        return True
-    if not name.startswith(_OWN_MODULES):
-        return False
-    found = pkgutil.resolve_name(name)
-    # Our modules import other things, such as `os`, which a path could reach through them.
-    return isinstance(found, type) and f"{found.__module__}.{found.__name__}" == name
+def check_destination(path: Path) -> None:
+    """Refuse, before the work, a path that cannot be written or that holds something else."""
+    check_writable(path)
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if not _OPENING.match(file.read(64)):
+                raise InputError(f"{path} exists and is not a model. Choose another name.")
+
+
+class _NewerFormatError(Exception):
+    pass
+
+
+def _manifest(model: Model) -> dict[str, Any]:
+    from importlib.metadata import version
+
+    loaded = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    return {
+        "metaselect_model": FORMAT,
+        "versions": {"metaselect": version("metaselect"), **loaded},
+        "algorithm": model.algorithm,
+        "columns": model.kinds,
+        "classes": model.classes,
+    }
+
+
+def _read(archive: zipfile.ZipFile, trust: Collection[str]) -> Model | None:
+    """The model, or None if the archive is some other program's."""
+    if MANIFEST in archive.namelist():
+        manifest = json.loads(archive.read(MANIFEST))
+        if "metaselect_model" not in manifest:
+            return None
+        if manifest["metaselect_model"] > FORMAT:
+            raise _NewerFormatError(f"format {manifest['metaselect_model']}")
+        parts = json.loads(archive.read(OBJECTS))
+        model = graph.read(parts, _read_writable(archive, ARRAYS), trust)
+    elif foreign.SCHEMA in archive.namelist() and (old := format1.Reader(archive, trust)).is_model:
+        model = old.model()
+    elif OBJECTS in archive.namelist():
+        raise ValueError("it has no manifest")
+    else:
+        return None
+    if not isinstance(model, Model):
+        raise ValueError("it holds no model")
+    return model
+
+
+def _read_writable(archive: zipfile.ZipFile, name: str) -> bytearray:
+    """A member, without a second copy in memory. Reading to its end verifies its checksum."""
+    data = bytearray()
+    with archive.open(name) as member:
+        while block := member.read(_BLOCK_BYTES):
+            data += block
+    return data

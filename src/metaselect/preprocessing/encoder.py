@@ -58,18 +58,17 @@ class Encoder:
             self.median_[gappy] = np.nanmedian(relative[:, gappy], axis=0)
         filled = np.where(missing, self.median_, relative)
         self.mean_, self.scale_ = filled.mean(axis=0), filled.std(axis=0)
-        self.neighbours_ = None
+        self.donors_ = None
         if self.imputation == "knn" and numbers.shape[1]:
-            from sklearn.impute import KNNImputer
-
             donors = numbers[np.random.default_rng(0).permutation(len(numbers))[:MAX_DONORS]]
-            imputer = KNNImputer(keep_empty_features=True)
-            self.neighbours_ = imputer.fit(self._standardise(donors))
+            self.donors_ = self._standardise(donors)
 
     def _scores(self, numbers: np.ndarray) -> np.ndarray:
         scores = self._standardise(numbers)
-        if self.neighbours_ is not None:
-            return self.neighbours_.transform(scores)
+        if self.donors_ is not None and np.isnan(scores).any():
+            from sklearn.impute import KNNImputer
+
+            return KNNImputer(keep_empty_features=True).fit(self.donors_).transform(scores)
         return np.where(np.isnan(scores), (self.median_ - self.mean_) / self.scale_, scores)
 
     def _standardise(self, numbers: np.ndarray) -> np.ndarray:

@@ -1,0 +1,40 @@
+"""Which of scikit-learn's estimators have a form as plain arrays, and how they get it."""
+
+from typing import Any
+
+from metaselect.models.portable.predictors import (
+    Perceptron,
+    Prior,
+    Regression,
+    Scaler,
+    SupportVectors,
+)
+
+
+def as_portable(name: str, fitted: Any, owner: str) -> Any:
+    """Plain arrays that predict as `fitted` does, or None if there are none.
+
+    `name` is its class in scikit-learn, and `owner` the stable name of the object that holds it.
+    """
+    match name, owner:
+        case "RandomForestClassifier" | "ExtraTreesClassifier", _ if hasattr(fitted, "estimators_"):
+            from metaselect.models.portable.forest import Forest
+
+            return Forest.of([tree.tree_ for tree in fitted.estimators_])
+        case "LogisticRegression", _ if hasattr(fitted, "coef_"):
+            return Perceptron([fitted.coef_.T], [fitted.intercept_])
+        case "DummyClassifier", "Fitted" if fitted.strategy == "prior":
+            return Prior(fitted.class_prior_)
+        # These forms hold only for the settings that their owners use.
+        case "MLPClassifier", "Backprop":
+            return Perceptron(fitted.coefs_, fitted.intercepts_)
+        case "SVC", "SVM":
+            vectors, gamma = fitted.support_vectors_, float(fitted._gamma)
+            return SupportVectors(
+                vectors, fitted._n_support, fitted.dual_coef_, fitted.intercept_, gamma
+            )
+        case "StandardScaler", "TableClassifier":
+            return Scaler(fitted.mean_, fitted.scale_)
+        case "RidgeCV", "TableClassifier":
+            return Regression(fitted.coef_, fitted.intercept_)
+    return None

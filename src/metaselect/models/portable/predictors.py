@@ -1,0 +1,88 @@
+"""Linear models, perceptrons and support vector machines as plain arrays."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(eq=False)
+class Prior:
+    """The same class shares for every row."""
+
+    shares: np.ndarray
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return np.tile(self.shares, (len(X), 1))
+
+
+@dataclass(eq=False)
+class Scaler:
+    mean: np.ndarray
+    scale: np.ndarray
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return (X - self.mean) / self.scale
+
+
+@dataclass(eq=False)
+class Regression:
+    coef: np.ndarray  # By output and attribute.
+    intercept: np.ndarray
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coef.T + self.intercept
+
+
+@dataclass(eq=False)
+class Perceptron:
+    """Sigmoid layers under a softmax. With no hidden layer, it is a logistic regression."""
+
+    weights: list[np.ndarray]  # By layer, input and unit.
+    biases: list[np.ndarray]
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """A logit per class, or for two classes the second one's."""
+        signals = np.asarray(X) @ self.weights[0] + self.biases[0]
+        for weights, biases in zip(self.weights[1:], self.biases[1:], strict=True):
+            signals = (0.5 + 0.5 * np.tanh(0.5 * signals)) @ weights + biases
+        return signals[:, 0] if signals.shape[1] == 1 else signals
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        logits = self.decision_function(X)
+        if logits.ndim == 1:
+            logits = np.column_stack([np.zeros(len(logits)), logits])
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+@dataclass(eq=False)
+class SupportVectors:
+    """One-against-one machines with a Gaussian kernel, laid out as scikit-learn documents."""
+
+    vectors: np.ndarray  # Grouped by class.
+    counts: np.ndarray  # Of vectors, by class.
+    dual_coef: np.ndarray  # By rival class and vector.
+    intercept: np.ndarray  # By pair of classes.
+    gamma: float
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        """For two classes the second one's margin. For more, votes, with margins to break ties."""
+        squares = (X**2).sum(axis=1)[:, None] + (self.vectors**2).sum(axis=1)
+        kernel = np.exp(-self.gamma * np.maximum(squares - 2 * X @ self.vectors.T, 0))
+        if len(self.counts) == 2:
+            return kernel @ self.dual_coef[0] + self.intercept[0]
+        ends = np.cumsum(self.counts)
+        pulls = [
+            self.dual_coef[:, start:end] @ kernel[:, start:end].T
+            for start, end in zip(ends - self.counts, ends, strict=True)
+        ]
+        votes, margins = np.zeros((2, len(ends), len(X)))
+        for (i, j), bias in zip(combinations(range(len(ends)), 2), self.intercept, strict=True):
+            margin = pulls[i][j - 1] + pulls[j][i] + bias
+            votes[i] += margin >= 0
+            votes[j] += margin < 0
+            margins[i] += margin
+            margins[j] -= margin
+        return (votes + margins / (3 * (np.abs(margins) + 1))).T

@@ -1,0 +1,84 @@
+"""Checks on the stored arrays that compiled code indexes with, since it checks no bounds."""
+
+from typing import Any
+
+import numpy as np
+
+from metaselect.models.storage.names import path_of, stable_name
+
+LIBRARY_TREE = "sklearn.tree._tree.Tree"  # Found only inside a user's estimator.
+
+
+def checked(value: Any) -> Any:
+    """The object, or ValueError if it is not safe to predict with."""
+    name = stable_name(path_of(value)) or path_of(value)
+    if name in _CHECKS and not _CHECKS[name](value):
+        raise ValueError(f"the arrays of a {name} do not fit together")
+    # A tree tests the columns of the matrix that the classifier around it makes.
+    tree = getattr(value, "__dict__", {}).get("tree_")
+    if stable_name(path_of(tree)) == "Tree" and not (
+        len(value.tree_.nominal) == len(value.levels_) == value.n_features_in_
+    ):
+        raise ValueError(f"a {name} and its tree have different attributes")
+    return value
+
+
+def _is_sound_library_tree(tree: Any) -> bool:
+    size = len(tree.feature)
+    tests = np.flatnonzero(tree.children_left != -1)
+    return (
+        0 < size == tree.node_count <= tree.capacity
+        and _within(tree.feature[tests], 0, tree.n_features)
+        and _within(tree.children_left[tests], tests + 1, size)
+        and _within(tree.children_right[tests], tests + 1, size)
+    )
+
+
+def _within(indices: np.ndarray, low: Any, end: Any) -> bool:
+    return indices.dtype.kind == "i" and bool(((low <= indices) & (indices < end)).all())
+
+
+def _is_sound_tree(tree: Any) -> bool:
+    size = len(tree.parent)
+    if not (
+        tree.parent.shape == tree.attribute.shape == tree.n_keys.shape == (size,)
+        and tree.counts.shape[:-1] == (size,)
+        and tree.parent[0] == -1
+        # Parents come first, so that every walk ends.
+        and _within(tree.parent[1:], 0, np.arange(1, size))
+        and _within(tree.attribute, -1, len(tree.nominal))
+        and _within(tree.n_keys, tree.attribute >= 0, len(tree.keys) + 1)
+        and tree.keys.shape == tree.branches.shape == (tree.n_keys.sum(),)
+    ):
+        return False
+    n_children = np.bincount(tree.parent[1:], minlength=size)
+    return _within(tree.branches, 0, np.repeat(n_children, tree.n_keys))
+
+
+def _is_sound_forest(forest: Any) -> bool:
+    size, n_leaves = len(forest.attribute), len(forest.shares)
+    return (
+        forest.attribute.shape == forest.threshold.shape == forest.missing_left.shape == (size,)
+        and forest.children.shape == (size, 2)
+        and (forest.roots.ndim, forest.shares.ndim) == (1, 2)
+        and _within(forest.attribute, 0, forest.width)
+        and _within(forest.roots, -n_leaves, size)
+        and _within(forest.children, -n_leaves, size)
+        # Links lead forward, so that every walk ends.
+        and ((forest.children < 0) | (forest.children > np.arange(size)[:, None])).all()
+    )
+
+
+def _is_sound_space(space: Any) -> bool:
+    from metaselect.temporal.events import EVENTS
+
+    kind = next((kind for kind in EVENTS.values() if kind.name == space.kind), space)
+    return space.centroids.shape[1:] == space.scale.shape == (len(kind.parameters),)
+
+
+_CHECKS = {
+    "Tree": _is_sound_tree,
+    "Forest": _is_sound_forest,
+    "Space": _is_sound_space,
+    LIBRARY_TREE: _is_sound_library_tree,
+}

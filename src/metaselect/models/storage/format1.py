@@ -1,0 +1,97 @@
+"""The migration from format 1, which was a skops archive of the objects as they then were.
+
+Its class names became the stable names, and its scikit-learn estimators are read as data, so
+nothing here depends on what either is called or how it is laid out today.
+"""
+
+import json
+import zipfile
+from collections.abc import Collection
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from metaselect.models.portable.convert import as_portable
+from metaselect.models.storage import foreign, names
+from metaselect.models.storage.checks import checked
+
+_COLLECTIONS = {"builtins.list": list, "builtins.tuple": tuple, "builtins.set": set}
+
+
+class Reader:
+    def __init__(self, archive: zipfile.ZipFile, trust: Collection[str]) -> None:
+        self._archive, self._trust = archive, trust
+        self._root = json.loads(archive.read(foreign.SCHEMA))
+
+    @property
+    def is_model(self) -> bool:
+        content = self._root.get("content")
+        return isinstance(content, dict) and "metaselect_model" in content
+
+    def model(self) -> Any:
+        return self.decode(self._root["content"]["model"], "")
+
+    def decode(self, node: dict[str, Any], owner: str) -> Any:
+        loader, name, content = node["__loader__"], node["__class__"], node.get("content", {})
+        path = f"{node['__module__']}.{name}"
+        if loader == "JsonNode":
+            return json.loads(content)
+        if path in _COLLECTIONS:
+            return _COLLECTIONS[path](self.decode(item, owner) for item in content)
+        if path == "builtins.dict" and _has_text_keys(node):
+            return {key: self.decode(item, owner) for key, item in content.items()}
+        if loader == "NdArrayNode" and node["type"] == "numpy":
+            array = np.lib.format.read_array(self._archive.open(node["file"]), allow_pickle=False)
+            return array if name == "ndarray" else array[()]
+        if loader == "NdArrayNode" and len(self.decode(node["shape"], owner)) == 1:
+            return np.fromiter((self.decode(item, owner) for item in content), object)
+        if loader == "ObjectNode" and foreign.is_own(node):
+            state = {key: self.decode(item, name) for key, item in content["content"].items()}
+            return checked(names.build(name, _upgrade(name, state)))
+        if loader == "ObjectNode" and path.startswith("sklearn."):
+            record = _Record(self, node)
+            if (name, owner) == ("KNNImputer", "Encoder"):
+                return record._fit_X
+            if portable := as_portable(name, record, owner):
+                return checked(portable)
+        versions = {key: self._root[key] for key in ("protocol", "_skops_version")}
+        return foreign.load_node(node | versions, self._archive, self._trust)
+
+
+class _Record:
+    """The stored attributes of a scikit-learn estimator, each read when it is asked for."""
+
+    def __init__(self, reader: Reader, node: dict[str, Any]) -> None:
+        self._reader, self._state = reader, node["content"]["content"]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._state:
+            raise AttributeError(name)
+        node = self._state[name]
+        if name == "estimators_":
+            return [_Record(self._reader, tree) for tree in node["content"]]
+        if name != "tree_":
+            return self._reader.decode(node, "")
+        arrays = self._reader.decode(node["content"], "")
+        nodes = arrays["nodes"]
+        return SimpleNamespace(
+            children_left=nodes["left_child"],
+            children_right=nodes["right_child"],
+            feature=nodes["feature"],
+            threshold=nodes["threshold"],
+            missing_go_to_left=nodes["missing_go_to_left"],
+            value=arrays["values"],
+            n_features=self.n_features_in_,
+        )
+
+
+def _has_text_keys(node: dict[str, Any]) -> bool:
+    return all(kind["__class__"] == "str" for kind in node["key_types"]["content"])
+
+
+def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
+    """An object's state as format 2 has it."""
+    if name == "Encoder":
+        state["donors_"] = state.pop("neighbours_")
+    return state

@@ -1,0 +1,112 @@
+"""The classes that a model file may hold, under names that never change.
+
+Where a class moves or is renamed, change its path here and leave its name. Where it gains an
+attribute, a class-level default serves the files that lack it.
+"""
+
+import pkgutil
+from functools import cache, cached_property
+from typing import Any
+
+# The stable name, and where the class is today, below `metaselect`.
+CLASSES = {
+    "Model": "models.model.Model",
+    "Fitted": "evaluation.fitting.Fitted",
+    "Preparation": "evaluation.folds.Preparation",
+    "Encoder": "preprocessing.encoder.Encoder",
+    "Forest": "models.portable.forest.Forest",
+    "Perceptron": "models.portable.predictors.Perceptron",
+    "Prior": "models.portable.predictors.Prior",
+    "Regression": "models.portable.predictors.Regression",
+    "Scaler": "models.portable.predictors.Scaler",
+    "SupportVectors": "models.portable.predictors.SupportVectors",
+    "AC2": "classifiers.trees.ac2.AC2",
+    "ALLOC80": "classifiers.kernels.alloc80.ALLOC80",
+    "Backprop": "classifiers.neural.backprop.Backprop",
+    "BayesTree": "classifiers.trees.bayes_tree.BayesTree",
+    "C45": "classifiers.trees.c45.C45",
+    "CART": "classifiers.trees.cart.CART",
+    "CASTLE": "classifiers.networks.castle.CASTLE",
+    "CN2": "classifiers.rules.cn2.CN2",
+    "Cal5": "classifiers.trees.cal5.Cal5",
+    "Cascade": "classifiers.neural.cascade.Cascade",
+    "DIPOL92": "classifiers.discriminants.dipol.DIPOL92",
+    "Discrim": "classifiers.discriminants.discrim.Discrim",
+    "GradientBoosting": "classifiers.ensembles.boosting.GradientBoosting",
+    "Hyperplanes": "classifiers.discriminants.dipol.Hyperplanes",
+    "ITRule": "classifiers.rules.itrule.ITRule",
+    "IndCART": "classifiers.trees.indcart.IndCART",
+    "KNN": "classifiers.prototypes.knn.KNN",
+    "Kohonen": "classifiers.prototypes.kohonen.Kohonen",
+    "LSSVM": "classifiers.kernels.lssvm.LSSVM",
+    "LVQ": "classifiers.prototypes.lvq.LVQ",
+    "Likelihoods": "classifiers.bayes.likelihoods.Likelihoods",
+    "NaiveBayes": "classifiers.bayes.naive.NaiveBayes",
+    "NewId": "classifiers.trees.newid.NewId",
+    "Projection": "classifiers.geometry.Projection",
+    "QuaDisc": "classifiers.discriminants.quadisc.QuaDisc",
+    "RBF": "classifiers.neural.rbf.RBF",
+    "Rule": "classifiers.rules.rule.Rule",
+    "SMART": "classifiers.discriminants.smart.SMART",
+    "SVM": "classifiers.kernels.svm.SVM",
+    "Term": "classifiers.discriminants.smart.Term",
+    "Tree": "classifiers.trees.tree.Tree",
+    "WeightedNaiveBayes": "classifiers.bayes.weighted.WeightedNaiveBayes",
+    "Space": "temporal.spaces.Space",
+    "Summariser": "temporal.summaries.Summariser",
+    "TClass": "temporal.tclass.TClass",
+    "TableClassifier": "temporal.tclass.TableClassifier",
+    "TemporalFeatures": "temporal.features.TemporalFeatures",
+    "View": "temporal.views.View",
+}
+
+# By class: an attribute's name in files, and its name in the code, where the two differ.
+RENAMED: dict[str, dict[str, str]] = {}
+
+_BY_PATH = {f"metaselect.{path}": name for name, path in CLASSES.items()}
+
+
+class UnknownClassError(Exception):
+    """A file names a class that only a later release has."""
+
+
+def stable_name(path: str) -> str | None:
+    """The name in files of the class with this import path, if it is one of ours."""
+    return _BY_PATH.get(path)
+
+
+def path_of(value: Any) -> str:
+    return f"{type(value).__module__}.{type(value).__qualname__}"
+
+
+@cache
+def class_named(name: str) -> Any:
+    if name not in CLASSES:
+        raise UnknownClassError(name)
+    module, _, attribute = CLASSES[name].rpartition(".")
+    return pkgutil.resolve_name(f"metaselect.{module}:{attribute}")
+
+
+def state_of(name: str, value: Any) -> dict[str, Any]:
+    """An object's attributes by their names in files, without its cached properties."""
+    stored = {today: then for then, today in RENAMED.get(name, {}).items()}
+    attributes = value._asdict() if hasattr(value, "_asdict") else vars(value)
+    return {
+        stored.get(key, key): item
+        for key, item in attributes.items()
+        if not isinstance(getattr(type(value), key, None), cached_property)
+    }
+
+
+def in_todays_names(name: str, state: dict[str, Any]) -> dict[str, Any]:
+    return {RENAMED.get(name, {}).get(key, key): item for key, item in state.items()}
+
+
+def build(name: str, state: dict[str, Any]) -> Any:
+    """The object that has this state. None of its methods is run."""
+    cls, attributes = class_named(name), in_todays_names(name, state)
+    if issubclass(cls, tuple):
+        return cls(**attributes)
+    value = object.__new__(cls)
+    vars(value).update(attributes)
+    return value
