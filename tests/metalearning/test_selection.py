@@ -9,6 +9,7 @@ from scipy.stats import spearmanr
 from support.metatables import planted, with_gaps, with_losses, with_noise_features
 
 from metaselect.errors import InputError
+from metaselect.metafeatures import statlog
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.learners.single_best import SingleBest
 from metaselect.metalearning.selection.budget import loss_curve
@@ -119,6 +120,15 @@ def test_the_stage_writes_what_it_lists_and_repeats_itself(tmp_path):
     rules = read_csv(tmp_path / "a/selection_rules.csv").set_index("algorithm")
     assert rules.loc["left", "accuracy"] > rules.loc["left", "majority_rate"] + 0.15
     assert rules.loc["left", "datasets"] == table.losses["left"].count()
+
+
+def test_the_rules_use_descriptive_measures_and_those_with_landmarks_stand_beside(tmp_path):
+    table = planted(30)
+    features = table.features.reindex(columns=["side", *statlog.MEASURES], fill_value=0)
+    written(replace(table, features=features.assign(N=table.features["noise"])), tmp_path, names=())
+    left = read_csv(tmp_path / "selection_rules.csv").set_index("algorithm").loc["left"]
+    assert ("side" in left["rules"], "side" in left["landmark_rules"]) == (False, True)
+    assert left["accuracy"] < 0.8 < left["landmark_accuracy"]
 
 
 def test_rules_follow_the_threshold_even_when_they_are_not_listed(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 from support.metatables import planted, with_gaps
@@ -100,10 +101,49 @@ def test_an_export_keeps_families_in_one_fold_and_opens_in_another_reader(tmp_pa
     assert sum(run[-1] == "ok" for run in runs) == table.losses.count().sum()
 
 
+def test_an_export_has_no_gaps_in_its_runs_and_a_cutoff_that_no_loss_exceeds(tmp_path):
+    """ASlibScenario refuses a gap in any measure, and asf penalises a loss above the cut-off."""
+    table = with_gaps(planted(12), 0.2).with_results()
+    write_scenario(
+        replace(table, losses=table.losses * 7, seconds=table.losses * np.nan), 0, tmp_path
+    )
+    description = yaml.safe_load((tmp_path / "description.txt").read_text())
+    assert description["performance_measures"] == ["loss", "norm_error"]
+    assert description["algorithm_cutoff_time"] == 3
+    runs = (tmp_path / "algorithm_runs.arff").read_text()
+    assert ",other" in runs
+    assert "?" not in runs
+
+
+LONG = "task,method,seed,accuracy,time\n007,a,1,0.9,1\n007,a,2,0.7,3\n007,b,1,1,1\nx,b,1,0.5,4\n"
+KEYS = {"dataset": "task", "algorithm": "method", "loss": "accuracy", "maximize": True}
+
+
+def test_a_long_table_averages_its_folds_and_joins_its_features(tmp_path):
+    long, features = tmp_path / "long.csv", tmp_path / "features.csv"
+    long.write_text(LONG)
+    features.write_text("task;rows;kind\nx;20;text\n007;10;image\nother;5;text\n")
+    table = imported(long=long, features=features, fold="seed", seconds="time", **KEYS)
+    assert table.losses.index.tolist() == ["007", "x"]
+    np.testing.assert_allclose(table.losses, [[0.2, np.nan], [np.nan, 0.5]])
+    np.testing.assert_allclose(table.seconds, [[2, np.nan], [np.nan, 4]])
+    assert table.features.loc["007"].to_dict() == {"rows": 10, "kind=image": 1, "kind=text": 0}
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [({}, "line 3 repeats .* `fold`"), ({"loss": "acuracy"}, "Did you mean 'accuracy'")],
+)
+def test_an_ambiguous_long_table_is_refused_with_the_cause(tmp_path, keys, message):
+    (tmp_path / "long.csv").write_text(LONG)
+    with pytest.raises(InputError, match=message):
+        imported(long=tmp_path / "long.csv", **KEYS | keys)
+
+
 def test_in_a_scenario_of_running_times_an_unfinished_run_costs_ten_cutoffs(scenario):
     failed = imported(aslib=scenario).losses.isna()
     edit(scenario / "description.txt", "solution_quality", "runtime")
-    edit(scenario / "description.txt", "algorithm_cutoff_time: '?'", "algorithm_cutoff_time: 60")
+    edit(scenario / "description.txt", "algorithm_cutoff_time: 1", "algorithm_cutoff_time: 60")
     assert failed.any(axis=None)
     assert (imported(aslib=scenario).losses == 600).equals(failed)
 
@@ -114,7 +154,7 @@ def test_in_a_scenario_of_running_times_an_unfinished_run_costs_ten_cutoffs(scen
         ("description.txt", "maximize", "maximise", "must list"),
         ("description.txt", "maximize:", "maximize: [", "not YAML"),
         ("algorithm_runs.arff", "ATTRIBUTE loss", "ATTRIBUTE los", "no column 'loss'"),
-        ("feature_values.arff", "\nd3,", "\nother,", "no row for instance 'd3'"),
+        ("feature_values.arff", "\nd3,", "\nother,", "no row for 'd3'"),
         ("cv.arff", "\nd3,", "\n?,", "has no instance_id"),
     ],
 )

@@ -36,7 +36,7 @@ def made_losses(datasets, algorithms, seed=0):
     return pd.DataFrame(losses).add_prefix("algorithm-").add_prefix("dataset-", axis=0)
 
 
-def write_study(folder, losses, learners=(), measure="parity"):
+def write_study(folder, losses, learners=(), measure="parity", **config):
     """A results folder, through the stages that a study runs."""
     rng = np.random.default_rng(0)
     runs = [
@@ -53,7 +53,7 @@ def write_study(folder, losses, learners=(), measure="parity"):
     features = pd.DataFrame(odd[:, None] + 0.4 * rng.normal(size=(len(names), 4))).add_prefix("m")
     write_csv(names.join(features).assign(**{measure: odd}), folder / "metafeatures.csv")
     write_csv(names.assign(family=losses.index, rows=1000, costs=False), folder / "datasets.csv")
-    config = {"rank_by": "error", "applicability_threshold": 8, "datasets": list(losses.index)}
+    config |= {"rank_by": "error", "applicability_threshold": 8, "datasets": list(losses.index)}
     record = {"config": config, "datasets": {}, "versions": {"numpy": "9.8.7"}}
     (folder / "provenance.json").write_text(json.dumps(record))
     table = read_results(folder)
@@ -74,6 +74,7 @@ def awkward_report(tmp_path_factory):
     losses = made_losses(len(AWKWARD), len(AWKWARD)).set_axis(AWKWARD).set_axis(AWKWARD, axis=1)
     losses.iloc[0, -1] = np.nan
     learners = [{"name": name, "estimator": "nearest"} for name in (AWKWARD[0], "_hidden")]
-    folder = write_study(tmp_path_factory.mktemp("awkward"), losses, learners, AWKWARD[2])
+    folder = tmp_path_factory.mktemp("awkward")
+    write_study(folder, losses, learners, AWKWARD[2], focus=AWKWARD[:2])
     write_report(folder)
     return folder

@@ -54,10 +54,10 @@ def test_the_page_stands_alone_and_names_stay_text(made, awkward_report, tmp_pat
     assert (seen["scripts"], seen["outside"], seen["overflow"]) == (0, [], 0)
     assert sorted(seen["rows"]) == sorted(made.awkward)
     assert seen["sections"] == [
-        *("findings", "ranking", "heat-map", "time", "meta-learners", "budget", "importance"),
-        *("rules", "clusters", "failures", "provenance"),
+        *("findings", "focus", "ranking", "heat-map", "time", "meta-learners"),
+        *("budget", "importance", "rules", "clusters", "failures", "provenance"),
     ]
-    assert len(seen["scales"]) == 7
+    assert len(seen["scales"]) == 8
     assert all(seen["scales"])
 
 

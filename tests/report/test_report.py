@@ -60,8 +60,10 @@ def test_a_gain_that_shuffled_meta_features_match_is_not_put_down_to_them(made, 
 def test_noise_yields_no_finding(made, tmp_path):
     losses = made.losses(16, 4)
     losses[:] = np.random.default_rng(0).random(losses.shape)
-    write_report(made.study(tmp_path, losses, ["nearest"]))
+    write_report(made.study(tmp_path, losses, ["nearest"], focus=["algorithm-0"]))
     findings = section(tmp_path, "findings")
+    assert "not shown to differ from any of its 3 rivals" in findings
+    assert "No measure is shown to tell" in findings
     assert "The order could be chance" in findings
     assert "is not shown to pay" in findings
     assert "not shown to line up" in findings
@@ -82,7 +84,7 @@ def test_a_thin_study_says_what_it_can(made, tmp_path, datasets, algorithms, fil
     losses = made.losses(datasets, algorithms)
     if fill is not None:
         losses[:] = fill
-    write_report(made.study(tmp_path, losses, ["nearest"]))
+    write_report(made.study(tmp_path, losses, ["nearest"], focus=["algorithm-0"]))
     assert expected in section(tmp_path, "findings")
     assert not re.search(r"\b(nan|None|inf)\b", section(tmp_path, "findings"))
 
@@ -112,6 +114,37 @@ def test_the_same_results_give_the_same_bytes_under_any_matplotlibrc(awkward_rep
     assert files(folder) == before
 
 
+def test_every_table_is_also_a_csv_file_and_every_figure_a_pdf(awkward_report):
+    page = (awkward_report / "report.html").read_text(encoding="utf-8")
+    assert page.count("<table") == len(list(awkward_report.glob("tables/*.csv")))
+    for figure in awkward_report.glob("figures/*.svg"):
+        pdf = figure.with_suffix(".pdf").read_bytes()
+        assert pdf.startswith(b"%PDF")
+        assert b"/Type3" not in pdf
+    means = read_csv(awkward_report / "errors.csv").groupby("algorithm")["loss"].mean()
+    table = read_csv(awkward_report / "tables/algorithms.csv").set_index("algorithm")
+    assert table["mean_loss"].to_dict() == pytest.approx(means.to_dict(), abs=1e-12)
+
+
+def test_the_findings_lead_with_the_focus_and_say_where_it_wins(made, tmp_path):
+    write_report(made.study(tmp_path, made.losses(20, 5), focus=["algorithm-0"]))
+    findings = section(tmp_path, "findings")
+    assert findings.startswith("Findings algorithm-0 is significantly better than 3 of its 4")
+    assert "It beats algorithm-2, algorithm-3 and algorithm-4. It does best where" in findings
+    assert "wins or ties on 10 of 10 datasets" in findings
+    rows = read_csv(tmp_path / "focus.csv").set_index("against")
+    assert rows.loc["algorithm-4", ["wins", "ties", "losses"]].tolist() == [20, 0, 0]
+    assert rows["verdict"].tolist() == ["undecided", "better", "better", "better"]
+
+
+def test_a_first_place_that_missing_runs_gave_is_said_to_be_so(made, tmp_path):
+    losses = made.losses(4, 6)
+    losses[:] = [[np.nan, 1, 2, 3, 4, 5]] * 4
+    losses.iloc[:2] = [[np.nan, 2, 1, 3, 4, 5], [1, *[np.nan] * 4, 2]]
+    write_report(made.study(tmp_path, losses))
+    assert "allowing for them, algorithm-1 is first" in section(tmp_path, "findings")
+
+
 def test_a_folder_without_results_is_refused(tmp_path):
     with pytest.raises(InputError, match="Run the study first"):
         write_report(tmp_path)
@@ -139,7 +172,7 @@ def test_latex_specials_are_escaped():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_the_latex_tables_compile(awkward_report, tmp_path):
     tables = [path.read_text(encoding="utf-8") for path in awkward_report.glob("tables/*.tex")]
-    assert len(tables) == 7
+    assert len(tables) == 9
     preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
     (tmp_path / "paper.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]), "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]

@@ -25,6 +25,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A name with dollar signs is not a formula.
     "svg.fonttype": "none",  # Text stays text, so it can be searched and edited.
     "svg.hashsalt": "metaselect",  # The same results give the same bytes.
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     "font.size": 8.5,
     "font.sans-serif": ["DejaVu Sans"],
     "text.color": INK,
@@ -47,7 +48,7 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def figure(path: Path, width: float, height: float) -> Iterator[Axes]:
-    """Axes of this size in inches, saved as SVG with room for their labels when the block ends."""
+    """Axes of this size in inches, saved with room for their labels when the block ends."""
     # The defaults come first, so that a user's matplotlibrc cannot hand names to TeX.
     defaults = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
     with mpl.rc_context(defaults | _STYLE), warnings.catch_warnings():
@@ -55,8 +56,15 @@ def figure(path: Path, width: float, height: float) -> Iterator[Axes]:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         sheet = Figure(figsize=(width, height))
         yield sheet.add_axes((0, 0, 1, 1))
-        with atomic(path) as scratch:
-            sheet.savefig(scratch, bbox_inches="tight", metadata={"Date": None, "Creator": None})
+        for file in files(path):
+            undated = {"CreationDate" if file.suffix == ".pdf" else "Date": None, "Creator": None}
+            with atomic(file) as scratch:
+                sheet.savefig(scratch, bbox_inches="tight", metadata=undated)
+
+
+def files(path: Path) -> list[Path]:
+    """What `figure` writes: an SVG for the page has a PDF beside it, for a paper."""
+    return [path, path.with_suffix(".pdf")]
 
 
 def label(name: object) -> str:

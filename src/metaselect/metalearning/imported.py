@@ -6,11 +6,14 @@ from metaselect.data.spec import OpenMLSettings
 from metaselect.metalearning.settings import ImportedTable
 from metaselect.metalearning.sources.aslib import read_scenario
 from metaselect.metalearning.sources.frames import PLAIN
+from metaselect.metalearning.sources.long_table import read_long_table
 from metaselect.metalearning.sources.statlog import read_statlog
 from metaselect.metalearning.table import MetaTable
 
 
 def read_imported(source: ImportedTable, openml: OpenMLSettings) -> MetaTable:
+    if source.long is not None:
+        return read_long_table(source)
     if source.aslib is not None:
         return read_scenario(source.aslib)
     if source.statlog is not None:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # Every evaluation has these two rows: the ends of the gap that the other learners try to close.
 SINGLE_BEST, ORACLE = "single_best", "oracle"
 
+ROPE = 0.01  # The region of practical equivalence: a smaller difference in loss does not matter.
+
 ASLIB_FILES = ("description.txt", "algorithm_runs.arff", "feature_values.arff")
 ASLIB_FOLDS = "cv.arff"  # Optional in a scenario.
 
@@ -85,18 +87,35 @@ class ImportedTable(Settings):
     statlog: Path | None = None  # The 1994 table, as ARFF or CSV.
     openml: PositiveInt | None = None  # A table of that form on OpenML, such as 566.
     aslib: Path | None = None  # A scenario's folder.
+    long: Path | None = None  # A row per dataset and algorithm. The other keys are about it.
+    dataset: str = "dataset"
+    algorithm: str = "algorithm"
+    loss: str = "loss"
+    maximize: bool = False  # The `loss` column is a score, such as accuracy.
+    seconds: str | None = None
+    fold: str | None = None
+    family: str | None = None
+    features: Path | None = None  # A row per dataset.
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if [self.statlog, self.openml, self.aslib].count(None) != 2:
+        given = self.model_dump(exclude_defaults=True).keys()
+        if len(given & {"long", "statlog", "openml", "aslib"}) != 1:
             raise ValueError(
-                "give exactly one of statlog (a file), openml (an id), aslib (a folder)"
+                "give exactly one of long (a file), statlog (a file), openml (an id), "
+                "aslib (a folder)"
             )
+        if self.long is None and len(given) > 1:
+            raise ValueError("only a `long` table takes further keys")
+        named = self.dataset, self.algorithm, self.loss, self.seconds, self.fold, self.family
+        for column in filter(None, named):
+            if named.count(column) > 1:
+                raise ValueError(f"the column {column!r} is named for two purposes")
         return self
 
     def files(self) -> list[Path]:
         """The local files that the table is read from."""
         if self.aslib is None:
-            return [] if self.statlog is None else [self.statlog]
+            return [path for path in (self.statlog, self.long, self.features) if path]
         folds = self.aslib / ASLIB_FOLDS
         return [self.aslib / name for name in ASLIB_FILES] + ([folds] if folds.exists() else [])

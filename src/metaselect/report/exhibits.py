@@ -5,13 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from metaselect.base import canvas
 from metaselect.base.files import write_text
 from metaselect.report.formatting import FormattedTable
 from metaselect.report.latex import to_latex
+from metaselect.tables import write_csv
 
 
 class Exhibits:
-    """Writes each to its own file, or removes an earlier run's if there is nothing to show."""
+    """Writes each to its own files, or removes an earlier run's if there is nothing to show."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -20,11 +24,13 @@ class Exhibits:
         self.tables: dict[str, FormattedTable] = {}
 
     def draw(self, name: str, wanted: bool, plot: Callable[..., Path], *data: Any) -> None:
+        path = self._figure_path(name)
         if wanted:
-            self.written.append(plot(*data, self._figure_path(name)))
+            self.written += canvas.files(plot(*data, path))
             self.embed(name)
         else:
-            self._figure_path(name).unlink(missing_ok=True)
+            for file in canvas.files(path):
+                file.unlink(missing_ok=True)
 
     def embed(self, name: str) -> None:
         """Show a figure that is already in the folder."""
@@ -32,12 +38,19 @@ class Exhibits:
         self.figures[name] = f"data:image/svg+xml;base64,{encoded}"
 
     def add(self, table: FormattedTable) -> None:
+        self.save(f"tables/{table.name}.csv", table.values)
         path = self.folder / "tables" / f"{table.name}.tex"
         if table.rows:
             self.tables[table.name] = table
             self.written.append(write_text(path, to_latex(table)))
         else:
             path.unlink(missing_ok=True)
+
+    def save(self, file: str, values: pd.DataFrame) -> None:
+        if values.empty:
+            (self.folder / file).unlink(missing_ok=True)
+        else:
+            self.written.append(write_csv(values, self.folder / file))
 
     def _figure_path(self, name: str) -> Path:
         return self.folder / "figures" / f"{name}.svg"

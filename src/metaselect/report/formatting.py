@@ -12,11 +12,12 @@ MISSING = "–"
 
 @dataclass(frozen=True)
 class FormattedTable:
-    name: str  # Of its LaTeX file and label.
+    name: str  # Of its files and its LaTeX label.
     caption: str
     header: list[str]
     numeric: list[bool]
     rows: list[list[tuple[str, bool]]]  # Each cell's text, and whether it is bold.
+    values: pd.DataFrame  # Unrounded, for its CSV file, with any columns that are not shown.
 
 
 Format = str | Callable[[Any], str]
@@ -45,6 +46,7 @@ def tabulate(
         header=[heading for heading, _ in shown.values()],
         numeric=[spec != "" for _, spec in shown.values()],
         rows=[list(row) for row in zip(*cells, strict=True)],
+        values=frame,
     )
 
 

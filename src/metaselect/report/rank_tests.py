@@ -16,6 +16,7 @@ MAX_EXACT = 50  # Datasets; past this the signed-rank sum is as good as normal.
 @dataclass(frozen=True, eq=False)
 class RankTests:
     mean_ranks: pd.Series  # Best first.
+    adjusted_ranks: pd.Series  # With each dataset's ranks stretched over all the algorithms.
     datasets: int
     complete: bool  # Whether every algorithm ran on every dataset.
     statistic: float
@@ -49,8 +50,7 @@ class RankTests:
 
     @property
     def datasets_needed(self) -> int:
-        """The fewest datasets on which a pair could differ: even a clean sweep has p = 2/2ⁿ."""
-        return int(np.log2(2 * len(self.pairs) / LEVEL)) + 1
+        return datasets_needed(len(self.pairs))
 
     def cliques(self) -> list[tuple[int, int]]:
         """The longest runs of neighbours in rank, as (first, last), in which no pair differs."""
@@ -62,19 +62,28 @@ class RankTests:
         return [(int(a), int(b)) for a, b in zip(firsts, lasts, strict=True) if b > a]
 
 
+def datasets_needed(tests: int) -> int:
+    """The fewest datasets on which one of so many tests could succeed: a sweep has p = 2/2ⁿ."""
+    return int(np.log2(2 * tests / LEVEL)) + 1
+
+
 def rank_tests(losses: pd.DataFrame) -> RankTests | None:
     """Friedman's test, then Wilcoxon's for each pair. None if no dataset has two results."""
     losses = losses[losses.count(axis=1) > 1].dropna(axis=1, how="all")
     if losses.empty:
         return None
-    mean_ranks = ranks(losses).mean().round(DECIMALS).sort_values(kind="stable")
+    mean_ranks = losses.round(DECIMALS).rank(axis=1).mean().round(DECIMALS)
+    mean_ranks = mean_ranks.sort_values(kind="stable")
     losses = losses[mean_ranks.index]
     statistic, degrees = friedman(losses)
     p_value = float(chdtrc(degrees, statistic)) if degrees else 1.0
     pairs = _test_pairs(losses)
     pairs["differ"] = (pairs["p_adjusted"] < LEVEL) & (p_value < LEVEL)
     complete = bool(losses.notna().all(axis=None))
-    return RankTests(mean_ranks, len(losses), complete, statistic, degrees, p_value, pairs)
+    adjusted = ranks(losses).mean().round(DECIMALS)
+    return RankTests(
+        mean_ranks, adjusted, len(losses), complete, statistic, degrees, p_value, pairs
+    )
 
 
 def friedman(losses: pd.DataFrame) -> tuple[float, int]:
@@ -110,21 +119,25 @@ def signed_rank_p(signed_ranks: np.ndarray) -> float:
     return min(1.0, float(2 * ways.sum() / 2.0 ** len(steps)))
 
 
-def _test_pairs(losses: pd.DataFrame) -> pd.DataFrame:
-    first, second = np.array(list(combinations(range(losses.shape[1]), 2))).T
-    gains = (losses.to_numpy()[:, second] - losses.to_numpy()[:, first]).round(DECIMALS)
+def signed_rank_tests(gains: np.ndarray) -> pd.DataFrame:
+    """A row for each column of gains over the datasets. `ahead` is the side that the test takes."""
     sizes = pd.DataFrame(np.where(gains == 0, np.nan, np.abs(gains))).rank().to_numpy()
     signed = sizes * np.sign(gains)
-    p_values = np.array([signed_rank_p(column[~np.isnan(column)]) for column in signed.T])
     return pd.DataFrame(
         {
-            "first": losses.columns[first],
-            "second": losses.columns[second],
             "wins": (gains > 0).sum(axis=0),
             "ties": (gains == 0).sum(axis=0),
             "losses": (gains < 0).sum(axis=0),
-            "better": losses.columns[np.where(np.nansum(signed, axis=0) >= 0, first, second)],
-            "p_value": p_values,
-            "p_adjusted": holm(p_values),
+            "ahead": np.nansum(signed, axis=0) >= 0,
+            "p_value": np.array([signed_rank_p(column[~np.isnan(column)]) for column in signed.T]),
         }
     )
+
+
+def _test_pairs(losses: pd.DataFrame) -> pd.DataFrame:
+    first, second = np.array(list(combinations(range(losses.shape[1]), 2))).T
+    gains = (losses.to_numpy()[:, second] - losses.to_numpy()[:, first]).round(DECIMALS)
+    pairs = pd.DataFrame({"first": losses.columns[first], "second": losses.columns[second]})
+    pairs = pairs.join(signed_rank_tests(gains))
+    pairs["better"] = pairs["first"].where(pairs.pop("ahead"), pairs["second"])
+    return pairs.assign(p_adjusted=holm(pairs["p_value"].to_numpy()))

@@ -10,7 +10,10 @@ import pandas as pd
 from metaselect.errors import InputError
 from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
+from metaselect.metalearning.settings import ROPE
 from metaselect.tables import read_csv
+
+RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error"
 
 
 class Results:
@@ -18,12 +21,14 @@ class Results:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.runs = self.table("errors", "dataset", "algorithm", "status", "reason", "loss")
+        self.runs = self.table("errors", *RUN_COLUMNS)
         if self.runs.empty:
             raise InputError(f"{folder / 'errors.csv'} is missing or empty. Run the study first.")
         self.provenance = self.record("provenance")
         self.config = self.provenance.get("config", {})
         self.threshold = self.config.get("applicability_threshold", APPLICABILITY_THRESHOLD)
+        self.rope = self.config.get("rope", ROPE)
+        self.has_norm_errors = bool(self.runs["norm_error"].notna().any())
         self.datasets = self.table("datasets", "dataset", "family", "costs")
 
     def table(self, name: str, *needed: str) -> pd.DataFrame:
@@ -39,6 +44,19 @@ class Results:
         """A column of errors.csv, with a row per dataset and a column per algorithm."""
         runs = self.runs.set_index(["dataset", "algorithm"]).reindex(columns=[column])
         return runs[column].unstack()
+
+    @property
+    def seconds(self) -> pd.DataFrame:
+        """Each run's time: per 1,000 rows, or as an imported table gives it."""
+        if self.config.get("imported_table"):
+            return self.wide("fit_seconds")
+        return self.wide("fit_seconds_per_1000") + self.wide("predict_seconds_per_1000")
+
+    @property
+    def time_name(self) -> str:
+        if self.config.get("imported_table"):
+            return "Seconds per run"
+        return "Seconds to train on 1,000 rows and predict 1,000"
 
     @cached_property
     def loss_name(self) -> str:

@@ -8,9 +8,10 @@ from metaselect.base.files import write_text
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.formatting import p_value, show, significant_digits
 from metaselect.report.results import Results
-from metaselect.report.sections import algorithms, clusters, records, selection
+from metaselect.report.sections import algorithms, clusters, focus, records, selection
 
 SECTIONS = {
+    "focus": focus,
     "algorithms": algorithms,
     "selection": selection,
     "clusters": clusters,

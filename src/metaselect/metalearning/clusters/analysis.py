@@ -18,7 +18,8 @@ FORMAT = 1
 RESTARTS = 50
 ASSIGNMENTS, SUMMARY = "clusters.csv", "clusters.json"
 INDICES, CENTROIDS = "cluster_indices.csv", "cluster_centroids.csv"
-ALGORITHMS, PLOT = "cluster_algorithms.csv", "figures/cluster_centroids.svg"
+ALGORITHMS = "cluster_algorithms.csv"
+PLOTS = "figures/cluster_centroids.svg", "figures/cluster_centroids.pdf"
 
 
 def write_clusters(
@@ -41,9 +42,9 @@ def write_clusters(
         summary |= {"k": len(found.centroids), **agreement(found.labels, table.losses, seed)}
         written = _write_details(table, found, scaler.columns_, folder)
     else:
-        summary["note"] = _why_not(len(points), settings.min_k)
+        summary["note"] = _why_not(table, settings.min_k)
         written = []
-        for name in (INDICES, CENTROIDS, ALGORITHMS, PLOT):
+        for name in (INDICES, CENTROIDS, ALGORITHMS, *PLOTS):
             (folder / name).unlink(missing_ok=True)
     return [
         write_csv(assignments, folder / ASSIGNMENTS),
@@ -55,6 +56,7 @@ def write_clusters(
 def _write_details(
     table: MetaTable, found: Clustering, measures: pd.Index, folder: Path
 ) -> list[Path]:
+    from metaselect.base import canvas
     from metaselect.metalearning.clusters.association import algorithms_by_cluster
     from metaselect.metalearning.clusters.plot import plot_centroids
 
@@ -69,7 +71,7 @@ def _write_details(
         write_csv(indices, folder / INDICES),
         write_csv(profiles.rename_axis(["cluster", "measure"]).reset_index(), folder / CENTROIDS),
         write_csv(algorithms_by_cluster(table, numbers), folder / ALGORITHMS),
-        plot_centroids(centroids, sizes, folder / PLOT),
+        *canvas.files(plot_centroids(centroids, sizes, folder / PLOTS[0])),
     ]
 
 
@@ -84,8 +86,10 @@ def _map(points: np.ndarray) -> dict[str, np.ndarray]:
     return dict(zip(("map_x", "map_y"), scores.round(9).T, strict=True))
 
 
-def _why_not(datasets: int, min_k: int) -> str:
-    needed = MIN_PER_CLUSTER * min_k
+def _why_not(table: MetaTable, min_k: int) -> str:
+    datasets, needed = len(table.losses), MIN_PER_CLUSTER * min_k
     if datasets < needed:
         return f"Too few datasets to cluster: {datasets} with results, and {needed} are needed."
+    if table.features.columns.empty:
+        return "There are no meta-features by which to cluster the datasets."
     return f"Too few datasets differ in their meta-features to form {min_k} clusters."

@@ -39,6 +39,8 @@ def why_not(table: MetaTable) -> str:
         )
     if algorithms < 2:
         return "Too few algorithms: choosing needs results from 2, and only 1 has any."
+    if table.features.columns.empty:
+        return "No meta-features: give the imported table a `features` file."
     if table.folds is not None and table.folds.nunique() < 2:
         return "Too few folds: the scenario puts every dataset in the same one."
     return ""

@@ -34,6 +34,7 @@ COLUMNS = {
     "selection_importance.csv": ["measure", "importance", "standard_error"],
     "selection_rules.csv": [
         *("algorithm", "datasets", "applicable_share", "accuracy", "majority_rate", "rules"),
+        *("landmark_accuracy", "landmark_rules"),
     ],
 }
 
@@ -47,8 +48,8 @@ def write_selection(
     folder: Path,
 ) -> list[Path]:
     """Write every table, as a bare header where there is nothing to say, and the ASlib scenario."""
-    scenario = write_scenario(table, seed, folder / "aslib")
     table = replace(table.with_results(), threshold=threshold)
+    scenario = write_scenario(table, seed, folder / "aslib")
     found = compare(table, learners, settings, seed)
     rows = [{"meta_learner": name} | row for name, row in found.rows.items()]
     tables = {
@@ -80,16 +81,26 @@ def _rules(
     settings: MetaEvaluation,
     seed: int,
 ) -> pd.DataFrame:
-    """The rules learnt from all datasets, beside their accuracy on families held out."""
-    # Imported here, so that a study too small for rules does not load C4.5.
+    """The rules learnt from all datasets, beside their accuracy on families held out.
+
+    StatLog's rules are over the descriptive measures. Those over all measures mostly use landmarks.
+    """
+    # Imported here, so that a study too small for rules loads neither C4.5 nor the measures.
+    from metaselect.metalearning.descriptive import descriptive_measures
     from metaselect.metalearning.learners.rules import ApplicabilityRules
 
     plain = MetaLearnerSpec(name="rules")
     listed = [s for s in learners if s.estimator == plain.estimator and s.name in found.scores]
     build = partial(ApplicabilityRules, **(listed[0].params if listed else {}))
-    if listed:
-        scores = found.scores[listed[0].name]
-    else:
-        scores = held_out_scores(build, table, assign_folds(table, settings.max_folds, seed))
-    rules = rule_accuracy(scores < 1, table).assign(rules=build().fit(table).to_text())
+    folds = assign_folds(table, settings.max_folds, seed)
+
+    def judge(part: MetaTable) -> pd.DataFrame:
+        is_known = listed and part.features.shape == table.features.shape
+        scores = found.scores[listed[0].name] if is_known else held_out_scores(build, part, folds)
+        return rule_accuracy(scores < 1, part).assign(rules=build().fit(part).to_text())
+
+    descriptive = table.features[descriptive_measures(table)]
+    rules = judge(replace(table, features=descriptive))
+    if descriptive.shape != table.features.shape:
+        rules = rules.join(judge(table)[["accuracy", "rules"]].add_prefix("landmark_"))
     return rules.rename_axis("algorithm").reset_index()

@@ -11,7 +11,7 @@ from metaselect.data.formats.reading import read_table
 from metaselect.data.formats.text import read_text, require_file
 from metaselect.errors import InputError
 from metaselect.metalearning.settings import ASLIB_FILES, ASLIB_FOLDS
-from metaselect.metalearning.sources.frames import PLAIN, to_frame
+from metaselect.metalearning.sources.frames import PLAIN, read_features, require_all, to_frame
 from metaselect.metalearning.table import MetaTable
 from metaselect.metalearning.targets import standard_errors_behind
 
@@ -32,7 +32,7 @@ def read_scenario(folder: Path) -> MetaTable:
 
     # Only differences between losses are reported, and 1 − x turns an accuracy into an error rate.
     losses = 1 - wide(measure) if maximise else wide(measure, TIMEOUT_PENALTY * cutoff)
-    features = _features(features_path, losses.index)
+    features = read_features(features_path, ID, losses.index, repeats="repetition")
     if "norm_error" in runs:
         norm_errors = wide("norm_error")
     elif measure == "predictive_accuracy" and "NumberOfInstances" in features:  # OpenML's names.
@@ -77,22 +77,10 @@ def _describe(path: Path) -> tuple[str, bool, float]:
     return measure, maximise, cutoff if timed else np.nan
 
 
-def _features(path: Path, names: pd.Index) -> pd.DataFrame:
-    values = to_frame(read_table(path, PLAIN), [ID], ["repetition"]).set_index(ID)
-    _require_all(names, values.index, path)
-    numbers = pd.get_dummies(values, prefix_sep="=", dtype=float).drop(columns="repetition")
-    return numbers.groupby(ID).mean().reindex(names)
-
-
 def _folds(path: Path, names: pd.Index) -> pd.Series | None:
     if not path.exists():
         return None
     records = to_frame(read_table(path, PLAIN), [ID, "fold"], ["repetition"])
     folds = records.sort_values("repetition", kind="stable").groupby(ID)["fold"].first()
-    _require_all(names, folds.index, path)
+    require_all(names, folds.index, path)
     return folds.reindex(names)
-
-
-def _require_all(names: pd.Index, present: pd.Index, path: Path) -> None:
-    if len(absent := names.difference(present)):
-        raise InputError(f"{path} has no row for instance {absent[0]!r}, which has runs. Add one.")

@@ -1,5 +1,6 @@
 """A study as an ASlib scenario, for other algorithm selection tools."""
 
+import math
 import re
 from pathlib import Path
 
@@ -23,20 +24,32 @@ loss        What the study ranks by: unless it says otherwise, the held-out erro
 norm_error  The distance from the dataset's least loss, in standard errors of that loss.
 seconds     Time to fit and predict, over all folds.
 
-A run that failed, timed out or was skipped has the status `other` and no loss; the study's
-errors.csv gives the reason. A missing feature value is a measure that is undefined for its dataset.
-Datasets of one family share a fold in cv.arff.
+A run that failed, timed out or was skipped has the status `other`; the study's errors.csv gives the
+reason. ASlib allows no gaps, so such a run carries the worst values of its dataset. A measure that
+some finished run lacks is left out, as is a dataset or an algorithm without any result.
+
+Tools compare algorithm_cutoff_time with the first measure. So it is not a time, but the least
+whole number that no loss exceeds.
+
+A missing feature value is a measure that is undefined for its dataset. Datasets of one family share
+a fold in cv.arff.
 """
 
 
 def write_scenario(table: MetaTable, seed: int, folder: Path) -> list[Path]:
+    """Write the scenario's files. Every dataset needs a result."""
+    ran = table.losses.notna()
     measures = {"loss": table.losses, "norm_error": table.norm_errors, "seconds": table.seconds}
-    given = {name: frame for name, frame in measures.items() if frame is not None}
+    given = {
+        name: values.where(ran, values.max(axis=1), axis=0).to_numpy(float).ravel()
+        for name, values in measures.items()
+        if values is not None and not (values.isna() & ran).any(axis=None)
+    }
     instances = pd.DataFrame({"instance_id": table.losses.index, "repetition": 1})
     runs = instances.merge(pd.DataFrame({"algorithm": table.losses.columns}), how="cross")
-    runs = runs.assign(**{name: frame.to_numpy(float).ravel() for name, frame in given.items()})
+    statuses = np.where(ran, "ok", "other").ravel()
     records = {
-        "algorithm_runs": runs.assign(runstatus=np.where(runs["loss"].notna(), "ok", "other")),
+        "algorithm_runs": runs.assign(**given, runstatus=statuses),
         "feature_values": instances.join(table.features.reset_index(drop=True)),
         "feature_runstatus": instances.assign(**{STEP: "ok"}),
         "cv": instances.assign(fold=assign_folds(table, FOLDS, seed) + 1),
@@ -49,15 +62,15 @@ def write_scenario(table: MetaTable, seed: int, folder: Path) -> list[Path]:
 
 
 def _description(table: MetaTable, measures: list[str]) -> str:
-    cutoffs = [
-        f"{part}_cutoff_{kind}" for part in ("algorithm", "features") for kind in ("time", "memory")
-    ]
     description = {
         "scenario_id": SCENARIO,
         "performance_measures": measures,
         "maximize": [False] * len(measures),
         "performance_type": ["runtime" if m == "seconds" else "solution_quality" for m in measures],
-        **dict.fromkeys(cutoffs, "?"),
+        "algorithm_cutoff_time": math.ceil(np.nanmax(table.losses.to_numpy(float), initial=1)),
+        "algorithm_cutoff_memory": "?",
+        "features_cutoff_time": "?",
+        "features_cutoff_memory": "?",
         # Every algorithm and every measure is seeded.
         "algorithms_deterministic": table.losses.columns.tolist(),
         "algorithms_stochastic": [],

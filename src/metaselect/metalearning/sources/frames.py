@@ -1,11 +1,13 @@
 """A file's records, read as any dataset is but with no column dropped."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pandas as pd
 
 from metaselect.data.attributes import read_attributes
 from metaselect.data.cells.names import distinct
+from metaselect.data.formats.reading import read_table
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import Table
 from metaselect.errors import InputError
@@ -27,3 +29,18 @@ def to_frame(table: Table, keys: Sequence[str], numbers: Sequence[str] = ()) -> 
             raise InputError(f"{table.source}, {place} has no {key}. Fill it in, or remove it.")
         frame[key] = names
     return frame
+
+
+def read_features(path: Path, key: str, names: pd.Index, repeats: str = "") -> pd.DataFrame:
+    """A row of numbers for each name: the mean of its records, with a column per nominal value."""
+    counters = [repeats] if repeats else []
+    values = to_frame(read_table(path, PLAIN), [key], counters).set_index(key)
+    require_all(names, values.index, path)
+    values = values.drop(columns=counters).select_dtypes(["number", "category"])
+    numbers = pd.get_dummies(values, prefix_sep="=", dtype=float) if values.size else values
+    return numbers.groupby(key).mean().reindex(names)
+
+
+def require_all(names: pd.Index, present: pd.Index, path: Path) -> None:
+    if len(absent := names.difference(present)):
+        raise InputError(f"{path} has no row for {absent[0]!r}, which has runs. Add one.")

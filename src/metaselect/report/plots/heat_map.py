@@ -1,5 +1,6 @@
-"""Norm_error by dataset and algorithm, in bands that the page's own heat map shares."""
+"""Norm_error or rank by dataset and algorithm, in bands that the page's own heat map shares."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,31 +9,43 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from metaselect.base import canvas
+from metaselect.metalearning.ranks import DECIMALS, winners
 
-# Blue is applicable and orange is not. The last is for a run with no result.
+# Blue is applicable, or the better half, and orange is not. The last is for a run with no result.
 COLOURS = ("#14558f", "#6aaed6", "#b3d3e8", "#e3eef7", "#fde3c8", "#fbb673", "#e8833a", "#c9ced4")
 CELL = 0.17  # Inches.
+RANK_SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 
 
-def bands(norm_errors: pd.DataFrame, threshold: float) -> np.ndarray:
-    """Each cell's position in `COLOURS`."""
-    values = norm_errors.to_numpy()
-    band = np.where(values > 0, 1 + np.digitize(values, _edges(threshold)), 0)
-    return np.where(np.isnan(values), len(COLOURS) - 1, band)
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    name: str  # Of its files.
+    title: str
+    values: pd.DataFrame
+    bands: np.ndarray  # Each cell's position in `COLOURS`.
+    band_names: list[str]
 
 
-def band_names(threshold: float) -> list[str]:
-    edges = _edges(threshold)
-    return ["best", *(f"under {edge:g}" for edge in edges), f"{edges[-1]:g} or more", "no result"]
+def of_norm_errors(norm_errors: pd.DataFrame, threshold: float) -> HeatMap:
+    edges = threshold * np.array([0.25, 0.5, 1, 2, 4])
+    names = ["best", *(f"under {edge:g}" for edge in edges), f"{edges[-1]:g} or more", "no result"]
+    return HeatMap("norm_error", "Norm_error", norm_errors, _bands(norm_errors, edges), names)
 
 
-def plot_heat_map(norm_errors: pd.DataFrame, threshold: float, path: Path) -> Path:
-    rows, columns = norm_errors.shape
+def of_ranks(losses: pd.DataFrame) -> HeatMap:
+    ranks = losses.round(DECIMALS).rank(axis=1)
+    shares = (ranks - 0.5).div(ranks.count(axis=1), axis=0).mask(winners(losses), 0)
+    names = ["best", *(f"top {share:.0%}" for share in RANK_SHARES), "the rest", "no result"]
+    return HeatMap("ranks", "Rank", ranks, _bands(shares, RANK_SHARES), names)
+
+
+def plot_heat_map(heat: HeatMap, path: Path) -> Path:
+    rows, columns = heat.values.shape
     with canvas.figure(path, 1.3 * CELL * columns, CELL * rows) as axes:
         axes.pcolormesh(
             np.arange(columns + 1) - 0.5,
             np.arange(rows + 1) - 0.5,
-            bands(norm_errors, threshold),
+            heat.bands,
             cmap=ListedColormap(COLOURS),
             vmin=0,
             vmax=len(COLOURS),
@@ -40,18 +53,20 @@ def plot_heat_map(norm_errors: pd.DataFrame, threshold: float, path: Path) -> Pa
             linewidth=0.5,
         )
         # Plain texts, since each tick is five artists and a study may have a thousand datasets.
-        for i, name in enumerate(norm_errors.index):
+        for i, name in enumerate(heat.values.index):
             axes.text(-0.7, i, canvas.label(name), ha="right", va="center")
-        for j, name in enumerate(norm_errors.columns):
+        for j, name in enumerate(heat.values.columns):
             axes.text(j, -0.8, canvas.label(name), ha="center", va="bottom", rotation=90)
         axes.invert_yaxis()
         axes.set_axis_off()
         keys = [Patch(color=colour) for colour in COLOURS]
         axes.legend(
-            keys, band_names(threshold), title="Norm_error", loc="upper left", bbox_to_anchor=(1, 1)
+            keys, heat.band_names, title=heat.title, loc="upper left", bbox_to_anchor=(1, 1)
         )
     return path
 
 
-def _edges(threshold: float) -> np.ndarray:
-    return threshold * np.array([0.25, 0.5, 1, 2, 4])
+def _bands(behind: pd.DataFrame, edges: np.ndarray) -> np.ndarray:
+    values = behind.to_numpy()
+    band = np.where(values > 0, 1 + np.digitize(values, edges), 0)
+    return np.where(np.isnan(values), len(COLOURS) - 1, band)

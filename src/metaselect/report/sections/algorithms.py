@@ -1,6 +1,6 @@
 """How the algorithms did: their ranking, the tests, the heat map and their speed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ MIN_SECONDS = 1e-6  # A time below the clock's resolution reads as zero, which h
 class Cell(NamedTuple):
     algorithm: str
     band: int
-    norm_error: float
+    value: float
     loss: float
     status: str
 
@@ -36,72 +36,83 @@ class Cell(NamedTuple):
 class Algorithms:
     summary: pd.DataFrame  # A row per algorithm, the best first.
     tests: RankTests | None
-    heat: dict[str, list[Cell]]  # By dataset.
+    heat: heat_map.HeatMap
+    cells: dict[str, list[Cell]]  # Of the heat map, by dataset.
     key: list[tuple[str, str]]  # The colour and name of each band.
     scored: int  # Datasets with any result.
 
     @property
     def efficient(self) -> list[dict]:
-        """Those that none beats on both time and Norm_error, from the quickest."""
+        """Those that none beats on both time and error, from the quickest."""
         return self.summary[self.summary["efficient"]].sort_values("seconds").to_dict("records")
 
 
 def build(results: Results, exhibits: Exhibits) -> Algorithms:
     tests = rank_tests(results.wide("loss"))
-    summary = _summarise(results, tests)
+    quality = "mean_norm_error" if results.has_norm_errors else "mean_rank"
+    summary = _summarise(results, tests, quality)
     losses, norm_errors, statuses = (
         results.wide(column)[summary["algorithm"]] for column in ("loss", "norm_error", "status")
     )
-    scored, threshold = int(losses.notna().any(axis=1).sum()), results.threshold
-    exhibits.draw("norm_error", scored > 0, heat_map.plot_heat_map, norm_errors, threshold)
+    scored = int(losses.notna().any(axis=1).sum())
+    maps = [heat_map.of_ranks(losses), heat_map.of_norm_errors(norm_errors, results.threshold)]
+    heat = maps[results.has_norm_errors]
+    for each in maps:
+        shown = each is heat and scored > 0
+        exhibits.draw(each.name, shown, heat_map.plot_heat_map, each)
+        values = each.values.reset_index(allow_duplicates=True) if shown else pd.DataFrame()
+        exhibits.save(f"tables/{each.name}.csv", values)
+
     ranked = tests is not None and tests.datasets > 1
     exhibits.draw("critical_difference", ranked, plot_critical_difference, tests)
-    timed = summary[["seconds", "mean_norm_error"]].dropna()
-    exhibits.draw("error_against_time", len(timed) > 1, plot_speed, summary)
-    exhibits.add(_ranking_table(summary[summary["runs"] > 0]))
+    timed = len(summary[["seconds", quality]].dropna()) > 1
+    exhibits.draw("error_against_time", timed, plot_speed, summary, quality, results.time_name)
+    exhibits.add(_ranking_table(summary[summary["runs"] > 0], results.time_name))
     exhibits.add(_pairs_table(tests.pairs if tests and ranked else pd.DataFrame()))
     exhibits.add(_loss_table(losses.dropna(how="all"), results.loss_name))
 
-    grids = heat_map.bands(norm_errors, threshold), *map(np.array, (norm_errors, losses, statuses))
-    heat = {
+    grids = heat.bands, *map(np.array, (heat.values, losses, statuses))
+    cells = {
         dataset: [Cell(*cell) for cell in zip(losses.columns, *rows, strict=True)]
         for dataset, *rows in zip(losses.index, *grids, strict=True)
     }
-    key = list(zip(heat_map.COLOURS, heat_map.band_names(threshold), strict=True))
-    return Algorithms(summary, tests, heat, key, scored)
+    key = list(zip(heat_map.COLOURS, heat.band_names, strict=True))
+    return Algorithms(summary, tests, heat, cells, key, scored)
 
 
-def _summarise(results: Results, tests: RankTests | None) -> pd.DataFrame:
+def _summarise(results: Results, tests: RankTests | None, quality: str) -> pd.DataFrame:
     """Every mean is over the runs that have a result."""
     losses, norm_errors = results.wide("loss"), results.wide("norm_error")
-    seconds = results.wide("fit_seconds_per_1000") + results.wide("predict_seconds_per_1000")
+    seconds = results.seconds.where(losses.notna()).clip(MIN_SECONDS)
+    applicable = (results.wide("applicable") == "Applicable").sum()
     table = pd.DataFrame(
         {
             "mean_rank": np.nan if tests is None else tests.mean_ranks,
+            "adjusted_rank": np.nan if tests is None or tests.complete else tests.adjusted_ranks,
             "runs": losses.count(),
             "wins": winners(losses).sum(),
-            "applicable": (results.wide("applicable") == "Applicable").sum(),
+            "applicable": applicable if results.has_norm_errors else np.nan,
             "mean_loss": losses.mean(),
             "mean_norm_error": norm_errors.mean(),
             "median_norm_error": norm_errors.median(),
-            "seconds": np.exp(np.log(seconds.where(losses.notna()).clip(MIN_SECONDS)).mean()),
+            "seconds": np.exp(np.log(seconds).mean()),
         },
         index=losses.columns,
     )
-    timed = table[["seconds", "mean_norm_error"]].dropna()
-    by_speed = timed.sort_values(["seconds", "mean_norm_error"])["mean_norm_error"]
+    by_speed = table[["seconds", quality]].dropna().sort_values(["seconds", quality])[quality]
     improves = by_speed < by_speed.cummin().shift(fill_value=np.inf)
     table["efficient"] = improves.reindex(table.index, fill_value=False)
     return table.sort_values(["mean_rank", "mean_loss"]).reset_index()
 
 
-def _ranking_table(summary: pd.DataFrame) -> FormattedTable:
+def _ranking_table(summary: pd.DataFrame, time_name: str) -> FormattedTable:
     caption = "Means over the datasets, except that Runs, Best and Applicable count them."
     if summary["seconds"].notna().any():
-        caption += " Seconds are for training on 1,000 rows and predicting 1,000."
+        caption += f" {time_name} are a geometric mean."
     columns: Columns = {
         "algorithm": ("Algorithm", ""),
         "mean_rank": ("Rank", ".2f"),
+        "adjusted_rank": ("Adjusted", ".2f"),
         "runs": ("Runs", ".0f"),
         "wins": ("Best", ".0f"),
         "applicable": ("Applicable", ".0f"),
@@ -137,4 +148,5 @@ def _loss_table(losses: pd.DataFrame, loss_name: str) -> FormattedTable:
     columns: Columns = {"dataset": ("Dataset", "")}
     columns |= {j: (name, ".4f") for j, name in enumerate(losses)}
     bold = np.pad(winners(losses).to_numpy(dtype=bool), ((0, 0), (0, 1)))
-    return tabulate("losses", caption, frame, columns, bold)
+    table = tabulate("losses", caption, frame, columns, bold)
+    return replace(table, values=losses.reset_index(allow_duplicates=True))

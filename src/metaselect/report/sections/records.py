@@ -1,6 +1,6 @@
 """What failed and why, the datasets, and what made the results."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -25,6 +25,7 @@ class Records:
 def build(results: Results, exhibits: Exhibits) -> Records:
     exhibits.add(_dataset_table(results.datasets))
     failed = results.runs[results.runs["status"] != "ok"]
+    exhibits.save("tables/failures.csv", failed[["algorithm", "status", "reason", "dataset"]])
     notes = results.table("metafeature_notes", "dataset", "measure", "note")
     remarks = results.datasets.set_index("dataset").reindex(columns=["notes"])["notes"]
     return Records(
@@ -65,4 +66,4 @@ def _dataset_table(datasets: pd.DataFrame) -> FormattedTable:
         family=datasets["family"].where(datasets["family"] != datasets["dataset"]),
         costs=datasets["costs"].map({True: "yes"}),
     )
-    return tabulate("datasets", "The datasets.", shown, columns)
+    return replace(tabulate("datasets", "The datasets.", shown, columns), values=datasets)

@@ -55,8 +55,10 @@ def build(results: Results, exhibits: Exhibits) -> Selection:
     helpful = measures[measures["importance"] > 0].head(MEASURES_SHOWN)
     exhibits.draw("metafeature_importance", len(helpful) > 0, plot_importance, helpful)
 
-    rules = results.table("selection_rules", "accuracy", "majority_rate").dropna(subset="accuracy")
+    rules = results.table("selection_rules", "accuracy", "majority_rate", "landmark_accuracy")
+    rules = rules.dropna(subset="accuracy")
     rules["gain"] = (rules["accuracy"] - rules["majority_rate"]).round(9)
+    rules["landmark_gain"] = (rules["landmark_accuracy"] - rules["majority_rate"]).round(9)
     rules = rules.sort_values("gain", ascending=False, kind="stable")
     exhibits.add(_rule_table(rules))
 
@@ -110,6 +112,7 @@ def _rule_table(rules: pd.DataFrame) -> FormattedTable:
         "datasets": ("Datasets", ".0f"),
         "applicable_share": ("Applicable on", ".0%"),
         "accuracy": ("Accuracy", ".0%"),
+        "landmark_accuracy": ("With landmarks", ".0%"),
         "majority_rate": ("Majority rate", ".0%"),
     }
     return tabulate("applicability_rules", caption, rules, columns)
