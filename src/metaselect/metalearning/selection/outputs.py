@@ -99,7 +99,7 @@ def _rules(
         scores = found.scores[listed[0].name] if is_known else held_out_scores(build, part, folds)
         return rule_accuracy(scores < 1, part).assign(rules=build().fit(part).to_text())
 
-    descriptive = table.features[descriptive_measures(table)]
+    descriptive = table.features[descriptive_measures(table.features.columns)]
     rules = judge(replace(table, features=descriptive))
     if descriptive.shape != table.features.shape:
         rules = rules.join(judge(table)[["accuracy", "rules"]].add_prefix("landmark_"))

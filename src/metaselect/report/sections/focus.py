@@ -61,13 +61,11 @@ def build(results: Results, exhibits: Exhibits) -> list[Focus]:
 
 def _measures(results: Results) -> pd.DataFrame:
     """Those that say what kind of dataset it is, and the user's own."""
-    table = read_results(results.folder)
-    if table.features.empty:
-        return table.features
+    features = read_results(results.folder).features
     groups = results.config.get("metafeatures", [])
     own = tuple(f"{group['name']}." for group in groups if isinstance(group, dict))
-    kept = set(descriptive_measures(table))
-    return table.features[[m for m in table.features if m in kept or m.startswith(own)]]
+    kept = set(descriptive_measures(features.columns))
+    return features[[m for m in features if m in kept or m.startswith(own)]]
 
 
 def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
