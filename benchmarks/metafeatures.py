@@ -17,7 +17,7 @@ from metaselect.data.load import load_file
 from metaselect.metafeatures.extract import extract
 from metaselect.metafeatures.groups import GROUPS
 from metaselect.metafeatures.measure import Undefined
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 DEFAULT_GROUPS = ["general", "statistical", "information", "landmarking", "model"]
 NEIGHBOURS = ["N1", "N2", "N3"]
@@ -39,7 +39,7 @@ def pymfe_neighbours(dataset):
 
 
 def our_measures(dataset, groups, names):
-    table, values = Table(dataset), {}
+    table, values = MeasuredTable(dataset), {}
     for group in groups:
         measures = importlib.import_module(GROUPS[group]).MEASURES
         for name in measures.keys() & names:
@@ -67,7 +67,9 @@ def run(function, file, *arguments):
 
 
 def default_set():
-    print("| Table | pymfe | The same 111 values | Ratio | Those five groups, whole | Ratio |")
+    print(
+        "| MeasuredTable | pymfe | The same 111 values | Ratio | Those five groups, whole | Ratio |"
+    )
     for name in ("iris", "sonar", "vehicle", "segment", "spambase", "letter"):
         file = f"corpus/{name}.arff"
         theirs, _, names = run(pymfe_default, file)
@@ -78,7 +80,7 @@ def default_set():
 
 
 def neighbours():
-    print("| Table | pymfe | N1 to N3 | Ratio |")
+    print("| MeasuredTable | pymfe | N1 to N3 | Ratio |")
     for name in ("vehicle", "spambase", "optdigits", "letter"):
         file = f"corpus/{name}.arff"
         seconds, peak, _ = run(our_measures, file, ["neighbourhood"], NEIGHBOURS)
@@ -91,7 +93,7 @@ def neighbours():
 
 
 def scale():
-    print("| Table | All groups | Peak memory |")
+    print("| MeasuredTable | All groups | Peak memory |")
     for file in ("corpus/letter.arff", "skin-segmentation.arff", "wide/coepra-001-train.csv"):
         seconds, peak, _ = run(extract, file, list(GROUPS))
         print(f"| {file} | {seconds:.1f} s | {peak:.2f} GB |", flush=True)

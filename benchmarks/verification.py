@@ -20,9 +20,9 @@ from common import DATA, ROOT, is_set_aside
 from metaselect.advice.evidence import read_evidence
 from metaselect.advice.recommendation import advise
 from metaselect.data.load import load
-from metaselect.evaluation.splits import stratified_sample
 from metaselect.evaluation.warmup import warm_up
 from metaselect.metalearning.table import read_results
+from metaselect.numerics.sampling import stratified_sample
 from metaselect.study.config import read_config
 
 SHEET = DATA / "corpus/datasets.tsv"

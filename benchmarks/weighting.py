@@ -23,11 +23,10 @@ WITH_USUAL = TABLES[:2]
 class Refitting:
     """Stands in for the stored evidence: each candidate costs a whole cross-validation."""
 
-    def __init__(self, probabilities, X, y, fold_of):
+    def __init__(self, probabilities, X, y, folds):
         self.probabilities = probabilities
         self.n_attributes = X.shape[1]
-        tests = [fold_of == fold for fold in np.unique(fold_of)]
-        self.folds = [(X[~test], y[~test], X[test], y[test]) for test in tests]
+        self.folds = [(X[train], y[train], X[test], y[test]) for train, test in folds]
         self.candidates = 0
 
     def losses(self, candidates):
@@ -48,11 +47,11 @@ class Refitting:
 
 
 class BareWrapper(WeightedNaiveBayes):
-    def _objective(self, matrix, y, fold_of, rng):
+    def _objective(self, matrix, y, folds, rng):
         def probabilities(weights, X, y, X_test):
             return softmax(self._learn(X, y).joint(X_test, weights), axis=1)
 
-        self.objective_ = Refitting(probabilities, matrix, y, fold_of)
+        self.objective_ = Refitting(probabilities, matrix, y, folds)
         return self.objective_
 
 
@@ -61,11 +60,11 @@ class UsualWrapper(WeightedNaiveBayes):
         self.table_ = X
         return super().fit(X, y)
 
-    def _objective(self, matrix, y, fold_of, rng):
+    def _objective(self, matrix, y, folds, rng):
         def probabilities(weights, X, y, X_test):
             return NaiveBayes(weights=weights).fit(X, y).predict_proba(X_test)
 
-        return Refitting(probabilities, self.table_, y, fold_of)
+        return Refitting(probabilities, self.table_, y, folds)
 
 
 def timed(kind, search, X, y, repeats=1):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import log_loss
-from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 from support.reference import reference
@@ -12,6 +12,7 @@ from support.reference import reference
 from metaselect.classifiers import NaiveBayes, WeightedNaiveBayes
 from metaselect.classifiers.bayes import objective
 from metaselect.classifiers.bayes.searches import SEARCHES
+from metaselect.numerics.resampling import k_fold
 
 
 def mixed(seed, rows=90):
@@ -106,9 +107,13 @@ def test_each_search_turns_down_copies_and_noise_and_beats_plain_naive_bayes(sea
 def test_the_stored_evidence_gives_the_losses_of_refitting(weights, seed):
     X, y = mixed(seed)
     rng = np.random.default_rng(seed)
-    fold_of = objective.deal_folds(y, 3, rng)
+    folds = k_fold(y, 3, rng)
     refitted = cross_val_predict(
-        NaiveBayes(weights=weights), X, y, cv=PredefinedSplit(fold_of), method="predict_proba"
+        NaiveBayes(weights=weights),
+        X,
+        y,
+        cv=[tuple(map(np.flatnonzero, f)) for f in folds],
+        method="predict_proba",
     )
     others = np.where(np.eye(3)[y], 0, refitted).max(axis=1)
     expected = {
@@ -117,7 +122,7 @@ def test_the_stored_evidence_gives_the_losses_of_refitting(weights, seed):
     }
     for scoring, loss in expected.items():
         model = WeightedNaiveBayes(scoring=scoring)
-        stored = model._objective(*model._read_training(X, y), fold_of, rng)
+        stored = model._objective(*model._read_training(X, y), folds, rng)
         assert stored.losses(np.array([weights]))[0] == pytest.approx(loss)
         before = np.array([0, *weights[1:]])
         after = stored.losses_after(before, np.array([0]), np.array(weights[:1]))
@@ -128,7 +133,7 @@ def test_a_large_table_is_scored_on_a_sample(monkeypatch):
     monkeypatch.setattr(objective, "MAX_MARGINS", 13 * 500)
     X, y = misleading(0, 5000)
     model, rng = WeightedNaiveBayes(random_state=0), np.random.default_rng(0)
-    stored = model._objective(*model._read_training(X, y), objective.deal_folds(y, 5, rng), rng)
+    stored = model._objective(*model._read_training(X, y), k_fold(y, 5, rng), rng)
     assert stored.evidence.shape == (13, 500)
     assert model.fit(X, y).attribute_weights().filter(like="copy").sum() < 1.6
 

@@ -9,8 +9,8 @@ from sklearn.datasets import make_classification
 
 from metaselect import classifiers
 from metaselect.classifiers.encoded import indicators
-from metaselect.classifiers.geometry import squared_distances
 from metaselect.classifiers.kernels.ridge import gaussian, log_press, solve
+from metaselect.numerics.distances import squared_distances
 
 LSSVM = partial(classifiers.LSSVM, random_state=0)
 

@@ -14,7 +14,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from metaselect import classifiers
-from metaselect.classifiers.sampling import hold_out, sample_rows
+from metaselect.numerics.resampling import hold_out
+from metaselect.numerics.sampling import training_sample
 
 LINEAR = ["Discrim"]
 OWN_CURVED = ["QuaDisc", "ALLOC80", "KNN", "SMART", "CASTLE", "DIPOL92", "RBF", "LVQ", "Backprop"]
@@ -111,9 +112,9 @@ def test_castle_links_attributes_that_matter_only_together():
 def test_samples_and_what_a_hold_out_leaves_have_every_class(counts, limit):
     codes = np.repeat(np.arange(len(counts)), counts)
     random = np.random.RandomState(0)
-    rows = sample_rows(codes, limit, random)
+    rows = training_sample(codes, limit, random)
     assert len(set(rows)) == len(rows) <= 1.1 * limit + len(counts)
-    assert set(codes[rows]) == set(codes[~hold_out(codes, limit, random)]) == set(codes)
+    assert set(codes[rows]) == set(codes[~hold_out(codes, 1 / 3, random)]) == set(codes)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:The number of unique classes")

@@ -18,7 +18,7 @@ from metaselect.classifiers.trees.growth import (
     Growth,
 )
 from metaselect.classifiers.trees.pruning import prune
-from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.training import TrainingSet
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -65,7 +65,7 @@ def test_the_first_cut_is_scikit_learns(criterion, name, seed):
     rng = np.random.default_rng(seed)
     X = rng.integers(0, 30, (300, 4)).astype(float)
     y = (X[:, 1] + X[:, 2] + rng.integers(0, 30, 300)).astype(int) // 30
-    ours = Sample(X, y, [None] * 4).grow(Growth(criterion, BINARY))
+    ours = TrainingSet(X, y, [None] * 4).grow(Growth(criterion, BINARY))
     theirs = DecisionTreeClassifier(criterion=name, max_depth=1).fit(X, y).tree_
     assert (ours.attribute[0], ours.keys[0]) == (theirs.feature[0], theirs.threshold[0])
 
@@ -75,7 +75,7 @@ def test_two_classes_get_the_best_of_all_subsets(seed):
     rng = np.random.default_rng(seed)
     codes = rng.integers(0, 6, 200)
     y = (rng.random(200) < rng.random(6)[codes]).astype(int)
-    tree = Sample(codes[:, None].astype(float), y, [list("abcdef")]).grow(Growth(GINI, BINARY))
+    tree = TrainingSet(codes[:, None].astype(float), y, [list("abcdef")]).grow(Growth(GINI, BINARY))
     sides = [(subset >> codes) & 1 for subset in range(1, 32)]
     best = min(gini(np.bincount(2 * side + y, minlength=4).reshape(2, 2)) for side in sides)
     assert gini(tree.counts[children(tree, 0)]) == pytest.approx(best)
@@ -85,8 +85,8 @@ def test_two_classes_get_the_best_of_all_subsets(seed):
 def test_missing_values_lose_no_weight(seed, fractions, branching):
     rng = np.random.default_rng(seed)
     X = np.where(rng.random((80, 3)) < 0.3, np.nan, rng.integers(0, 4, (80, 3)))
-    sample = Sample(X, rng.integers(0, 3, 80), [None, list("abcd"), None])
-    tree = sample.grow(Growth(ENTROPY, branching, fractions))
+    training = TrainingSet(X, rng.integers(0, 3, 80), [None, list("abcd"), None])
+    tree = training.grow(Growth(ENTROPY, branching, fractions))
     for node in np.flatnonzero(tree.attribute >= 0):
         np.testing.assert_allclose(tree.counts[children(tree, node)].sum(axis=0), tree.counts[node])
     np.testing.assert_allclose(tree.route(X).sum(axis=1), 1)
@@ -96,7 +96,7 @@ def test_missing_values_lose_no_weight(seed, fractions, branching):
 def test_training_rows_are_routed_as_they_were_counted(seed):
     rng = np.random.default_rng(seed)
     X, y = rng.integers(0, 5, (100, 3)).astype(float), rng.integers(0, 3, 100)
-    tree = Sample(X, y, [None, list("abcde"), None]).grow(Growth(GINI, BINARY))
+    tree = TrainingSet(X, y, [None, list("abcde"), None]).grow(Growth(GINI, BINARY))
     tree = prune(tree, tree.counts.sum(axis=1) * rng.uniform(1, 2, len(tree.parent)))
     np.testing.assert_array_equal(tree.count(X, y), tree.counts)
 
@@ -104,7 +104,9 @@ def test_training_rows_are_routed_as_they_were_counted(seed):
 @given(seed=seeds)
 def test_pruning_finds_the_cheapest_subtree(seed):
     rng = np.random.default_rng(seed)
-    tree = Sample(rng.random((16, 2)), np.arange(16) % 2, [None] * 2).grow(Growth(GINI, BINARY))
+    tree = TrainingSet(rng.random((16, 2)), np.arange(16) % 2, [None] * 2).grow(
+        Growth(GINI, BINARY)
+    )
     cost = tree.counts.sum(axis=1) * rng.uniform(1, 2, len(tree.parent))
     best = min(over_prunings(tree), key=lambda leaves: cost[leaves].sum())
     pruned = prune(tree, cost)
@@ -140,7 +142,7 @@ def test_pruning_removes_branches_that_fit_noise(learner):
     rng = np.random.default_rng(0)
     X = rng.random((1000, 3))
     y = ((X[:, 0] > 0.5) ^ (rng.random(1000) < 0.1)).astype(int)
-    unpruned = Sample(X, y, [None] * 3).grow(Growth(ENTROPY, BINARY))
+    unpruned = TrainingSet(X, y, [None] * 3).grow(Growth(ENTROPY, BINARY))
     assert 2 <= learner().fit(X, y).tree_.n_leaves < 0.8 * unpruned.n_leaves
 
 
@@ -155,7 +157,7 @@ def test_cal5_cuts_one_attribute_into_several_intervals():
 
 def test_depth_is_bounded_where_each_cut_peels_off_one_row():
     X, y = np.arange(3000.0)[:, None], np.arange(3000) % 2
-    assert Sample(X, y, [None]).grow(Growth(GINI, BINARY)).n_leaves == MAX_DEPTH + 1
+    assert TrainingSet(X, y, [None]).grow(Growth(GINI, BINARY)).n_leaves == MAX_DEPTH + 1
 
 
 @pytest.mark.parametrize("learner", [AC2, CART, IndCART])

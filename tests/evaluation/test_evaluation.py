@@ -19,7 +19,8 @@ from metaselect.evaluation.api import evaluate
 from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.ranking import error_table
-from metaselect.evaluation.splits import design, stratified_sample
+from metaselect.evaluation.splits import design
+from metaselect.numerics.sampling import stratified_sample
 
 LOGISTIC = Algorithm("logistic", "sklearn.linear_model.LogisticRegression", {"C": 0.01})
 
@@ -85,11 +86,11 @@ def test_probabilities_decide_by_least_expected_cost():
 def test_each_row_is_tested_once_a_repeat_apart_from_its_group(y, folds, repeats, grouped):
     groups = np.arange(len(y)) % 3 if grouped else None
     dataset = dataset_of(np.zeros((len(y), 1)), y, groups=groups)
-    laid_out = design(dataset, Protocol(folds=folds, repeats=repeats), seed=0)
+    made = design(dataset, Protocol(folds=folds, repeats=repeats), seed=0)
     times = 1 if folds == "loo" else repeats
-    assert np.bincount(laid_out.tested_rows).tolist() == [times] * len(y)
+    assert np.bincount(made.tested_rows).tolist() == [times] * len(y)
     units = np.arange(len(y)) if groups is None else groups
-    for split in laid_out.splits:
+    for split in made.splits:
         assert len(split.train) + len(split.test) == len(y)
         assert not set(units[split.train]) & set(units[split.test])
 
@@ -107,9 +108,9 @@ def test_a_cap_on_a_fixed_split_thins_the_training_rows_only():
     dataset = dataset_of(
         np.arange(100)[:, None], y, splits=(Split(np.arange(70), np.arange(70, 100)),)
     )
-    laid_out = design(dataset, Protocol(max_rows=20), seed=0)
-    (split,) = laid_out.splits
-    values = laid_out.dataset.X["0"].to_numpy()
+    made = design(dataset, Protocol(max_rows=20), seed=0)
+    (split,) = made.splits
+    values = made.dataset.X["0"].to_numpy()
     assert values[split.test].tolist() == list(range(70, 100))
     assert len(split.train) == 20
     assert values[split.train].max() < 70

@@ -14,12 +14,12 @@ from support.measures import dataset, measure, overlapping
 from metaselect.metafeatures.landmarking import CLASSIC, LEARNERS
 from metaselect.metafeatures.landmarks import densities, kernels
 from metaselect.metafeatures.landmarks.sample import Sample
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 
 @pytest.fixture(scope="module")
 def sample():
-    return Sample(Table(dataset(*overlapping((30, 24, 18)))))
+    return Sample(MeasuredTable(dataset(*overlapping((30, 24, 18)))))
 
 
 def refitted(model, sample, folds=None):
@@ -61,7 +61,7 @@ def test_quadratic_discriminant_equals_refitting_without_each_row(sample):
 def test_counted_naive_bayes_equals_refitting_without_each_row():
     random = np.random.default_rng(0)
     y = random.integers(2, size=50)
-    table = Table(dataset(((random.integers(3, size=(4, 50)) + y) % 4).T.astype(str), y))
+    table = MeasuredTable(dataset(((random.integers(3, size=(4, 50)) + y) % 4).T.astype(str), y))
     model = CategoricalNB(class_prior=table.counts / 50)
     expected = cross_val_predict(
         model, table.codes.T, table.y, cv=LeaveOneOut(), method="predict_proba"
@@ -84,7 +84,7 @@ def test_logistic_regression_is_close_to_scikit_learns(sample):
 
 def test_the_stump_is_scikit_learns():
     X, y = overlapping((70, 60))
-    sample = Sample(Table(dataset(np.round(X / X.std(axis=0) * 2), y)))
+    sample = Sample(MeasuredTable(dataset(np.round(X / X.std(axis=0) * 2), y)))
     expected = refitted(DecisionTreeClassifier(max_depth=1), sample, sample.fold)
     assert np.isclose(LEARNERS["stump"](sample), expected).mean() > 0.97
 
@@ -93,7 +93,9 @@ def test_the_stump_is_scikit_learns():
     ("name", "model"), [("forest", RandomForestClassifier), ("extra_trees", ExtraTreesClassifier)]
 )
 def test_forests_are_close_to_scikit_learns(sample, name, model):
-    expected = refitted(model(40, random_state=0), sample, sample.fold % 5)
+    # The landmark's trees each hold out other folds, so the reference averages over folds too.
+    repeats = [refitted(model(15, random_state=0), sample, fold) for fold in sample.folds(5, 3)]
+    expected = np.mean(repeats, axis=0)
     assert np.abs(LEARNERS[name](sample) - expected).mean() < 0.08
 
 
@@ -132,6 +134,6 @@ def test_the_attribute_that_a_tree_prefers_makes_the_elite_and_not_the_worst():
 
 def test_a_large_table_is_sampled_with_its_rarest_class():
     X, y = overlapping((4000, 2000, 1))
-    sample = Sample(Table(dataset(X, y)))
+    sample = Sample(MeasuredTable(dataset(X, y)))
     assert sorted(sample.counts) == pytest.approx([1, 666, 1333], abs=1)
     assert "2,000 of 6,001 rows" in measure(X, y, "landmarking").notes[0]

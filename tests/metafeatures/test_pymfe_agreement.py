@@ -12,7 +12,7 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.tree import DecisionTreeClassifier
 from support.measures import dataset, measure, overlapping
 
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 # docs/metafeatures.md says how each of these differs.
 CANONICAL = "can_cor|nr_disc|w_lambda|p_trace|lh_trace|roy_root"
@@ -75,7 +75,7 @@ def test_counts_of_nominal_attributes_agree():
 
 
 def test_model_measures_agree_when_ties_fall_the_same_way(made):
-    table = Table(dataset(*made))
+    table = MeasuredTable(dataset(*made))
     tree = DecisionTreeClassifier(random_state=int(table.random().integers(2**31)))
     names, values = MFE("model-based").extract_from_model(tree.fit(table.cells.T, table.y))
     assert_agree(measure(*made, "model"), dict(zip(names, values, strict=True)))
@@ -87,7 +87,7 @@ def test_complexity_measures_agree(made):
 
 
 def test_collective_efficiency_agrees_when_ties_fall_the_same_way(made):
-    table = Table(dataset(*made))
+    table = MeasuredTable(dataset(*made))
     theirs = pymfe(table.cells.T, table.y, "complexity", ["f4"])
     assert_agree(measure(*made, "complexity"), theirs)
 

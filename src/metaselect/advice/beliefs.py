@@ -9,6 +9,8 @@ so the luck of the first folds is shared, and an algorithm that has finished sho
 import numpy as np
 from scipy.special import ndtr
 
+from metaselect.numerics.rates import arcsine, from_arcsine
+
 SPREADS = (0.1, 0.5, 2.5)  # Scales of the covariance: datasets differ in how far algorithms part.
 LEVEL = 0.1  # The variance of the error that all share, which is barely known.
 SAMPLE_LUCK = 0.35  # An algorithm's own luck with these rows, in sampling variances.
@@ -18,11 +20,11 @@ KINSHIP = 0.3  # Further correlation, for those that vary together over datasets
 
 
 def to_angle(error: np.ndarray | float) -> np.ndarray:
-    return 2 * np.arcsin(np.sqrt(np.clip(error, 0, 1)))
+    return 2 * arcsine(error)
 
 
 def to_error(angle: np.ndarray) -> np.ndarray:
-    return np.sin(np.clip(angle, 0, np.pi) / 2) ** 2
+    return from_arcsine(angle / 2)
 
 
 class Beliefs:

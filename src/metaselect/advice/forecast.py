@@ -8,9 +8,9 @@ import pandas as pd
 from metaselect.advice.evidence import Evidence
 from metaselect.advice.timing import Timing
 from metaselect.data.dataset import Dataset
-from metaselect.evaluation.splits import stratified_sample
 from metaselect.metafeatures.extract import extract
 from metaselect.metalearning import forecast as metalevel
+from metaselect.numerics.sampling import stratified_sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ class Algorithm:
     name: str
     estimator: str  # An import path.
     params: dict[str, Any] = field(default_factory=dict)
+    # "encoded" is an imputed, one-hot, standardised matrix; "native" is the typed DataFrame.
     input: Literal["encoded", "native"] = "encoded"
     series_only: bool = False
 

@@ -1,64 +1,59 @@
 """The algorithms that a config can name. Planning reads this table, so it imports no estimator."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
+
+from metaselect.algorithms.algorithm import Algorithm
 
 
-@dataclass(frozen=True)
-class Entry:
-    estimator: str  # An import path.
-    params: dict[str, Any] = field(default_factory=dict)
-    # "encoded" is an imputed, one-hot, standardised matrix; "native" is the typed DataFrame.
-    input: Literal["encoded", "native"] = "encoded"
-    series_only: bool = False
+def _own(name: str, path: str, **params: Any) -> Algorithm:
+    return Algorithm(name, f"metaselect.classifiers.{path}", params)
 
 
-def _own(path: str, **params: Any) -> Entry:
-    return Entry(f"metaselect.classifiers.{path}", params)
+def _native(name: str, path: str, **params: Any) -> Algorithm:
+    return Algorithm(name, f"metaselect.classifiers.{path}", params, input="native")
 
 
-def _native(path: str, **params: Any) -> Entry:
-    return Entry(f"metaselect.classifiers.{path}", params, input="native")
+def _by_name(*algorithms: Algorithm) -> dict[str, Algorithm]:
+    return {algorithm.name: algorithm for algorithm in algorithms}
 
 
 # What a study runs when its config names no algorithms, and what advice chooses from.
-STANDARD: dict[str, Entry] = {
-    "C4.5": _native("trees.c45.C45"),
-    "NewId": _native("trees.newid.NewId"),
-    "AC2": _native("trees.ac2.AC2"),
-    "CART": _native("trees.cart.CART"),
-    "IndCART": _native("trees.indcart.IndCART"),
-    "Cal5": _native("trees.cal5.Cal5"),
-    "CN2": _native("rules.cn2.CN2"),
-    "ITRule": _native("rules.itrule.ITRule"),
-    "Discrim": _own("discriminants.discrim.Discrim"),
-    "QuaDisc": _own("discriminants.quadisc.QuaDisc"),
-    "LogDisc": Entry("sklearn.linear_model.LogisticRegression", {"max_iter": 300}),
-    "ALLOC80": _own("kernels.alloc80.ALLOC80"),
-    "kNN": _own("prototypes.knn.KNN"),
-    "SMART": _own("discriminants.smart.SMART"),
-    "BayesTree": _native("trees.bayes_tree.BayesTree"),
-    "CASTLE": _native("networks.castle.CASTLE"),
-    "DIPOL92": _own("discriminants.dipol.DIPOL92"),
-    "RBF": _own("neural.rbf.RBF"),
-    "LVQ": _own("prototypes.lvq.LVQ"),
-    "Backprop": _own("neural.backprop.Backprop"),
-    "Kohonen": _own("prototypes.kohonen.Kohonen"),
-    "Cascade": _own("neural.cascade.Cascade"),
-    "NaiveBayes": _native("bayes.naive.NaiveBayes"),
-    "Default": Entry("sklearn.dummy.DummyClassifier"),
-    "LS-SVM": _own("kernels.lssvm.LSSVM"),
-    "SVM": _own("kernels.svm.SVM"),
-    "RandomForest": Entry("sklearn.ensemble.RandomForestClassifier"),
-    "ExtraTrees": Entry("sklearn.ensemble.ExtraTreesClassifier"),
-    "GradientBoosting": _own("ensembles.boosting.GradientBoosting"),
-}
+STANDARD = _by_name(
+    _native("C4.5", "trees.c45.C45"),
+    _native("NewId", "trees.newid.NewId"),
+    _native("AC2", "trees.ac2.AC2"),
+    _native("CART", "trees.cart.CART"),
+    _native("IndCART", "trees.indcart.IndCART"),
+    _native("Cal5", "trees.cal5.Cal5"),
+    _native("CN2", "rules.cn2.CN2"),
+    _native("ITRule", "rules.itrule.ITRule"),
+    _own("Discrim", "discriminants.discrim.Discrim"),
+    _own("QuaDisc", "discriminants.quadisc.QuaDisc"),
+    Algorithm("LogDisc", "sklearn.linear_model.LogisticRegression", {"max_iter": 300}),
+    _own("ALLOC80", "kernels.alloc80.ALLOC80"),
+    _own("kNN", "prototypes.knn.KNN"),
+    _own("SMART", "discriminants.smart.SMART"),
+    _native("BayesTree", "trees.bayes_tree.BayesTree"),
+    _native("CASTLE", "networks.castle.CASTLE"),
+    _own("DIPOL92", "discriminants.dipol.DIPOL92"),
+    _own("RBF", "neural.rbf.RBF"),
+    _own("LVQ", "prototypes.lvq.LVQ"),
+    _own("Backprop", "neural.backprop.Backprop"),
+    _own("Kohonen", "prototypes.kohonen.Kohonen"),
+    _own("Cascade", "neural.cascade.Cascade"),
+    _native("NaiveBayes", "bayes.naive.NaiveBayes"),
+    Algorithm("Default", "sklearn.dummy.DummyClassifier"),
+    _own("LS-SVM", "kernels.lssvm.LSSVM"),
+    _own("SVM", "kernels.svm.SVM"),
+    Algorithm("RandomForest", "sklearn.ensemble.RandomForestClassifier"),
+    Algorithm("ExtraTrees", "sklearn.ensemble.ExtraTreesClassifier"),
+    _own("GradientBoosting", "ensembles.boosting.GradientBoosting"),
+)
 
-CATALOGUE: dict[str, Entry] = {
-    **STANDARD,
-    "NB-Forward": _native("bayes.weighted.WeightedNaiveBayes", search="forward"),
-    "NB-Backward": _native("bayes.weighted.WeightedNaiveBayes", search="backward"),
-    "NB-Evolutionary": _native("bayes.weighted.WeightedNaiveBayes", search="evolutionary"),
-    "NB-Swarm": _native("bayes.weighted.WeightedNaiveBayes", search="swarm"),
-    "TClass": Entry("metaselect.temporal.tclass.TableClassifier", series_only=True),
-}
+CATALOGUE = STANDARD | _by_name(
+    _native("NB-Forward", "bayes.weighted.WeightedNaiveBayes", search="forward"),
+    _native("NB-Backward", "bayes.weighted.WeightedNaiveBayes", search="backward"),
+    _native("NB-Evolutionary", "bayes.weighted.WeightedNaiveBayes", search="evolutionary"),
+    _native("NB-Swarm", "bayes.weighted.WeightedNaiveBayes", search="swarm"),
+    Algorithm("TClass", "metaselect.temporal.tclass.TableClassifier", series_only=True),
+)

@@ -1,12 +1,13 @@
 """An entry of the config's `algorithms`: a catalogue name, or any estimator by import path."""
 
 import re
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from metaselect.algorithms.algorithm import Algorithm
-from metaselect.algorithms.catalogue import CATALOGUE, Entry
+from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
 
@@ -48,11 +49,9 @@ class AlgorithmSpec(Settings):
     def resolve(self) -> Algorithm:
         """The algorithm in full, with the catalogue's defaults under this entry's own."""
         name = self.estimator or self.name
-        entry = CATALOGUE.get(name) or Entry(name, input=_input_of(name))
-        params = entry.params | self.params
-        return Algorithm(
-            self.name, entry.estimator, params, self.input or entry.input, entry.series_only
-        )
+        known = CATALOGUE.get(name) or Algorithm(name, name, input=_input_of(name))
+        params = known.params | self.params
+        return replace(known, name=self.name, params=params, input=self.input or known.input)
 
 
 def from_catalogue(name: str) -> Algorithm:
@@ -66,8 +65,8 @@ def _input_of(path: str) -> Literal["encoded", "native"]:
         return path.partition(".")[0], path.rpartition(".")[2]
 
     own = {
-        package_and_class(entry.estimator): entry.input
-        for entry in CATALOGUE.values()
-        if entry.estimator.startswith("metaselect.")
+        package_and_class(known.estimator): known.input
+        for known in CATALOGUE.values()
+        if known.estimator.startswith("metaselect.")
     }
     return own.get(package_and_class(path), "encoded")

@@ -7,7 +7,9 @@ from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.extmath import softmax
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
 
 CALIBRATION_ROWS = 1000
 
@@ -19,12 +21,7 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows of `X` and their classes `y`."""
-        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        self.class_prior_ = np.bincount(codes) / len(codes)
-        self.sharpness_ = 1.0
-        self.prior_only_ = len(self.classes_) == 1 or bool((X[0] == X).all())
+        X, codes = self._read_training(X, y)
         if not self.prior_only_:
             self._fit(X, codes)
         return self
@@ -33,6 +30,15 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator):
         """The class with the highest score for each row."""
         best = self._score_rows(X).argmax(axis=1)
         return self.classes_[best]
+
+    def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.class_prior_ = np.bincount(codes) / len(codes)
+        self.sharpness_ = 1.0
+        self.prior_only_ = len(self.classes_) == 1 or bool((X[0] == X).all())
+        return X, codes
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         raise NotImplementedError
@@ -48,6 +54,21 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator):
             return np.tile(np.log(self.class_prior_), (len(X), 1))
         starts = range(0, len(X), self._block_rows)
         return np.vstack([self._scores(X[i : i + self._block_rows]) for i in starts])
+
+
+class TunedClassifier(MatrixClassifier):
+    """Chooses its settings on rows that it holds out."""
+
+    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
+        """Rows that are held out to tune it are whole `groups`, and the later ones by `order`."""
+        X, codes = self._read_training(X, y)
+        check_consistent_length(codes, groups, order)
+        if not self.prior_only_:
+            self._fit(X, codes, Dependence.of(groups, order))
+        return self
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray, dependence: Dependence = INDEPENDENT) -> None:
+        raise NotImplementedError
 
 
 class MarginClassifier(MatrixClassifier):

@@ -1,4 +1,4 @@
-"""Distances, principal axes and cluster centres."""
+"""Principal axes and cluster centres."""
 
 import warnings
 from dataclasses import dataclass
@@ -42,14 +42,6 @@ def whiten(X: np.ndarray, limit: int, softness: float = 0.0) -> Projection:
 def shrinkage(dimensions: int, rows: int) -> float:
     """The weight of a sphere in a covariance: negligible on a tall table, half on a square one."""
     return dimensions**2 / (dimensions**2 + rows**2)
-
-
-def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """Between each row of A and each of B. scikit-learn's checks cost more on small tables."""
-    distances = A @ (-2 * B.T)
-    distances += np.einsum("ij,ij->i", A, A)[:, None]
-    distances += np.einsum("ij,ij->i", B, B)
-    return np.maximum(distances, 0, out=distances)
 
 
 def cluster(X: np.ndarray, count: int, random: RandomState) -> tuple[np.ndarray, np.ndarray]:

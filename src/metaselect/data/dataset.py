@@ -1,10 +1,13 @@
 """The one typed form of a dataset: all that later stages know of a source."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from metaselect.numerics.dependence import Dependence
 
 
 class Split(NamedTuple):
@@ -44,6 +47,10 @@ class Dataset:
     @property
     def is_temporal(self) -> bool:
         return isinstance(self.X.iat[0, 0], np.ndarray)
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        return Dependence.of(self.groups, self.order)
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows, without the source's splits. Classes and categories stay as they are."""

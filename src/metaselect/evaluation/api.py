@@ -24,9 +24,9 @@ def evaluate(
     """The rows of errors.csv for one dataset."""
     protocol = protocol or Protocol()
     chosen = [from_catalogue(a) if isinstance(a, str) else a for a in algorithms]
-    laid_out = design(dataset, protocol, seed)
+    experiment = design(dataset, protocol, seed)
     rows = [
-        {"dataset": "", "algorithm": algorithm.name, **score(run, laid_out)}
-        for algorithm, run in cross_validate(laid_out, chosen, protocol, seed, workers)
+        {"dataset": "", "algorithm": algorithm.name, **score(run, experiment)}
+        for algorithm, run in cross_validate(experiment, chosen, protocol, seed, workers)
     ]
     return error_table(rows).drop(columns=["dataset", "predictions"])

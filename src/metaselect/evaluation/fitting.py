@@ -1,5 +1,6 @@
 """One algorithm fitted on one training part, and its predictions in the dataset's class codes."""
 
+import inspect
 import random
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation.clock import working_seconds
 from metaselect.evaluation.folds import Fold
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
 
 UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
 
@@ -71,7 +73,15 @@ class Fitted:
         return (scores, kind) if scores.shape == (len(X), len(self.seen)) else None
 
 
-def fit(estimator: Any, X: Any, y: np.ndarray, classes: tuple[str, ...], seed: int) -> Fitted:
+def fit(
+    estimator: Any,
+    X: Any,
+    y: np.ndarray,
+    classes: tuple[str, ...],
+    seed: int,
+    dependence: Dependence = INDEPENDENT,
+) -> Fitted:
+    """An estimator whose `fit` names `groups` or `order` is given them, where there are any."""
     seen, codes = np.unique(y, return_inverse=True)
     if len(seen) == 1:
         return Fitted(None, seen, len(classes))
@@ -80,15 +90,23 @@ def fit(estimator: Any, X: Any, y: np.ndarray, classes: tuple[str, ...], seed: i
     # An estimator without `random_state` must not depend on what ran before it.
     random.seed(seed)
     np.random.seed(seed)
-    estimator.fit(X, codes)
+    estimator.fit(X, codes, **fit_keywords(estimator, dependence))
     return Fitted(estimator, seen, len(classes))
+
+
+def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray]:
+    """Those of `groups` and `order` that exist, and that the estimator's `fit` names."""
+    named = inspect.signature(estimator.fit).parameters if dependence else ()
+    return {k: v for k, v in vars(dependence).items() if k in named and v is not None}
 
 
 def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
     train, test = fold.inputs(algorithm.input)
     estimator = algorithm.build(seed)
+    dataset, rows = fold.dataset, fold.split.train
+    dependence = dataset.dependence.take(rows)
     start = working_seconds()
-    fitted = fit(estimator, train, fold.dataset.y[fold.split.train], fold.dataset.classes, seed)
+    fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()
     predictions = fitted.predict(test)
     return FoldResult(predictions, max(middle - start, 0), max(working_seconds() - middle, 0))

@@ -46,8 +46,8 @@ def decide(predictions: Predictions, costs: np.ndarray | None) -> np.ndarray:
 
 def positive_class(dataset: Dataset) -> int | None:
     """The code of the class that average precision and F1 are about; None for the mean over all."""
-    if (named := getattr(dataset, "positive", None)) is not None:
-        return dataset.classes.index(named)
+    if dataset.positive is not None:
+        return dataset.positive
     return rarer_of_two(dataset.y) if len(dataset.classes) == 2 else None
 
 

@@ -1,5 +1,6 @@
 """The error table: each run's distance from the best on its dataset."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from metaselect.evaluation.losses import LOSSES, LossName
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
+from metaselect.numerics.rates import norm_error
 
 COLUMNS = [
     *("dataset", "algorithm", "status", "error", "norm_error", "applicable", "fit_seconds"),
@@ -27,17 +29,12 @@ def error_table(
     table = table.sort_values(["dataset", "algorithm"], ignore_index=True)
     table["standard_error"] = table["error_se"]
     table["loss"] = LOSSES[rank_by].as_loss(table[rank_by])
-    table["norm_error"] = norm_error(table["loss"], table[f"{rank_by}_se"], table["dataset"])
+    table["norm_error"] = math.nan
+    for _, runs in table.groupby("dataset"):
+        estimates = runs[["loss", f"{rank_by}_se"]].to_numpy(float)
+        table.loc[runs.index, "norm_error"] = norm_error(*estimates.T)
     table["applicable"] = applicability(table["norm_error"], threshold)
     return table[COLUMNS]
-
-
-def norm_error(losses: pd.Series, standard_errors: pd.Series, datasets: pd.Series) -> pd.Series:
-    """Distance of each loss from the best on its dataset, in standard errors of the best."""
-    best = losses.groupby(datasets).transform("min")
-    # Tied winners can differ in spread under costs; the choice must not depend on their names.
-    scale = standard_errors.where(losses == best).groupby(datasets).transform("min")
-    return (losses - best) / scale
 
 
 def applicability(norm_errors: pd.Series, threshold: float) -> pd.Series:

@@ -8,6 +8,7 @@ import numpy as np
 from metaselect.data.dataset import Dataset, Split
 from metaselect.errors import InputError
 from metaselect.evaluation.protocol import Protocol
+from metaselect.numerics.sampling import stratified_sample
 
 MAX_LEAVE_ONE_OUT = 5000  # Folds. Each is a fit of every algorithm.
 
@@ -41,18 +42,6 @@ def design(dataset: Dataset, protocol: Protocol, seed: int) -> Design:
     if protocol.folds == "loo":
         return Design(dataset, rows, *_leave_one_out(dataset))
     return Design(dataset, rows, *_k_fold(dataset, protocol.folds, protocol.repeats, seed))
-
-
-def stratified_sample(y: np.ndarray, size: int | None, seed: int) -> np.ndarray:
-    """Sorted positions of `size` rows in the classes' shares, two of each class coming first."""
-    if size is None or len(y) <= size:
-        return np.arange(len(y))
-    shuffled = np.random.default_rng(seed).permutation(len(y))
-    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
-    counts = np.bincount(y)
-    place = np.arange(len(y)) - (np.cumsum(counts) - counts)[y[by_class]]
-    turn = np.where(place < 2, place - 2, (place + 0.5) / counts[y[by_class]])
-    return np.sort(by_class[np.argsort(turn, kind="stable")[:size]])
 
 
 def _own_splits(dataset: Dataset, own: tuple[Split, ...], cap: int | None, seed: int) -> Design:

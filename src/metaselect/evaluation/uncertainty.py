@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metaselect.numerics.rates import standard_error
+
 Z_95 = 1.959964
 PRIOR_TRIALS = 2  # Imagined worst cases, which keep a few lucky trials from looking certain.
 SURPRISE = 3.0  # The worst case of a loss without a bound: the log loss of a 5% chance.
@@ -57,14 +59,8 @@ def estimate(statistic: Statistic, tested: int | None, groups: np.ndarray | None
         low, high = _interval_of_mean(parts, spread)
     else:
         low, high = _score_interval(statistic, spread, statistic.trials * units, quantile)
-    floor = statistic.unit * least_standard_error(tested)
+    floor = statistic.unit * standard_error(0, tested)
     return Estimate(float(statistic.value), float(max(spread, floor)), low, high)
-
-
-def least_standard_error(tested: int) -> float:
-    """That of half a mistake. A flawless run has no variance, and this keeps its scale finite."""
-    rate = 0.5 / tested
-    return math.sqrt(rate * (1 - rate) / tested)
 
 
 def _interval_of_mean(parts: list[Estimate], spread: float) -> tuple[float, float]:

@@ -1,6 +1,12 @@
-"""Feature overlap, linearity, dimensionality and balance (Ho and Basu 2002; Lorena et al. 2019).
+"""Feature overlap, linearity, dimensionality and balance.
 
 Larger is harder, except for C1. Overlap and linearity are measured on each pair of classes.
+
+References
+----------
+Ho and Basu (2002). Complexity measures of supervised classification problems. IEEE TPAMI 24.
+Lorena, Garcia, Lehmann, Souto and Ho (2019). How complex is your classification problem? ACM
+Computing Surveys 52.
 """
 
 import warnings
@@ -13,14 +19,14 @@ from sklearn.svm import LinearSVC
 
 from metaselect.metafeatures import entropy, multivariate, raw
 from metaselect.metafeatures.measure import Measure, require_classes, shared, summarised
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 MAX_CLASSES = 32  # The pairs grow with the square of this.
 MAX_LINEARITY_ROWS = 2500  # Per class.
 EXPLAINED = 0.95
 
 
-def _pairs(table: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _pairs(table: MeasuredTable) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     require_classes(table)
     X = multivariate.scores(table) * np.sqrt(table.n)
     chosen = np.sort(table.random().permutation(table.k)[:MAX_CLASSES])
@@ -30,11 +36,13 @@ def _pairs(table: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
             yield first, second
 
 
-def _over_pairs(measure: Callable[[np.ndarray, np.ndarray], float], table: Table) -> np.ndarray:
+def _over_pairs(
+    measure: Callable[[np.ndarray, np.ndarray], float], table: MeasuredTable
+) -> np.ndarray:
     return np.array([measure(first, second) for first, second in _pairs(table)])
 
 
-def _fisher(table: Table) -> np.ndarray:
+def _fisher(table: MeasuredTable) -> np.ndarray:
     """1 / (1 + Fisher's ratio) is the share of an attribute's variance that is within classes."""
     require_classes(table)
     between = table.counts @ multivariate.class_means(multivariate.scores(table), table) ** 2
@@ -82,7 +90,7 @@ def _unseparated(first: np.ndarray, second: np.ndarray, steps: int | None = None
 
 
 @shared
-def _linearity(table: Table) -> np.ndarray:
+def _linearity(table: MeasuredTable) -> np.ndarray:
     """L1, L2 and L3, with a column per pair of classes."""
     random, found = table.random(), []
     for pair in _pairs(table):
@@ -118,17 +126,17 @@ def _narrowed(rows: np.ndarray) -> np.ndarray:
     return rows if len(rows) >= rows.shape[1] else np.transpose(np.linalg.qr(rows.T, mode="r"))
 
 
-def _components(table: Table) -> int:
+def _components(table: MeasuredTable) -> int:
     explained = raw.spectrum(table).cumsum()
     return int((explained <= EXPLAINED * explained[-1]).sum()) + 1
 
 
-def _class_balance(table: Table) -> float:
+def _class_balance(table: MeasuredTable) -> float:
     require_classes(table)
     return entropy.class_entropy(table) / np.log2(table.k)
 
 
-def _imbalance_ratio(table: Table) -> float:
+def _imbalance_ratio(table: MeasuredTable) -> float:
     require_classes(table)
     return 1 - table.k / (table.k - 1) / np.sum(table.counts / (table.n - table.counts))
 
@@ -154,7 +162,7 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def notes(table: Table) -> list[str]:
+def notes(table: MeasuredTable) -> list[str]:
     found = multivariate.sampling_notes(table)
     if table.k > MAX_CLASSES:
         found.append(f"Pairs come from a seeded sample of {MAX_CLASSES} of {table.k:,} classes.")

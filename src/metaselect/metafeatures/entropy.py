@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metaselect.metafeatures.measure import require, shared
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 ROUNDING = 1e-12  # Bits. Less information than this is the error of adding logarithms.
 
@@ -50,7 +50,7 @@ def contingency(bins: np.ndarray, variable: np.ndarray) -> Contingency:
     return Contingency(counts.reshape(-1, width) / len(variable), starts)
 
 
-def entropies(bins: np.ndarray, table: Table) -> Entropies:
+def entropies(bins: np.ndarray, table: MeasuredTable) -> Entropies:
     tables = contingency(bins, table.y)
     return Entropies(
         class_entropy(table),
@@ -59,16 +59,16 @@ def entropies(bins: np.ndarray, table: Table) -> Entropies:
     )
 
 
-def class_entropy(table: Table) -> float:
+def class_entropy(table: MeasuredTable) -> float:
     return _bits(table.counts / table.n).sum()
 
 
-def bin_count(table: Table) -> int:
+def bin_count(table: MeasuredTable) -> int:
     return max(int(table.n ** (1 / 3)), 2)
 
 
 @shared
-def equal_frequency_bins(table: Table) -> np.ndarray:
+def equal_frequency_bins(table: MeasuredTable) -> np.ndarray:
     """Numbers cut at quantiles into ∛n bins, closed on the right; nominal values as they are."""
     count, known = bin_count(table), table.known[:, None]
     bins = np.maximum(table.ranks.astype(np.int64) * count - 1, 0) // np.maximum(known - 1, 1)

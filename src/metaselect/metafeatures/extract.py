@@ -11,7 +11,7 @@ import numpy as np
 from metaselect.data.dataset import Dataset
 from metaselect.metafeatures.groups import GROUPS, check_groups
 from metaselect.metafeatures.measure import Undefined
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 
 @dataclass
@@ -30,7 +30,7 @@ def extract(
     # Imported by name, so that the study's hash of one group covers no other group's source.
     modules = {group: importlib.import_module(GROUPS[group]) for group in groups}
     start = time.perf_counter()
-    table = Table(dataset, seed, tested)
+    table = MeasuredTable(dataset, seed, tested)
     results = {}
     for group, module in modules.items():
         result = results[group] = GroupResult()

@@ -1,17 +1,25 @@
-"""Counts and ratios of examples, attributes and classes."""
+"""Counts and ratios of examples, attributes and classes.
+
+References
+----------
+Michie, Spiegelhalter and Taylor (1994). Machine Learning, Neural and Statistical Classification,
+chapter 7.
+Rivolli, Garcia, Soares, Vanschoren and de Carvalho (2022). Meta-features for meta-learning.
+Knowledge-Based Systems 240.
+"""
 
 import numpy as np
 
 from metaselect.metafeatures.measure import Measure, require, summarised
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 
-def _nominal_to_numeric(table: Table) -> float:
+def _nominal_to_numeric(table: MeasuredTable) -> float:
     require(not table.nominal.all(), "no attribute is numeric")
     return table.nominal.sum() / (~table.nominal).sum()
 
 
-def _numeric_to_nominal(table: Table) -> float:
+def _numeric_to_nominal(table: MeasuredTable) -> float:
     require(table.nominal.any(), "no attribute is nominal")
     return (~table.nominal).sum() / table.nominal.sum()
 
@@ -37,5 +45,5 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def notes(table: Table) -> list[str]:
+def notes(table: MeasuredTable) -> list[str]:
     return []

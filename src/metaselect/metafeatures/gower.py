@@ -2,6 +2,10 @@
 
 Points have a row per attribute, the `numeric` ones first. These are scaled to span `unit`, which is
 also the distance between two nominal values. Integer sums are exact, and compile to vector code.
+
+References
+----------
+Gower (1971). A general coefficient of similarity and some of its properties. Biometrics 27.
 """
 
 import numpy as np

@@ -1,10 +1,18 @@
-"""Entropy and association of the discretised attributes and the class."""
+"""Entropy and association of the discretised attributes and the class.
+
+References
+----------
+Michie, Spiegelhalter and Taylor (1994). Machine Learning, Neural and Statistical Classification,
+chapter 7.
+Kalousis and Hilario (2001). Model selection via meta-learning: a comparative study. International
+Journal on Artificial Intelligence Tools 10. The source of the concentrations.
+"""
 
 import numpy as np
 
 from metaselect.metafeatures import entropy
 from metaselect.metafeatures.measure import Measure, require, shared, summarised
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 # Each pair of attributes has a table with a cell for each pair of their values.
 MAX_PAIRED = 30
@@ -12,17 +20,17 @@ MAX_PAIRED_VALUES = 300
 
 
 @shared
-def _entropies(table: Table) -> entropy.Entropies:
+def _entropies(table: MeasuredTable) -> entropy.Entropies:
     return entropy.entropies(entropy.equal_frequency_bins(table), table)
 
 
 @shared
-def _varying(table: Table) -> np.ndarray:
+def _varying(table: MeasuredTable) -> np.ndarray:
     bins = entropy.equal_frequency_bins(table)
     return bins[bins.min(axis=1) < bins.max(axis=1)]
 
 
-def _pairable(table: Table) -> np.ndarray:
+def _pairable(table: MeasuredTable) -> np.ndarray:
     return np.flatnonzero(_varying(table).max(axis=1) < MAX_PAIRED_VALUES)[:MAX_PAIRED]
 
 
@@ -35,12 +43,12 @@ def _concentration(bins: np.ndarray, variable: np.ndarray) -> np.ndarray:
     return (informed - blind) / (1 - blind)
 
 
-def _class_concentration(table: Table) -> np.ndarray:
+def _class_concentration(table: MeasuredTable) -> np.ndarray:
     require(len(_varying(table)), "every attribute falls in one bin")
     return _concentration(_varying(table), table.y)
 
 
-def _attribute_concentration(table: Table) -> np.ndarray:
+def _attribute_concentration(table: MeasuredTable) -> np.ndarray:
     bins = _varying(table)[_pairable(table)]
     require(len(bins) > 1, "there is no pair of attributes that each fall in several bins")
     pairs = np.array([_concentration(bins, variable) for variable in bins])
@@ -63,7 +71,7 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def notes(table: Table) -> list[str]:
+def notes(table: MeasuredTable) -> list[str]:
     used, varying = len(_pairable(table)), len(_varying(table))
     note = f"attr_conc uses a seeded sample of {used:,} of {varying:,} attributes."
     return [note] if used < varying else []

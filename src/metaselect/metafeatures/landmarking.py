@@ -1,7 +1,13 @@
 """Landmarks: how cheap relatives of the catalogue's algorithms do on a bounded sample.
 
-After Pfahringer, Bensusan and Giraud-Carrier (2000); the relative ones after Fürnkranz and Petrak
-(2001). They resample by themselves, and know nothing of a study's folds or results.
+They resample by themselves, and know nothing of a study's folds or results.
+
+References
+----------
+Pfahringer, Bensusan and Giraud-Carrier (2000). Meta-learning by landmarking various learning
+algorithms. ICML.
+Fürnkranz and Petrak (2001). An evaluation of landmarking variants. ECML/PKDD workshop IDDM. The
+source of the relative landmarks.
 """
 
 from collections.abc import Callable
@@ -12,9 +18,11 @@ import numpy as np
 from metaselect.metafeatures.landmarks import boosting, densities, kernels, logistic, trees
 from metaselect.metafeatures.landmarks.sample import MAX_ROWS, Sample, sample_of
 from metaselect.metafeatures.measure import Measure, shared, summarised
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
+from metaselect.numerics.rates import norm_error, standard_error
 
 Learner = Callable[[Sample], np.ndarray]
+Score = Callable[[Learner, MeasuredTable], float]
 
 LEARNERS: dict[str, Learner] = {
     "majority": densities.majority,
@@ -45,59 +53,50 @@ CLASSIC: dict[str, Learner] = {
 }
 
 
-def _predictions(learner: Learner, table: Table) -> np.ndarray:
+def _predictions(learner: Learner, table: MeasuredTable) -> np.ndarray:
     return shared(learner)(sample_of(table))
 
 
-def _error(learner: Learner, table: Table) -> float:
+def _error(learner: Learner, table: MeasuredTable) -> float:
     return sample_of(table).mistakes(_predictions(learner, table)).mean()
 
 
-def _brier(learner: Learner, table: Table) -> float:
+def _brier(learner: Learner, table: MeasuredTable) -> float:
     return sample_of(table).brier(_predictions(learner, table))
 
 
-@shared
-def _least_error(table: Table) -> float:
-    return min(_error(learner, table) for learner in LEARNERS.values())
+def _relative(score: Score, learner: Learner, table: MeasuredTable) -> float:
+    """The Norm_error of one landmark among them all."""
+    return _norm_errors(table)[score][learner]
 
 
 @shared
-def _least_brier(table: Table) -> float:
-    return min(_brier(learner, table) for learner in LEARNERS.values())
+def _norm_errors(table: MeasuredTable) -> dict[Score, dict[Learner, float]]:
+    found: dict[Score, dict[Learner, float]] = {}
+    for score in (_error, _brier):
+        losses = np.array([score(learner, table) for learner in LEARNERS.values()])
+        behind = norm_error(losses, standard_error(losses, sample_of(table).n))
+        found[score] = dict(zip(LEARNERS.values(), behind, strict=True))
+    return found
 
 
-def _relative_error(learner: Learner, table: Table) -> float:
-    return _standard_errors(_error(learner, table), _least_error(table), sample_of(table).n)
-
-
-def _relative_brier(learner: Learner, table: Table) -> float:
-    return _standard_errors(_brier(learner, table), _least_brier(table), sample_of(table).n)
-
-
-def _standard_errors(loss: float, least: float, rows: int) -> float:
-    """The distance from the least loss, on Norm_error's scale."""
-    rate = np.clip(least, 0.5 / rows, 1 - 0.5 / rows)
-    return (loss - least) / np.sqrt(rate * (1 - rate) / rows)
-
-
-def _fold_accuracies(learner: Learner, table: Table) -> np.ndarray:
+def _fold_accuracies(learner: Learner, table: MeasuredTable) -> np.ndarray:
     sample = sample_of(table)
     mistakes = sample.mistakes(_predictions(learner, table))
     return 1 - np.bincount(sample.fold, mistakes) / np.bincount(sample.fold)
 
 
-def _learning_slope(table: Table) -> float:
+def _learning_slope(table: MeasuredTable) -> float:
     """How much the Brier score falls with each doubling of the rows."""
     fall = _brier(kernels.kernel_ridge_on_quarters, table) - _brier(kernels.kernel_ridge, table)
     return fall / np.log2(kernels.QUARTERS)
 
 
-_KINDS = {
+_KINDS: dict[str, Score] = {
     "error": _error,
     "brier": _brier,
-    "relative_error": _relative_error,
-    "relative_brier": _relative_brier,
+    "relative_error": partial(_relative, _error),
+    "relative_brier": partial(_relative, _brier),
 }
 
 MEASURES: dict[str, Measure] = {
@@ -114,6 +113,6 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def notes(table: Table) -> list[str]:
+def notes(table: MeasuredTable) -> list[str]:
     note = f"Landmarks use a seeded, stratified sample of {MAX_ROWS:,} of {table.n:,} rows."
     return [note] if table.n > MAX_ROWS else []

@@ -6,9 +6,9 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
-Measure = Callable[[Table], float]
+Measure = Callable[[MeasuredTable], float]
 
 
 class Remembers(Protocol):
@@ -35,7 +35,7 @@ def shared(compute: Callable[[Source], Result]) -> Callable[[Source], Result]:
     return recall
 
 
-def summarised(vectors: dict[str, Callable[[Table], np.ndarray]]) -> dict[str, Measure]:
+def summarised(vectors: dict[str, Callable[[MeasuredTable], np.ndarray]]) -> dict[str, Measure]:
     """The measures `name.mean` and `name.sd` of each vector, such as one of a value per class."""
     measures: dict[str, Measure] = {}
     for name, vector in vectors.items():
@@ -50,19 +50,19 @@ def require(condition: object, reason: str) -> None:
         raise Undefined(reason)
 
 
-def require_classes(table: Table) -> None:
+def require_classes(table: MeasuredTable) -> None:
     require(table.k > 1, "there is only one class")
 
 
-def require_variation(table: Table) -> None:
+def require_variation(table: MeasuredTable) -> None:
     require(table.distinct_known.max() > 1, "every attribute is constant")
 
 
-def _mean(vector: Callable[[Table], np.ndarray], table: Table) -> float:
+def _mean(vector: Callable[[MeasuredTable], np.ndarray], table: MeasuredTable) -> float:
     return vector(table).mean()
 
 
-def _sd(vector: Callable[[Table], np.ndarray], table: Table) -> float:
+def _sd(vector: Callable[[MeasuredTable], np.ndarray], table: MeasuredTable) -> float:
     values = vector(table)
     require(len(values) > 1, "a standard deviation needs two values, and there is one")
     return values.std(ddof=1)

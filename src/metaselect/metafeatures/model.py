@@ -1,4 +1,12 @@
-"""The shape of an unpruned Gini tree, after Peng, Flach, Soares and Brazdil (2002)."""
+"""The shape of an unpruned Gini tree.
+
+References
+----------
+Bensusan, Giraud-Carrier and Kennedy (2000). A higher-order approach to meta-learning. ILP work-in-
+progress reports.
+Peng, Flach, Soares and Brazdil (2002). Improved dataset characterisation for meta-learning.
+Discovery Science.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +14,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from metaselect.metafeatures.measure import Measure, require, shared, summarised
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 MAX_ROWS = 250_000
 
@@ -23,7 +31,7 @@ class Shape(NamedTuple):
 
 
 @shared
-def _shape(table: Table) -> Shape:
+def _shape(table: MeasuredTable) -> Shape:
     rows = table.sample(MAX_ROWS)
     model = DecisionTreeClassifier(random_state=int(table.random().integers(2**31)))
     tree = model.fit(table.encoded[rows], table.y[rows]).tree_
@@ -38,12 +46,12 @@ def _shape(table: Table) -> Shape:
     )
 
 
-def _branching(table: Table) -> Shape:
+def _branching(table: MeasuredTable) -> Shape:
     require(len(_shape(table).tested), "the tree is a single leaf")
     return _shape(table)
 
 
-def _leaves(table: Table) -> int:
+def _leaves(table: MeasuredTable) -> int:
     return len(_shape(table).leaf_depths)
 
 
@@ -56,7 +64,7 @@ def _surprise(bits: np.ndarray) -> np.ndarray:
     return bits * 0.5**bits
 
 
-def _imbalance(table: Table) -> np.ndarray:
+def _imbalance(table: MeasuredTable) -> np.ndarray:
     depths, counts = np.unique(_shape(table).leaf_depths, return_counts=True)
     return _surprise(counts * 0.5**depths)
 
@@ -83,6 +91,6 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def notes(table: Table) -> list[str]:
+def notes(table: MeasuredTable) -> list[str]:
     note = f"The tree uses a seeded, stratified sample of {MAX_ROWS:,} of {table.n:,} rows."
     return [note] if table.n > MAX_ROWS else []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from metaselect.metafeatures.measure import require, require_classes, require_variation, shared
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 # Time grows with the square of the columns, and the cube of the table's shorter side.
 MAX_SHORTER_SIDE = 2000
@@ -14,24 +14,24 @@ BLOCK_CELLS = 2**20
 NO_VARIANCE = 1e-11  # Of the largest eigenvalue; below it is rounding error.
 
 
-def max_columns(table: Table) -> int:
+def max_columns(table: MeasuredTable) -> int:
     return MAX_COLUMNS if table.n <= MAX_SHORTER_SIDE else MAX_SHORTER_SIDE
 
 
-def sampling_notes(table: Table) -> list[str]:
+def sampling_notes(table: MeasuredTable) -> list[str]:
     limit, width = max_columns(table), table.encoded.shape[1]
     note = f"Measures of several attributes use a seeded sample of {limit:,} of {width:,} columns."
     return [note] if width > limit else []
 
 
-def sample_columns(matrix: np.ndarray, table: Table) -> np.ndarray:
+def sample_columns(matrix: np.ndarray, table: MeasuredTable) -> np.ndarray:
     if matrix.shape[1] <= max_columns(table):
         return matrix
     return matrix[:, table.random().permutation(matrix.shape[1])[: max_columns(table)]]
 
 
 @shared
-def scores(table: Table) -> np.ndarray:
+def scores(table: MeasuredTable) -> np.ndarray:
     """The encoded attributes, each with mean 0 and length 1."""
     require_variation(table)
     return unit_columns(sample_columns(table.encoded, table))
@@ -70,17 +70,17 @@ def pair_products(matrix: np.ndarray) -> Iterator[np.ndarray]:
         yield np.abs(block.T @ matrix[:, start + step :]).ravel()
 
 
-def class_means(matrix: np.ndarray, table: Table) -> np.ndarray:
+def class_means(matrix: np.ndarray, table: MeasuredTable) -> np.ndarray:
     return np.array([matrix[rows].mean(axis=0) for rows in table.members])
 
 
 @shared
-def _basis(table: Table) -> np.ndarray:
+def _basis(table: MeasuredTable) -> np.ndarray:
     return orthonormal_basis(scores(table))
 
 
 @shared
-def canonical_correlations(table: Table) -> np.ndarray:
+def canonical_correlations(table: MeasuredTable) -> np.ndarray:
     """Between the attributes and the class indicators, largest first."""
     require_classes(table)
     basis = _basis(table)
@@ -90,7 +90,7 @@ def canonical_correlations(table: Table) -> np.ndarray:
 
 
 @shared
-def sd_ratio(table: Table) -> float:
+def sd_ratio(table: MeasuredTable) -> float:
     """exp(M / (p Σ(nᵢ − 1))) for Box's M, over the classes large enough to have a covariance."""
     require_classes(table)
     basis = _basis(table)

@@ -1,4 +1,13 @@
-"""How the classes mingle among near neighbours (Ho and Basu 2002; Lorena et al. 2019)."""
+"""How the classes mingle among near neighbours.
+
+References
+----------
+Ho and Basu (2002). Complexity measures of supervised classification problems. IEEE TPAMI 24.
+Lorena, Garcia, Lehmann, Souto and Ho (2019). How complex is your classification problem? ACM
+Computing Surveys 52.
+Leyva, González and Pérez (2014). A set of complexity measures designed for applying meta-learning
+to instance selection. IEEE TKDE 27. The source of LSC.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,7 +22,7 @@ from metaselect.metafeatures.measure import (
     require_variation,
     shared,
 )
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 MAX_ROWS = 20_000
 MAX_WORK = 2e10  # Rows squared, times attributes.
@@ -41,12 +50,12 @@ class Neighbours(NamedTuple):
     on_border: int
 
 
-def _size(table: Table) -> int:
+def _size(table: MeasuredTable) -> int:
     return min(MAX_ROWS, int((MAX_WORK / table.p) ** 0.5))
 
 
 @shared
-def _cloud(table: Table) -> Cloud:
+def _cloud(table: MeasuredTable) -> Cloud:
     require_classes(table)
     require_variation(table)
     rows, varies = table.sample(_size(table)), table.distinct_known > 1
@@ -60,7 +69,7 @@ def _cloud(table: Table) -> Cloud:
 
 
 @shared
-def _neighbours(table: Table) -> Neighbours:
+def _neighbours(table: MeasuredTable) -> Neighbours:
     points, numeric, unit, y = _cloud(table)
     state = np.full((7, len(y)), gower.FAR, np.int32)
     _, salt, friend, enemy, _, identity, parent = state
@@ -73,7 +82,7 @@ def _neighbours(table: Table) -> Neighbours:
     return Neighbours(friend[order], enemy[order], on_border)
 
 
-def _distance_ratio(table: Table) -> float:
+def _distance_ratio(table: MeasuredTable) -> float:
     friend, enemy, _ = _neighbours(table)
     has_friend = friend < gower.FAR
     require(has_friend.any(), "no class has two examples")
@@ -82,12 +91,12 @@ def _distance_ratio(table: Table) -> float:
     return within / between
 
 
-def _neighbour_error(table: Table) -> float:
+def _neighbour_error(table: MeasuredTable) -> float:
     friend, enemy, _ = _neighbours(table)
     return np.mean((enemy < friend) + 0.5 * (enemy == friend))
 
 
-def _interpolated_error(table: Table) -> float:
+def _interpolated_error(table: MeasuredTable) -> float:
     cloud, random = _cloud(table), table.random()
     partner = np.empty(len(cloud.y), int)
     partner[np.argsort(cloud.y)] = np.argsort(cloud.y + random.random(len(cloud.y)))
@@ -99,7 +108,7 @@ def _interpolated_error(table: Table) -> float:
 
 
 @shared
-def _local_sets(table: Table) -> tuple[np.ndarray, np.ndarray]:
+def _local_sets(table: MeasuredTable) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest enemy, and how many rows are nearer than that."""
     cloud = _cloud(table)
     limits = _neighbours(table).enemy >> gower.TIE_BITS
@@ -112,7 +121,7 @@ def _local_sets(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return enemies, sizes
 
 
-def _radii(table: Table) -> np.ndarray:
+def _radii(table: MeasuredTable) -> np.ndarray:
     """Of spheres around the rows, each grown until it touches its nearest enemy's."""
     enemies, gaps = _local_sets(table)[0], _neighbours(table).enemy >> gower.TIE_BITS
     # Ties go to the first row, so every chain of nearest enemies ends in a mutual pair.
@@ -122,7 +131,7 @@ def _radii(table: Table) -> np.ndarray:
     return radii.astype(np.int32)
 
 
-def _sphere_share(table: Table) -> float:
+def _sphere_share(table: MeasuredTable) -> float:
     """The share of spheres left, when each, fullest first, absorbs those whose centres it holds."""
     cloud, radii = _cloud(table), _radii(table)
     rows = zip(cloud.distances(cloud.points), radii, strict=True)
@@ -145,6 +154,6 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def notes(table: Table) -> list[str]:
+def notes(table: MeasuredTable) -> list[str]:
     note = f"Neighbours use a seeded, stratified sample of {_size(table):,} of {table.n:,} rows."
     return [note] if table.n > _size(table) else []

@@ -4,11 +4,11 @@ import numpy as np
 
 from metaselect.metafeatures import multivariate
 from metaselect.metafeatures.measure import require, require_variation, shared
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 
 @shared
-def columns(table: Table) -> np.ndarray:
+def columns(table: MeasuredTable) -> np.ndarray:
     """A row per numeric attribute that has a value, then per indicator. NaN is missing."""
     stacked = np.vstack([table.cells[~table.nominal & (table.known > 0)], table.indicators])
     require(len(stacked), "every attribute is constant")
@@ -24,7 +24,7 @@ def fill_with_medians(cells: np.ndarray) -> np.ndarray:
 
 
 @shared
-def centred(table: Table) -> tuple[np.ndarray, float]:
+def centred(table: MeasuredTable) -> tuple[np.ndarray, float]:
     """The complete, centred matrix and its unit, which is chosen so that squares stay finite."""
     matrix = fill_with_medians(columns(table)).T
     unit = np.abs(matrix).max() or np.float64(1)
@@ -34,7 +34,7 @@ def centred(table: Table) -> tuple[np.ndarray, float]:
 
 
 @shared
-def spectrum(table: Table) -> np.ndarray:
+def spectrum(table: MeasuredTable) -> np.ndarray:
     """The eigenvalues of the covariance matrix of `centred`, largest first."""
     require_variation(table)
     matrix, _ = centred(table)

@@ -1,6 +1,9 @@
 """Location, spread, shape and correlation of the attributes, and how far the class means differ.
 
-The set is the one that Rivolli, Garcia, Soares, Vanschoren and de Carvalho (2022) surveyed.
+References
+----------
+Rivolli, Garcia, Soares, Vanschoren and de Carvalho (2022). Meta-features for meta-learning.
+Knowledge-Based Systems 240. It traces each measure to its origin.
 """
 
 from functools import partial
@@ -11,7 +14,7 @@ import numpy as np
 from metaselect.metafeatures import multivariate, raw, univariate
 from metaselect.metafeatures.measure import Measure, require, require_classes, shared, summarised
 from metaselect.metafeatures.multivariate import canonical_correlations
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 STRONG_CORRELATION = 0.5
 
@@ -42,21 +45,21 @@ class Pairs(NamedTuple):
 
 
 @shared
-def _correlations(table: Table) -> Pairs:
+def _correlations(table: MeasuredTable) -> Pairs:
     return Pairs.of(multivariate.scores(table))
 
 
 @shared
-def _products(table: Table) -> Pairs:
+def _products(table: MeasuredTable) -> Pairs:
     return Pairs.of(raw.centred(table)[0])
 
 
-def _as_covariance(product: float, table: Table) -> float:
+def _as_covariance(product: float, table: MeasuredTable) -> float:
     require(table.n > 1, "there is only one example")
     return product / (table.n - 1) * raw.centred(table)[1] ** 2
 
 
-def _gravity(table: Table) -> float:
+def _gravity(table: MeasuredTable) -> float:
     require_classes(table)
     matrix, unit = raw.centred(table)
     largest = table.counts.argmax()
@@ -65,7 +68,7 @@ def _gravity(table: Table) -> float:
     return np.linalg.norm(means[largest] - means[smallest]) * unit
 
 
-def _discriminant_roots(table: Table) -> np.ndarray:
+def _discriminant_roots(table: MeasuredTable) -> np.ndarray:
     """The eigenvalues of W⁻¹B, for the scatter within and between classes."""
     squares = canonical_correlations(table) ** 2
     require(squares[0] < 1, "it is infinite: in some direction, only the class means differ")
@@ -111,7 +114,7 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def notes(table: Table) -> list[str]:
+def notes(table: MeasuredTable) -> list[str]:
     limit = univariate.MAX_NORMALITY_ROWS
     note = f"nr_norm uses a seeded sample of {limit:,} of {table.n:,} rows."
     return multivariate.sampling_notes(table) + ([note] if table.n > limit else [])

@@ -1,17 +1,23 @@
-"""The 19 measures of the StatLog table (Michie, Spiegelhalter and Taylor 1994)."""
+"""The 19 measures of the StatLog table.
+
+References
+----------
+Michie, Spiegelhalter and Taylor (1994). Machine Learning, Neural and Statistical Classification,
+chapter 7.
+"""
 
 import numpy as np
 
 from metaselect.metafeatures import entropy, multivariate
 from metaselect.metafeatures.measure import Measure, require, shared
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 # Numbers that repeat this often are their own bins, as pixel values were in 1994.
 ROWS_PER_VALUE = 20
 MAX_RAW_VALUES = 256
 
 
-def _correlation(table: Table) -> float:
+def _correlation(table: MeasuredTable) -> float:
     total, pairs = 0.0, 0
     for rows in table.members:
         columns = multivariate.unit_columns(multivariate.scores(table)[rows])
@@ -21,20 +27,20 @@ def _correlation(table: Table) -> float:
     return total / pairs
 
 
-def _canonical(table: Table, count: int) -> np.ndarray:
+def _canonical(table: MeasuredTable, count: int) -> np.ndarray:
     found = multivariate.canonical_correlations(table)
     require(len(found) >= count, "two classes, or one dimension, have one canonical correlation")
     return found
 
 
-def _fraction(table: Table, count: int) -> float:
+def _fraction(table: MeasuredTable, count: int) -> float:
     squares = _canonical(table, count) ** 2
     require(squares.any(), "the classes have the same means")
     return squares[:count].sum() / squares.sum()
 
 
 @shared
-def _shape(table: Table) -> np.ndarray:
+def _shape(table: MeasuredTable) -> np.ndarray:
     """Mean absolute skewness and mean kurtosis, over each class's attributes that vary."""
     moments = []
     for rows in table.members:
@@ -47,7 +53,7 @@ def _shape(table: Table) -> np.ndarray:
 
 
 @shared
-def _entropies(table: Table) -> entropy.Entropies:
+def _entropies(table: MeasuredTable) -> entropy.Entropies:
     few = max(min(table.n // ROWS_PER_VALUE, MAX_RAW_VALUES), entropy.bin_count(table))
     is_raw = (table.distinct_known <= few)[:, None]
     bins = np.where(is_raw, table.codes, entropy.equal_frequency_bins(table))

@@ -7,11 +7,12 @@ import numpy as np
 
 from metaselect.data.dataset import Dataset, without_text
 from metaselect.metafeatures.order import fingerprints, rank
+from metaselect.numerics.sampling import stratified_sample
 from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 from metaselect.preprocessing.encoder import Encoder
 
 
-class Table:
+class MeasuredTable:
     """The measured rows: `n` examples of `p` attributes in the `k` classes that occur.
 
     Rows and columns are shuffled by content and seed, so the first few are a seeded sample.
@@ -73,8 +74,5 @@ class Table:
         return np.split(np.argsort(self.y, kind="stable"), self.counts.cumsum()[:-1])
 
     def sample(self, size: int) -> np.ndarray:
-        """At most `size` rows, in which each class keeps its share, rounded up."""
-        quantile = np.empty(self.n)
-        for rows in self.members:
-            quantile[rows] = np.arange(len(rows)) / len(rows)
-        return np.sort(np.argsort(quantile, kind="stable")[:size])
+        """At most `size` rows, in which each class keeps its share."""
+        return stratified_sample(self.y, size, self.seed)

@@ -5,74 +5,74 @@ from scipy.stats import shapiro
 
 from metaselect.metafeatures import raw
 from metaselect.metafeatures.measure import require, require_variation, shared
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
 
 MAX_NORMALITY_ROWS = 5000  # The range of the Shapiro–Wilk test's tables.
 NORMAL_MAD = 1.4826  # Makes the median deviation of a normal variable its standard deviation.
 TRIMMED = 0.2
 
 
-def quantile(table: Table, share: float) -> np.ndarray:
+def quantile(table: MeasuredTable, share: float) -> np.ndarray:
     return _quantile(_ordered(table), _known(table), share)
 
 
-def interquartile_range(table: Table) -> np.ndarray:
+def interquartile_range(table: MeasuredTable) -> np.ndarray:
     return quantile(table, 0.75) - quantile(table, 0.25)
 
 
 @shared
-def mean(table: Table) -> np.ndarray:
+def mean(table: MeasuredTable) -> np.ndarray:
     return np.nanmean(raw.columns(table), axis=1)
 
 
 @shared
-def variance(table: Table) -> np.ndarray:
+def variance(table: MeasuredTable) -> np.ndarray:
     squares = np.square(raw.columns(table) - mean(table)[:, None])
     return np.nansum(squares, axis=1) / np.maximum(_known(table) - 1, 1)
 
 
-def median_deviation(table: Table) -> np.ndarray:
+def median_deviation(table: MeasuredTable) -> np.ndarray:
     deviations = np.sort(np.abs(_ordered(table) - quantile(table, 0.5)[:, None]))
     return NORMAL_MAD * _quantile(deviations, _known(table), 0.5)
 
 
-def trimmed_mean(table: Table) -> np.ndarray:
+def trimmed_mean(table: MeasuredTable) -> np.ndarray:
     known, position = _known(table)[:, None], np.arange(table.n)
     cut = (TRIMMED * known).astype(int)
     return _ordered(table).mean(axis=1, where=(position >= cut) & (position < known - cut))
 
 
-def geometric_mean(table: Table) -> np.ndarray:
+def geometric_mean(table: MeasuredTable) -> np.ndarray:
     return np.exp(np.nanmean(np.log(_never_negative(table)), axis=1))
 
 
-def harmonic_mean(table: Table) -> np.ndarray:
+def harmonic_mean(table: MeasuredTable) -> np.ndarray:
     return 1 / np.nanmean(1 / _never_negative(table), axis=1)
 
 
-def skewness(table: Table) -> np.ndarray:
+def skewness(table: MeasuredTable) -> np.ndarray:
     z = _standard_scores(table)
     return np.nanmean(z * z * z, axis=1)
 
 
-def excess_kurtosis(table: Table) -> np.ndarray:
+def excess_kurtosis(table: MeasuredTable) -> np.ndarray:
     return np.nanmean(np.square(np.square(_standard_scores(table))), axis=1) - 3
 
 
-def sparsity(table: Table) -> np.ndarray:
+def sparsity(table: MeasuredTable) -> np.ndarray:
     """0 where every value differs, 1 where all are the same."""
     known, distinct = table.known[table.known > 1], table.distinct_known[table.known > 1]
     require(len(known), "no attribute has two values")
     return (known / distinct - 1) / (known - 1)
 
 
-def count_with_outliers(table: Table) -> int:
+def count_with_outliers(table: MeasuredTable) -> int:
     whisker = 1.5 * interquartile_range(table)
     below = quantile(table, 0) < quantile(table, 0.25) - whisker
     return (below | (quantile(table, 1) > quantile(table, 0.75) + whisker)).sum()
 
 
-def count_normal(table: Table) -> int:
+def count_normal(table: MeasuredTable) -> int:
     normal = 0
     for column in table.cells[~table.nominal & (table.distinct_known > 2)]:
         values = column[~np.isnan(column)][:MAX_NORMALITY_ROWS]
@@ -82,12 +82,12 @@ def count_normal(table: Table) -> int:
 
 
 @shared
-def _ordered(table: Table) -> np.ndarray:
+def _ordered(table: MeasuredTable) -> np.ndarray:
     return np.sort(raw.columns(table))
 
 
 @shared
-def _known(table: Table) -> np.ndarray:
+def _known(table: MeasuredTable) -> np.ndarray:
     return table.n - np.isnan(raw.columns(table)).sum(axis=1)
 
 
@@ -97,14 +97,14 @@ def _quantile(ordered: np.ndarray, known: np.ndarray, share: float) -> np.ndarra
     return below + position % 1 * (above - below)
 
 
-def _never_negative(table: Table) -> np.ndarray:
+def _never_negative(table: MeasuredTable) -> np.ndarray:
     columns = raw.columns(table)[quantile(table, 0) >= 0]
     require(len(columns), "every attribute has a negative value")
     return np.abs(columns)  # Minus zero would have the wrong infinity as its reciprocal.
 
 
 @shared
-def _standard_scores(table: Table) -> np.ndarray:
+def _standard_scores(table: MeasuredTable) -> np.ndarray:
     require_variation(table)
     z = raw.columns(table)[quantile(table, 0) < quantile(table, 1)]
     z /= np.nanmax(np.abs(z), axis=1, keepdims=True)

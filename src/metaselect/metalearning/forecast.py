@@ -10,7 +10,8 @@ from metaselect.errors import InputError
 from metaselect.metalearning.learners.gaussian_process import GaussianProcess
 from metaselect.metalearning.similarity import similarity
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import impute, regrets, standard_errors_behind
+from metaselect.metalearning.targets import impute, regrets
+from metaselect.numerics.rates import norm_error, standard_error
 
 NEAREST = 5
 PRECEDENTS = 0.05  # The share of the known runs from which one forecast takes its spread.
@@ -45,7 +46,7 @@ def forecast(table: MetaTable, features: pd.Series, threshold: float) -> Forecas
     every = pd.concat([table.features, new])
     marked, unit = model.landmark_losses(every), model.unit_
     tested = every.reindex(columns=["T"])["T"].to_numpy()
-    marked_errors = np.nan_to_num(standard_errors_behind(marked, tested))
+    marked_errors = np.nan_to_num(norm_error(marked, standard_error(marked, tested[:, None])))
 
     sample = partial(_outcomes, model.precision_, model.kernel(new)[0], table.families)
     norm_errors = sample(table.norm_errors.to_numpy(), marked_errors)

@@ -8,6 +8,7 @@ from scipy.optimize import nnls
 
 from metaselect.metalearning.table import MetaTable
 from metaselect.metalearning.targets import impute
+from metaselect.numerics.rates import arcsine, from_arcsine
 
 MIN_KNOWN = 0.8  # The share of the datasets on which a landmark must be defined.
 MIN_CORRELATION = 0.5
@@ -52,8 +53,8 @@ class LandmarkMixture:
     def fit(self, landmarks: pd.DataFrame, losses: np.ndarray) -> Self:
         # Costs or log-losses may pass 1, where the arcsine would make them all alike.
         self.unit_ = max(1.0, np.nanmax(losses))
-        self.usual_ = np.nanmean(_to_angle(landmarks.to_numpy(dtype=float)), axis=0)
-        angles, targets = self._angles(landmarks), _to_angle(impute(losses) / self.unit_)
+        self.usual_ = np.nanmean(arcsine(landmarks.to_numpy(dtype=float)), axis=0)
+        angles, targets = self._angles(landmarks), arcsine(impute(losses) / self.unit_)
         fits = [_robust_mixture(angles, target) for target in targets.T]
         self.weights_ = np.column_stack([weights for weights, _ in fits])
         self.offsets_ = np.array([offset for _, offset in fits])
@@ -62,7 +63,7 @@ class LandmarkMixture:
         return self
 
     def losses(self, landmarks: pd.DataFrame) -> np.ndarray:
-        return self.unit_ * np.sin(np.clip(self._forecast(landmarks), 0, np.pi / 2)) ** 2
+        return self.unit_ * from_arcsine(self._forecast(landmarks))
 
     def ranks(self, landmarks: pd.DataFrame) -> np.ndarray:
         """Expected ranks between 0 and 1: a lead within the noise counts for little."""
@@ -75,14 +76,9 @@ class LandmarkMixture:
 
     def _angles(self, landmarks: pd.DataFrame) -> np.ndarray:
         """An undefined landmark is as far from its usual value as the dataset's others are."""
-        apart = _to_angle(landmarks.to_numpy(dtype=float)) - self.usual_
+        apart = arcsine(landmarks.to_numpy(dtype=float)) - self.usual_
         level = np.nansum(apart, axis=1) / np.maximum((~np.isnan(apart)).sum(axis=1), 1)
         return self.usual_ + np.where(np.isnan(apart), level[:, None], apart)
-
-
-def _to_angle(rates: np.ndarray) -> np.ndarray:
-    """The scale on which the sampling noise of a rate does not depend on the rate."""
-    return np.arcsin(np.sqrt(np.clip(rates, 0, 1)))
 
 
 def _robust_mixture(angles: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:

@@ -9,13 +9,6 @@ def regrets(losses: np.ndarray) -> np.ndarray:
     return losses - np.fmin.reduce(losses, axis=1, keepdims=True)
 
 
-def standard_errors_behind(errors: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """Norm_error, from error rates and the number of examples tested in each row."""
-    tested = np.maximum(tested, 1)
-    best = np.clip(np.fmin.reduce(errors, axis=1), 0.5 / tested, 1 - 0.5 / tested)
-    return regrets(errors) / np.sqrt(best * (1 - best) / tested)[:, None]
-
-
 def scaled_ranks(losses: np.ndarray) -> np.ndarray:
     """Mid-ranks within each row, between 0 and 1 however many results the row has."""
     places = pd.DataFrame(losses).rank(axis=1).to_numpy()

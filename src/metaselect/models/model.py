@@ -15,9 +15,9 @@ from metaselect.data.load import read_like, read_series_like
 from metaselect.data.series import channel_kinds, check_alike
 from metaselect.errors import InputError
 from metaselect.evaluation.fitting import Fitted, Predictions, fit
-from metaselect.evaluation.folds import Preparation
 from metaselect.evaluation.outcomes import decide
 from metaselect.preprocessing.encoder import Imputation
+from metaselect.preprocessing.preparation import Preparation
 
 
 @dataclass
@@ -40,7 +40,14 @@ class Model:
         inputs = preparation.transform(dataset.X, algorithm.input)
         try:
             with threadpool_limits(1):
-                fitted = fit(algorithm.build(seed), inputs, dataset.y, dataset.classes, seed)
+                fitted = fit(
+                    algorithm.build(seed),
+                    inputs,
+                    dataset.y,
+                    dataset.classes,
+                    seed,
+                    dataset.dependence,
+                )
         except Exception as error:
             raise InputError(f"{algorithm.name} failed on this data: {error!r}") from error
         return cls(

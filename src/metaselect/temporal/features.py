@@ -47,6 +47,11 @@ class TemporalFeatures(TransformerMixin, BaseEstimator):
     ----------
     Kadous (2002), Temporal Classification: Extending the Classification Paradigm to Multivariate
     Time Series. PhD thesis, University of New South Wales.
+
+    References
+    ----------
+    Kadous (2002). Temporal Classification: Extending the Classification Paradigm to Multivariate
+    Time Series. PhD thesis, University of New South Wales.
     """
 
     def __init__(

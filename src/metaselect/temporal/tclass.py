@@ -65,6 +65,11 @@ class TClass(ClassifierMixin, BaseEstimator):
 
     The default classifier is `TableClassifier`. With one of metaselect's trees or rule lists,
     `to_text` gives the model in sentences. `random_state`, if given, seeds both parts.
+
+    References
+    ----------
+    Kadous (2002). Temporal Classification: Extending the Classification Paradigm to Multivariate
+    Time Series. PhD thesis, University of New South Wales.
     """
 
     def __init__(

@@ -7,6 +7,7 @@ from scipy.special import softmax
 
 from metaselect.classifiers.bayes.likelihoods import Likelihoods
 from metaselect.classifiers.native import NativeClassifier
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.preprocessing.columns import count_levels
 
 
@@ -28,6 +29,11 @@ class NaiveBayes(NativeClassifier):
     ----------
     weights_ : array of shape (n_features,)
         The exponents in use.
+
+    References
+    ----------
+    Duda and Hart (1973). Pattern Classification and Scene Analysis.
+    John and Langley (1995). Estimating continuous distributions in Bayesian classifiers. UAI.
     """
 
     def __init__(self, alpha: float = 1.0, weights: Any = None) -> None:
@@ -35,10 +41,13 @@ class NaiveBayes(NativeClassifier):
         self.weights = weights
 
     def fit(self, X: Any, y: Any) -> Self:
+        return self._fit(X, y, INDEPENDENT)
+
+    def _fit(self, X: Any, y: Any, dependence: Dependence) -> Self:
         if not self.alpha > 0:
             raise ValueError(f"alpha must be above 0, not {self.alpha!r}.")
         matrix, codes = self._read_training(X, y)
-        self.weights_ = self._choose_weights(matrix, codes)
+        self.weights_ = self._choose_weights(matrix, codes, dependence)
         self.likelihoods_ = self._learn(matrix, codes)
         return self
 
@@ -51,7 +60,9 @@ class NaiveBayes(NativeClassifier):
         levels = count_levels(self.levels_)
         return Likelihoods(levels, len(self.classes_), self.alpha).fit(matrix, y)
 
-    def _choose_weights(self, matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def _choose_weights(
+        self, matrix: np.ndarray, y: np.ndarray, dependence: Dependence
+    ) -> np.ndarray:
         p = matrix.shape[1]
         weights = np.ones(p) if self.weights is None else np.array(self.weights, dtype=float)
         if weights.shape != (p,) or not (np.isfinite(weights) & (weights >= 0)).all():

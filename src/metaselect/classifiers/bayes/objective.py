@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from metaselect.classifiers.bayes.likelihoods import Likelihoods
+from metaselect.numerics.resampling import Masks
 
 Scoring = Literal["log_loss", "error"]
 
@@ -13,14 +14,6 @@ MAX_MARGINS = 4_000_000  # Attributes by rival classes by examples; past it, a s
 MIN_SCORED = 100  # Examples scored, however wide the table.
 MAX_MARGIN = 50.0  # In nats, so that the exponential stays finite.
 BATCH = 1 << 16  # Margins evaluated at once: few enough to stay in the processor's cache.
-
-
-def deal_folds(y: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    """A stratified fold number for each example, however few members a class has."""
-    shuffled = rng.permutation(len(y))
-    fold_of = np.empty(len(y), dtype=np.int64)
-    fold_of[shuffled[np.argsort(y[shuffled], kind="stable")]] = np.arange(len(y)) % folds
-    return fold_of
 
 
 class Objective:
@@ -35,7 +28,7 @@ class Objective:
         learn: Callable[[np.ndarray, np.ndarray], Likelihoods],
         matrix: np.ndarray,
         y: np.ndarray,
-        fold_of: np.ndarray,
+        folds: list[Masks],
         scoring: Scoring,
         rng: np.random.Generator,
     ) -> None:
@@ -45,8 +38,8 @@ class Objective:
         limit = max(MAX_MARGINS // (self.n_attributes * self.n_rivals), MIN_SCORED)
         scored = np.full(len(y), True) if len(y) <= limit else rng.permutation(len(y)) < limit
         parts = []
-        for fold in np.unique(fold_of):
-            train, test = fold_of != fold, (fold_of == fold) & scored
+        for train, held_out in folds:
+            test = held_out & scored
             parts.append(_margins(learn(matrix[train], y[train]), matrix[test], y[test]))
         margins = np.concatenate(parts, axis=2).reshape(self.n_attributes + 1, -1)
         self.prior, self.evidence = margins[0], margins[1:]

@@ -1,16 +1,18 @@
 """Naive Bayes with attribute weights chosen by inner cross-validation."""
 
 from numbers import Integral
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from metaselect.classifiers.bayes.naive import NaiveBayes
-from metaselect.classifiers.bayes.objective import Objective, Scoring, deal_folds
+from metaselect.classifiers.bayes.objective import Objective, Scoring
 from metaselect.classifiers.bayes.searches import SEARCHES, Effort
+from metaselect.numerics.dependence import Dependence
+from metaselect.numerics.resampling import Masks, k_fold
 
 
 class WeightedNaiveBayes(NaiveBayes):
@@ -35,6 +37,12 @@ class WeightedNaiveBayes(NaiveBayes):
     ----------
     weights_ : array of shape (n_features,)
         The weights found. `attribute_weights()` gives them by name.
+
+    References
+    ----------
+    Kohavi and John (1997). Wrappers for feature subset selection. Artificial Intelligence 97.
+    Zaidi, Cerquides, Carman and Webb (2013). Alleviating naive Bayes attribute independence
+    assumption by attribute weighting. JMLR 14.
     """
 
     def __init__(
@@ -57,24 +65,32 @@ class WeightedNaiveBayes(NaiveBayes):
         self.alpha = alpha
         self.random_state = random_state
 
+    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
+        """Rows that are held out to tune it are whole `groups`, and the later ones by `order`."""
+        check_consistent_length(y, groups, order)
+        return self._fit(X, y, Dependence.of(groups, order))
+
     def attribute_weights(self) -> pd.Series:
         """The fitted weights, indexed by attribute name."""
         check_is_fitted(self)
         return pd.Series(self.weights_, index=self._attribute_names(), name="weight")
 
-    def _choose_weights(self, matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def _choose_weights(
+        self, matrix: np.ndarray, y: np.ndarray, dependence: Dependence
+    ) -> np.ndarray:
         self._check_parameters()
         if len(self.classes_) == 1:
             return np.ones(matrix.shape[1])
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        objective = self._objective(matrix, y, deal_folds(y, self.folds, rng), rng)
+        folds = k_fold(y, self.folds, rng, dependence)
+        objective = self._objective(matrix, y, folds, rng)
         effort = Effort(self.max_rounds, self.population, self.generations, rng)
         return SEARCHES[self.search](objective, effort)
 
     def _objective(
-        self, matrix: np.ndarray, y: np.ndarray, fold_of: np.ndarray, rng: np.random.Generator
+        self, matrix: np.ndarray, y: np.ndarray, folds: list[Masks], rng: np.random.Generator
     ) -> Objective:
-        return Objective(self._learn, matrix, y, fold_of, self.scoring, rng)
+        return Objective(self._learn, matrix, y, folds, self.scoring, rng)
 
     def _check_parameters(self) -> None:
         for name, known in (("search", tuple(SEARCHES)), ("scoring", get_args(Scoring))):

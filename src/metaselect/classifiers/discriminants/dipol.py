@@ -8,9 +8,11 @@ from numpy.random import RandomState
 from scipy.linalg.lapack import dposv
 from sklearn.utils import check_random_state
 
-from metaselect.classifiers.encoded import SoftmaxClassifier
+from metaselect.classifiers.encoded import SoftmaxClassifier, TunedClassifier
 from metaselect.classifiers.geometry import cluster, whiten
-from metaselect.classifiers.sampling import hold_out, sample_rows
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.resampling import hold_out
+from metaselect.numerics.sampling import training_sample
 
 MAX_AXES = 200
 MAX_WEIGHTS = 5_000_000  # In all hyperplanes together: very many classes get fewer axes.
@@ -38,11 +40,15 @@ class Hyperplanes:
         return np.maximum.reduceat(margins, np.unique(self.owners, return_index=True)[1]).T
 
 
-class DIPOL92(SoftmaxClassifier):
-    """Pairwise hyperplanes between clusters of the classes (Schulmeister and Wysotzki).
+class DIPOL92(TunedClassifier, SoftmaxClassifier):
+    """Pairwise hyperplanes between clusters of the classes.
 
     Each starts as a ridge regression and is refitted on the rows that fall short of its margin.
     The `clusters` per class and the `ridge` per axis are chosen on held-out rows if None.
+
+    References
+    ----------
+    Schulmeister and Wysotzki (1994). The piecewise linear classifier DIPOL92. ECML-94.
     """
 
     def __init__(
@@ -55,11 +61,11 @@ class DIPOL92(SoftmaxClassifier):
         self.ridge = ridge
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, codes: np.ndarray, dependence: Dependence = INDEPENDENT) -> None:
         random = check_random_state(self.random_state)
         affordable = max(MAX_WEIGHTS // len(self.classes_) ** 2, 2)
         self.projection_ = whiten(X, min(MAX_AXES, affordable), SOFTNESS)
-        self.clusters_, self.ridge_ = self._tune(X, codes, random)
+        self.clusters_, self.ridge_ = self._tune(X, codes, random, dependence)
         self.hyperplanes_ = self._separate(X, codes, self.clusters_, self.ridge_, random)
         self._calibrate(X, codes)
 
@@ -69,7 +75,9 @@ class DIPOL92(SoftmaxClassifier):
     def _inputs(self, X: np.ndarray) -> np.ndarray:
         return np.column_stack([self.projection_.apply(X), np.ones(len(X))])
 
-    def _tune(self, X: np.ndarray, codes: np.ndarray, random: RandomState) -> tuple[int, float]:
+    def _tune(
+        self, X: np.ndarray, codes: np.ndarray, random: RandomState, dependence: Dependence
+    ) -> tuple[int, float]:
         """The clusters per class and the ridge, from the simplest pair to the most flexible."""
         smallest = max(MIN_CLUSTER_ROWS, self.projection_.axes.shape[1])
         most = min(MAX_CLUSTERS // len(self.classes_), np.bincount(codes).max() // smallest)
@@ -80,9 +88,9 @@ class DIPOL92(SoftmaxClassifier):
         ]
         if len(candidates) == 1 or len(self.classes_) > MAX_CLUSTERS / 2:
             return counts[0], ridges[-1]
-        rows = sample_rows(codes, TUNING_ROWS, random)
+        rows = training_sample(codes, TUNING_ROWS, random)
         X, codes = X[rows], codes[rows]
-        held = hold_out(codes, TUNING_ROWS, random)
+        held = hold_out(codes, 1 / 3, random, dependence.take(rows))
 
         def mistakes(candidate: tuple[int, float]) -> np.ndarray:
             planes = self._separate(X[~held], codes[~held], *candidate, random)

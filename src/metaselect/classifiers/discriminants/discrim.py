@@ -12,6 +12,10 @@ class Discrim(SoftmaxClassifier):
 
     It is fitted on at most `max_axes` principal axes, with a shrinkage that vanishes as rows
     outnumber attributes. Unshrunk, it would ignore an attribute that is constant in each class.
+
+    References
+    ----------
+    Fisher (1936). The use of multiple measurements in taxonomic problems. Annals of Eugenics 7.
     """
 
     def __init__(self, max_axes: int = 500) -> None:

@@ -13,6 +13,10 @@ class QuaDisc(SoftmaxClassifier):
     Each covariance borrows `pooling` rows per axis from the pooled one, as in Friedman's
     regularised discriminant analysis, so a singular or one-member class has a density too.
     scikit-learn's version refuses such classes.
+
+    References
+    ----------
+    Friedman (1989). Regularized discriminant analysis. JASA 84.
     """
 
     def __init__(self, pooling: float = 3.0, max_axes: int = 200) -> None:

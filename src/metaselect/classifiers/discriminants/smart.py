@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import SoftmaxClassifier, indicators
 from metaselect.classifiers.geometry import whiten
-from metaselect.classifiers.sampling import sample_rows
+from metaselect.numerics.sampling import training_sample
 
 MAX_AXES = 200
 KNOTS = 9
@@ -40,6 +40,11 @@ class SMART(SoftmaxClassifier):
 
     Terms are added while generalised cross-validation improves, up to `max_terms`, and then
     backfitted. At most about `max_rows` rows are used.
+
+    References
+    ----------
+    Friedman (1984). SMART user's guide. Technical report 1, Laboratory for Computational
+    Statistics, Stanford University.
     """
 
     def __init__(
@@ -52,7 +57,7 @@ class SMART(SoftmaxClassifier):
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         random = check_random_state(self.random_state)
         self.projection_ = whiten(X, min(MAX_AXES, max(len(X) // 4, 2)))
-        rows = sample_rows(codes, self.max_rows, random)
+        rows = training_sample(codes, self.max_rows, random)
         Z = self.projection_.apply(X[rows])
         targets = indicators(codes[rows], len(self.classes_)) - self.class_prior_
         self.terms_ = _backfit(Z, targets, self._grow(Z, targets, random))

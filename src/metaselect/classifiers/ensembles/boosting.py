@@ -11,7 +11,12 @@ FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
 class GradientBoosting(SoftmaxClassifier):
-    """XGBoost's histogram trees, with defaults that suit ten rows as well as many thousands."""
+    """XGBoost's histogram trees, with defaults that suit ten rows as well as many thousands.
+
+    References
+    ----------
+    Chen and Guestrin (2016). XGBoost: a scalable tree boosting system. KDD.
+    """
 
     _block_rows = 50_000
 

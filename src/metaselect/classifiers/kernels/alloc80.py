@@ -5,49 +5,66 @@ from sklearn.utils import check_random_state
 from sklearn.utils.extmath import softmax
 
 from metaselect.classifiers.discriminants.quadisc import log_jacobian, sphere_classes
-from metaselect.classifiers.encoded import SoftmaxClassifier, fit_sharpness, indicators
-from metaselect.classifiers.geometry import Projection, principal_axes, squared_distances
-from metaselect.classifiers.sampling import hold_out, sample_rows
+from metaselect.classifiers.encoded import (
+    SoftmaxClassifier,
+    TunedClassifier,
+    fit_sharpness,
+    indicators,
+)
+from metaselect.classifiers.geometry import Projection, principal_axes
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.resampling import hold_out
+from metaselect.numerics.sampling import training_sample
 
 BANDWIDTHS = 2.0 ** np.arange(-4, 1.1, 5 / 7)  # In standard deviations.
 MAX_AXES = 200
 TUNING_ROWS = 300
 
 
-class ALLOC80(SoftmaxClassifier):
-    """A Gaussian kernel density per class, on at most about `max_rows` rows (Hermans and others).
+class ALLOC80(TunedClassifier, SoftmaxClassifier):
+    """A Gaussian kernel density per class, on at most about `max_rows` rows.
 
     The kernel is a product over the attributes, or over each class's own principal axes. That
     choice and the bandwidth minimise the Brier score of rows left out one at a time.
+
+    References
+    ----------
+    Hermans, Habbema, Kasanmoentalib and Raatgever (1982). Manual for the ALLOC80 discriminant
+    analysis program. University of Leiden.
     """
 
     def __init__(self, max_rows: int = 10_000, random_state: int | None = None) -> None:
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, codes: np.ndarray, dependence: Dependence = INDEPENDENT) -> None:
         random = check_random_state(self.random_state)
-        rows = sample_rows(codes, self.max_rows, random)
+        rows = training_sample(codes, self.max_rows, random)
         self.projection_, _ = principal_axes(X, MAX_AXES)
         Z, codes = self.projection_.apply(X[rows]), codes[rows]
         self.members_ = [Z[codes == c] for c in range(len(self.classes_))]
         self.sphered_, self.bandwidth_ = False, 0.5
-        held = hold_out(codes, TUNING_ROWS, random)
+        held = hold_out(codes, min(1 / 3, TUNING_ROWS / len(codes)), random, dependence.take(rows))
         if held.any():
-            self._tune(Z, codes, held)
+            self._tune(Z, codes, held, together=bool(dependence))
         self.shapes_ = _shapes(Z, codes, self.sphered_)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         Z = self.projection_.apply(X)
         return self._log_joint(Z, self.shapes_, np.array([self.bandwidth_]))[0]
 
-    def _tune(self, Z: np.ndarray, codes: np.ndarray, held: np.ndarray) -> None:
+    def _tune(self, Z: np.ndarray, codes: np.ndarray, held: np.ndarray, together: bool) -> None:
+        """The held rows are left out one at a time or, where rows depend on others, `together`."""
         truth = indicators(codes[held], len(self.classes_))
         least = np.inf
         for sphered in (False, True):
             # A covariance that had seen the tuning rows would flatter the sphered kernel.
             shapes = _shapes(Z[~held], codes[~held], sphered)
-            own = [(codes[held] == c, held[codes == c]) for c in range(len(shapes))]
+            own = [
+                (slice(None) if together else codes[held] == c, held[codes == c])
+                for c in range(len(shapes))
+            ]
             candidates = self._log_joint(Z[held], shapes, BANDWIDTHS, own)
             for bandwidth, scores in zip(BANDWIDTHS, candidates, strict=True):
                 brier = ((softmax(scores) - truth) ** 2).sum()
@@ -61,7 +78,7 @@ class ALLOC80(SoftmaxClassifier):
         Z: np.ndarray,
         shapes: list[Projection],
         bandwidths: np.ndarray,
-        own: list[tuple[np.ndarray, np.ndarray]] | None = None,
+        own: list[tuple[np.ndarray | slice, np.ndarray]] | None = None,
     ) -> np.ndarray:
         """By bandwidth, row and class. `own` masks, per class, the rows and members that match."""
         scores = np.empty((len(bandwidths), len(Z), len(shapes)))

@@ -9,26 +9,37 @@ from sklearn.utils import check_random_state
 from metaselect.classifiers.encoded import (
     MarginClassifier,
     SoftmaxClassifier,
+    TunedClassifier,
     fit_sharpness,
     indicators,
 )
-from metaselect.classifiers.geometry import cluster, squared_distances
+from metaselect.classifiers.geometry import cluster
 from metaselect.classifiers.kernels import ridge as kernel_ridge
-from metaselect.classifiers.sampling import sample_rows
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.resampling import hold_out
+from metaselect.numerics.sampling import stratified_sample, training_sample
 
 TUNING_ROWS = (350, 1000)  # A tenth of the rows, within these bounds.
 MAX_CELLS = 48
 SHARE_ROUNDS = 100
 
 
-class LSSVM(MarginClassifier, SoftmaxClassifier):
-    """Kernel ridge regression with a bias on the class indicators (Suykens; Cawley's tuning).
+class LSSVM(TunedClassifier, MarginClassifier, SoftmaxClassifier):
+    """Kernel ridge regression with a bias on the class indicators.
 
     The ridge and the RBF kernel's `gamma`, where None, minimise the closed-form leave-one-out
     squared error. Beyond `max_exact_rows`, k-means divides the space into cells, and each is solved
     exactly on that many rows in and around it. `class_shares` maps each class to the share of
     predictions that it should get; the thresholds are placed on the training rows'
     leave-one-out outputs.
+
+    References
+    ----------
+    Suykens and Vandewalle (1999). Least squares support vector machine classifiers. Neural
+    Processing Letters 9.
+    Cawley (2006). Leave-one-out cross-validation based model selection criteria for weighted LS-
+    SVMs. IJCNN.
     """
 
     def __init__(
@@ -50,15 +61,14 @@ class LSSVM(MarginClassifier, SoftmaxClassifier):
         scores = self._score_rows(X)
         return self.classes_[(scores + self._offsets(scores, class_shares)).argmax(axis=1)]
 
-    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, codes: np.ndarray, dependence: Dependence = INDEPENDENT) -> None:
         for name, value in (("ridge", self.ridge), ("gamma", self.gamma)):
             if value is not None and not value > 0:
                 raise ValueError(f"{name} must be positive, or None to tune it; got {value}.")
         random = check_random_state(self.random_state)
         self.centre_, self.reach_ = X.mean(axis=0), X.std(axis=0) * np.sqrt(len(X))
         X, targets = X - self.centre_, indicators(codes, len(self.classes_))
-        rows = sample_rows(codes, int(np.clip(len(X) // 10, *TUNING_ROWS)), random)
-        self.ridge_, self.gamma_ = kernel_ridge.tune(X[rows], targets[rows], self.ridge, self.gamma)
+        held_out = self._tune(X, codes, random, dependence)
         self.support_ = X
         self.cell_centres_, self.cell_rows_, home = _overlapping_cells(
             X, self.max_exact_rows, random
@@ -73,9 +83,31 @@ class LSSVM(MarginClassifier, SoftmaxClassifier):
             own = home[rows] == cell
             outputs[rows[own]] = (targets[rows] - left_out)[own]
         known = ~np.isnan(outputs[:, 0])
-        self.sharpness_ = fit_sharpness(outputs[known], codes[known])
+        self.sharpness_ = fit_sharpness(*held_out or (outputs[known], codes[known]))
         if self.class_shares is not None:
             self.intercept_ += self._offsets(outputs[known], self.class_shares)
+
+    def _tune(
+        self,
+        X: np.ndarray,
+        codes: np.ndarray,
+        random: np.random.RandomState,
+        dependence: Dependence,
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        """Set the ridge and gamma. Returns the outputs and classes of any rows held out."""
+        targets = indicators(codes, len(self.classes_))
+        if dependence:
+            # A row that is left out alone would be predicted from its own copies.
+            rows = stratified_sample(codes, TUNING_ROWS[1], random.randint(2**31 - 1), dependence)
+            held = hold_out(codes[rows], 1 / 3, random, dependence.take(rows))
+            if held.any():
+                self.ridge_, self.gamma_, outputs = kernel_ridge.tune_on_held_out(
+                    X[rows], targets[rows], held, self.ridge, self.gamma
+                )
+                return outputs, codes[rows][held]
+        rows = training_sample(codes, int(np.clip(len(X) // 10, *TUNING_ROWS)), random)
+        self.ridge_, self.gamma_ = kernel_ridge.tune(X[rows], targets[rows], self.ridge, self.gamma)
+        return None
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         # A value is scaled as if its row had shared in the standardisation. Otherwise one wild

@@ -9,11 +9,13 @@ from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 from scipy.optimize import minimize
 
-from metaselect.classifiers.geometry import squared_distances
+from metaselect.numerics.distances import squared_distances
 
 RIDGES = (1e-5, 1e3)
 WIDTHS = (1e-3, 1e2)  # Of gamma times the mean squared distance.
 MAX_EVALUATIONS = 15
+GRID_RIDGES = np.geomspace(1e-3, 1e2, 11)
+GRID_WIDTHS = np.array([0.1, 0.4, 1.5, 6])
 
 
 def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
@@ -57,6 +59,22 @@ def tune(
         options={"maxfun": MAX_EVALUATIONS, "gtol": 2e-3, "ftol": 1e-5},
     )
     return float(np.exp(best.x[0])), float(np.exp(best.x[1]))
+
+
+def tune_on_held_out(
+    X: np.ndarray, targets: np.ndarray, held: np.ndarray, ridge: float | None, gamma: float | None
+) -> tuple[float, float, np.ndarray]:
+    """The ridge and gamma of a grid with the least error on the `held` rows, and their outputs."""
+    distances = squared_distances(X, X[~held])
+    bias, fits = targets[~held].mean(axis=0), []
+    for width in [gamma] if gamma else GRID_WIDTHS / (distances.mean() or 1.0):
+        kernel = gaussian(distances, width)
+        values, vectors = np.linalg.eigh(kernel[~held])
+        towards, along = kernel[held] @ vectors, vectors.T @ (targets[~held] - bias)
+        for penalty in [ridge] if ridge else GRID_RIDGES:
+            outputs = bias + towards @ (along / (values + penalty)[:, None])
+            fits.append((float(penalty), float(width), outputs))
+    return min(fits, key=lambda fit: ((fit[2] - targets[held]) ** 2).sum())
 
 
 def log_press(

@@ -5,11 +5,16 @@ from sklearn.svm import SVC
 from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import MarginClassifier, per_class
-from metaselect.classifiers.sampling import sample_rows
+from metaselect.numerics.sampling import training_sample
 
 
 class SVM(MarginClassifier):
-    """scikit-learn's RBF-kernel SVC, on a stratified sample of at most about `max_rows` rows."""
+    """scikit-learn's RBF-kernel SVC, on a stratified sample of at most about `max_rows` rows.
+
+    References
+    ----------
+    Cortes and Vapnik (1995). Support-vector networks. Machine Learning 20.
+    """
 
     def __init__(
         self,
@@ -24,7 +29,7 @@ class SVM(MarginClassifier):
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
-        rows = sample_rows(codes, self.max_rows, check_random_state(self.random_state))
+        rows = training_sample(codes, self.max_rows, check_random_state(self.random_state))
         self.model_ = SVC(C=self.C, gamma=self.gamma).fit(X[rows], codes[rows])
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

@@ -20,6 +20,12 @@ class CASTLE(NativeClassifier):
 
     Numeric attributes are cut into `bins` of equal frequency: if None, from 3 to 16 as rows per
     class grow. Missing is a value of its own. A link must pay for its parameters (Akaike).
+
+    References
+    ----------
+    Acid, de Campos, González, Molina and Pérez de la Blanca (1991). Learning with CASTLE. ECSQARU.
+    Chow and Liu (1968). Approximating discrete probability distributions with dependence trees.
+    IEEE Transactions on Information Theory 14.
     """
 
     def __init__(self, bins: int | None = None) -> None:

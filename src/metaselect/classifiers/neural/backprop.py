@@ -8,7 +8,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import SoftmaxClassifier, log_shares
-from metaselect.classifiers.sampling import sample_rows
+from metaselect.numerics.sampling import training_sample
 
 
 class Backprop(SoftmaxClassifier):
@@ -16,6 +16,11 @@ class Backprop(SoftmaxClassifier):
 
     If None, `hidden_units` is eight more than the classes, up to 64. At most about `max_rows`
     rows are used.
+
+    References
+    ----------
+    Rumelhart, Hinton and Williams (1986). Learning representations by back-propagating errors.
+    Nature 323.
     """
 
     def __init__(
@@ -34,7 +39,7 @@ class Backprop(SoftmaxClassifier):
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         random = check_random_state(self.random_state)
-        rows = sample_rows(codes, self.max_rows, random)
+        rows = training_sample(codes, self.max_rows, random)
         self.model_ = MLPClassifier(
             (self.hidden_units or min(8 + len(self.classes_), 64),),
             activation="logistic",

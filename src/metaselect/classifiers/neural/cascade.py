@@ -8,9 +8,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
-from metaselect.classifiers.encoded import SoftmaxClassifier, indicators, per_class
+from metaselect.classifiers.encoded import SoftmaxClassifier, TunedClassifier, indicators, per_class
 from metaselect.classifiers.geometry import whiten
-from metaselect.classifiers.sampling import hold_out, sample_rows
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.resampling import hold_out
+from metaselect.numerics.sampling import training_sample
 
 MAX_AXES = 200
 CANDIDATES = 6
@@ -18,12 +20,16 @@ EPOCHS = 25
 PATIENCE = 2  # Units that may fail to help before growth ends.
 
 
-class Cascade(SoftmaxClassifier):
-    """A network grown a unit at a time (Fahlman and Lebiere).
+class Cascade(TunedClassifier, SoftmaxClassifier):
+    """A network grown a unit at a time.
 
     Each tanh unit sees the inputs and all earlier units, and is frozen once it correlates with the
     residual error. Held-out rows decide how many stay, up to `max_units`. The output layer is a
     logistic regression. At most about `max_rows` rows are used.
+
+    References
+    ----------
+    Fahlman and Lebiere (1990). The cascade-correlation learning architecture. NIPS 2.
     """
 
     def __init__(
@@ -33,13 +39,15 @@ class Cascade(SoftmaxClassifier):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, codes: np.ndarray, dependence: Dependence = INDEPENDENT) -> None:
         random = check_random_state(self.random_state)
         self.projection_ = whiten(X, MAX_AXES)
-        rows = sample_rows(codes, self.max_rows, random)
+        rows = training_sample(codes, self.max_rows, random)
         X, codes = X[rows], codes[rows]
         self.units_: list[np.ndarray] = []
-        held = hold_out(codes, len(X) // 4 + 1, random)
+        held = hold_out(
+            codes, min(1 / 3, (len(X) // 4 + 1) / len(X)), random, dependence.take(rows)
+        )
         targets = indicators(codes, len(self.classes_))
         self.units_ = _grow(self._signals(X), targets, held, self.max_units, random)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

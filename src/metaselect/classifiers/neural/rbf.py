@@ -4,8 +4,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import SoftmaxClassifier, indicators
-from metaselect.classifiers.geometry import class_centres, squared_distances
-from metaselect.classifiers.sampling import sample_rows
+from metaselect.classifiers.geometry import class_centres
+from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.sampling import training_sample
 
 MAX_CENTRES = 400
 NEIGHBOURS = 5
@@ -19,6 +20,11 @@ class RBF(SoftmaxClassifier):
     There are 3√n `centres` if None, up to 400. A unit's width follows the distance to its
     neighbours; generalised cross-validation picks the multiple and the ridge. At most about
     `max_rows` rows are used.
+
+    References
+    ----------
+    Moody and Darken (1989). Fast learning in networks of locally-tuned processing units. Neural
+    Computation 1.
     """
 
     def __init__(
@@ -30,7 +36,7 @@ class RBF(SoftmaxClassifier):
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         random = check_random_state(self.random_state)
-        rows = sample_rows(codes, self.max_rows, random)
+        rows = training_sample(codes, self.max_rows, random)
         X, codes = X[rows], codes[rows]
         count = self.centres or min(int(3 * np.sqrt(len(X))), MAX_CENTRES)
         self.centres_, _ = class_centres(X, codes, count, random)

@@ -17,6 +17,10 @@ class Kohonen(SoftmaxClassifier):
 
     If None, `side` gives about a unit per four rows, up to 32 by 32. A unit also hears its
     neighbours' rows faintly, which settles ties and labels the empty ones.
+
+    References
+    ----------
+    Kohonen (1990). The self-organizing map. Proceedings of the IEEE 78.
     """
 
     def __init__(

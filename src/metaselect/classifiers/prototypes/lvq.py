@@ -5,7 +5,8 @@ from numba import njit
 from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import SoftmaxClassifier
-from metaselect.classifiers.geometry import class_centres, squared_distances
+from metaselect.classifiers.geometry import class_centres
+from metaselect.numerics.distances import squared_distances
 
 MAX_PROTOTYPES = 1000
 MAX_STEPS = 200_000
@@ -17,6 +18,10 @@ class LVQ(SoftmaxClassifier):
     Each row pulls the nearest prototype of its class and pushes the nearest of another. They start
     at k-means centres; if None, there is one of the `prototypes` per 12 rows, up to 1,000.
     Training takes `epochs` passes, but at most 200,000 steps.
+
+    References
+    ----------
+    Sato and Yamada (1996). Generalized learning vector quantization. NIPS 8.
     """
 
     def __init__(

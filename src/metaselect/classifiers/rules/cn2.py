@@ -28,7 +28,11 @@ class CN2(NativeClassifier):
     A beam search finds the rule of the highest Laplace accuracy among those that pass a
     likelihood-ratio test at the level `significance`. Its rows are removed, and the search repeats.
     Fitting sets `rules_`, whose last has no conditions, and `probabilities_` by rule and class.
-    After Clark and Niblett (1989) and Clark and Boswell (1991).
+
+    References
+    ----------
+    Clark and Niblett (1989). The CN2 induction algorithm. Machine Learning 3.
+    Clark and Boswell (1991). Rule induction with CN2: some recent improvements. EWSL-91.
     """
 
     def __init__(

@@ -27,7 +27,12 @@ class ITRule(NativeClassifier):
 
     Each class gets up to `rules_per_class` rules that pass a likelihood-ratio test at the level
     `significance`. Fitting sets `rules_`, and `evidence_`: what each rule that fires adds to the
-    log-probability of each class. After Smyth and Goodman (1992).
+    log-probability of each class.
+
+    References
+    ----------
+    Smyth and Goodman (1992). An information theoretic approach to rule induction from databases.
+    IEEE Transactions on Knowledge and Data Engineering 4.
     """
 
     def __init__(

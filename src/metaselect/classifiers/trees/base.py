@@ -4,20 +4,24 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from metaselect.classifiers.native import NativeClassifier
 from metaselect.classifiers.symbolic import Phrase, plain_phrase, smoothed, verdict
-from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
+from metaselect.numerics.dependence import Dependence
 
 
 class TreeClassifier(NativeClassifier):
     """Subclasses give `_build`. Fitting sets `tree_`, and `probabilities_` by node and class."""
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
+        """Rows that are held out to tune it are whole `groups`, and the later ones by `order`."""
         matrix, codes = self._read_training(X, y)
-        self.tree_ = self._build(Sample(matrix, codes, self.levels_))
+        check_consistent_length(codes, groups, order)
+        training = TrainingSet(matrix, codes, self.levels_, Dependence.of(groups, order))
+        self.tree_ = self._build(training)
         self.probabilities_ = self._estimate(self.tree_)
         return self
 
@@ -47,7 +51,7 @@ class TreeClassifier(NativeClassifier):
                 lines.append(": ".join(parts))
         return "\n".join(lines)
 
-    def _build(self, sample: Sample) -> Tree:
+    def _build(self, training: TrainingSet) -> Tree:
         raise NotImplementedError
 
     def _estimate(self, tree: Tree) -> np.ndarray:

@@ -7,7 +7,7 @@ from scipy.special import gammaln
 from metaselect.classifiers.symbolic import check_positive
 from metaselect.classifiers.trees.base import TreeClassifier
 from metaselect.classifiers.trees.growth import BINARY, EVIDENCE, Growth
-from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
 
 MIN_LOG_ODDS = -3.0  # A test that the data speak against may yet open the way to a good one.
@@ -17,17 +17,21 @@ class BayesTree(TreeClassifier):
     """A tree split by Dirichlet marginal likelihood, and averaged over all its prunings.
 
     The prior is worth `concentration` rows, shared equally by the classes, and each node is a leaf
-    with prior probability one half. After Buntine (1992).
+    with prior probability one half.
+
+    References
+    ----------
+    Buntine (1992). Learning classification trees. Statistics and Computing 2.
     """
 
     def __init__(self, concentration: float = 2.0) -> None:
         self.concentration = concentration
 
-    def _build(self, sample: Sample) -> Tree:
+    def _build(self, training: TrainingSet) -> Tree:
         check_positive(concentration=self.concentration)
         total = float(self.concentration)
-        prior = total / sample.n_classes
-        return sample.grow(
+        prior = total / training.n_classes
+        return training.grow(
             Growth(EVIDENCE, BINARY, min_gain=MIN_LOG_ODDS, prior=prior, prior_total=total)
         )
 

@@ -6,7 +6,7 @@ from metaselect.classifiers.symbolic import check_share
 from metaselect.classifiers.trees.base import TreeClassifier
 from metaselect.classifiers.trees.growth import GAIN_RATIO, INTERVALS, Growth
 from metaselect.classifiers.trees.pruning import prune, training_errors
-from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
 
 THRESHOLDS = (0.6, 0.75, 0.9, 0.99)
@@ -20,7 +20,12 @@ class Cal5(TreeClassifier):
     An interval grows until, at error level `alpha`, one class surely has more than `threshold` of
     it, which makes it a leaf, or none can have. Like neighbours merge, and the attribute whose
     intervals have the best gain ratio is tested. A setting left as None is chosen by
-    cross-validation, and stored in `threshold_` or `alpha_`. After Müller and Wysotzki (1994).
+    cross-validation, and stored in `threshold_` or `alpha_`.
+
+    References
+    ----------
+    Müller and Wysotzki (1994). Automatic construction of decision trees for classification. Annals
+    of Operations Research 52.
     """
 
     def __init__(
@@ -33,7 +38,7 @@ class Cal5(TreeClassifier):
         self.alpha = alpha
         self.random_state = random_state
 
-    def _build(self, sample: Sample) -> Tree:
+    def _build(self, training: TrainingSet) -> Tree:
         candidates = [
             _growth(threshold, alpha)
             for threshold in (THRESHOLDS if self.threshold is None else [self.threshold])
@@ -41,10 +46,10 @@ class Cal5(TreeClassifier):
         ]
         best = candidates[0]
         if len(candidates) > 1:
-            folds = sample.folds(FOLDS, self.random_state)
-            best = min(candidates, key=lambda how: sum(_mistakes(sample, how, f) for f in folds))
+            folds = training.folds(FOLDS, self.random_state)
+            best = min(candidates, key=lambda how: sum(_mistakes(training, how, *f) for f in folds))
         self.threshold_, self.alpha_ = best.dominance, best.alpha
-        tree = sample.grow(best)
+        tree = training.grow(best)
         # Branches that all predict one class merge.
         return prune(tree, training_errors(tree))
 
@@ -54,6 +59,6 @@ def _growth(threshold: float, alpha: float) -> Growth:
     return Growth(GAIN_RATIO, INTERVALS, dominance=float(threshold), alpha=float(alpha))
 
 
-def _mistakes(sample: Sample, how: Growth, held_out: np.ndarray) -> float:
-    tree = sample.grow(how, held_out)
-    return sample.mistakes(tree, held_out)[tree.attribute < 0].sum()
+def _mistakes(training: TrainingSet, how: Growth, rows: np.ndarray, held_out: np.ndarray) -> float:
+    tree = training.grow(how, rows)
+    return training.mistakes(tree, held_out)[tree.attribute < 0].sum()

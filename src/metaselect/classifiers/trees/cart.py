@@ -6,7 +6,7 @@ from metaselect.classifiers.symbolic import check_count
 from metaselect.classifiers.trees.base import TreeClassifier
 from metaselect.classifiers.trees.growth import BINARY, GINI, Growth
 from metaselect.classifiers.trees.pruning import cost_complexity_tree
-from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
 
 
@@ -14,7 +14,11 @@ class CART(TreeClassifier):
     """A binary Gini tree, with cost-complexity pruning chosen by cross-validation.
 
     It keeps the smallest tree within `standard_errors` of the best over `folds` folds. A missing
-    value follows the larger branch. After Breiman, Friedman, Olshen and Stone (1984).
+    value follows the larger branch.
+
+    References
+    ----------
+    Breiman, Friedman, Olshen and Stone (1984). Classification and Regression Trees.
     """
 
     _growth = Growth(GINI, BINARY, fractions=False)
@@ -26,8 +30,8 @@ class CART(TreeClassifier):
         self.standard_errors = standard_errors
         self.random_state = random_state
 
-    def _build(self, sample: Sample) -> Tree:
+    def _build(self, training: TrainingSet) -> Tree:
         check_count(2, folds=self.folds)
         check_scalar(self.standard_errors, "standard_errors", (int, float), min_val=0)
-        folds = sample.folds(self.folds, self.random_state)
-        return cost_complexity_tree(sample, self._growth, folds, self.standard_errors)
+        folds = training.folds(self.folds, self.random_state)
+        return cost_complexity_tree(training, self._growth, folds, self.standard_errors)

@@ -8,6 +8,11 @@ class IndCART(CART):
     """CART that sends a missing value down both branches in fractions, and prunes less.
 
     By default it keeps the tree with the fewest errors over five folds.
+
+    References
+    ----------
+    Buntine and Caruana (1991). Introduction to IND and recursive partitioning. NASA Ames Research
+    Center.
     """
 
     _growth = Growth(GINI, BINARY, fractions=True)

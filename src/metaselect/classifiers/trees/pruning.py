@@ -6,8 +6,9 @@ import numpy as np
 from numba import njit
 
 from metaselect.classifiers.trees.growth import Growth
-from metaselect.classifiers.trees.sample import Sample
+from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
+from metaselect.numerics.resampling import Masks
 
 PENALTY_STEP = 1.2  # The ratio between the penalties that cost-complexity pruning tries.
 
@@ -34,21 +35,21 @@ def training_errors(tree: Tree) -> np.ndarray:
 
 
 def cost_complexity_tree(
-    sample: Sample, how: Growth, folds: list[np.ndarray], standard_errors: float
+    training: TrainingSet, how: Growth, folds: list[Masks], standard_errors: float
 ) -> Tree:
     """A tree of all rows, pruned with a penalty per leaf that is chosen on held-out folds.
 
     The penalty is the largest whose errors are within `standard_errors` of the fewest.
     """
-    whole = sample.grow(how)
+    whole = training.grow(how)
     penalties = _penalties(whole)
     mistakes = np.zeros(len(penalties))
-    for held_out in folds:
-        tree = sample.grow(how, held_out)
-        errors, held_out_errors = training_errors(tree), sample.mistakes(tree, held_out)
-        for i, penalty in enumerate(penalties * (1 - held_out.mean())):
+    for rows, held_out in folds:
+        tree = training.grow(how, rows)
+        errors, held_out_errors = training_errors(tree), training.mistakes(tree, held_out)
+        for i, penalty in enumerate(penalties * (1 - (~rows).mean())):
             mistakes[i] += held_out_errors[_cheapest(tree.parent, errors + penalty)[1]].sum()
-    fewest, tested = max(mistakes.min(), 0), max(np.sum(folds), 1)
+    fewest, tested = max(mistakes.min(), 0), max(sum(test.sum() for _, test in folds), 1)
     slack = standard_errors * np.sqrt(fewest * max(1 - fewest / tested, 0))
     good = np.flatnonzero(mistakes <= fewest + slack + 1e-9)
     return prune(whole, training_errors(whole) + penalties[good[-1]])

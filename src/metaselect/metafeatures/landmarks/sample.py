@@ -9,7 +9,8 @@ from metaselect.metafeatures.landmarks.growing import BINS
 from metaselect.metafeatures.measure import require, require_classes, require_variation, shared
 from metaselect.metafeatures.multivariate import gram
 from metaselect.metafeatures.order import rank
-from metaselect.metafeatures.table import Table
+from metaselect.metafeatures.table import MeasuredTable
+from metaselect.numerics.resampling import deal_folds
 
 MAX_ROWS = 2000
 MAX_COMPONENTS = 300
@@ -19,7 +20,7 @@ FOLDS = 10
 class Sample:
     """At most `MAX_ROWS` rows of a table, encoded as the study's classifiers see them."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: MeasuredTable) -> None:
         self.table = table
         self.rows = table.sample(MAX_ROWS)
         self.X = table.encoded[self.rows]
@@ -32,10 +33,8 @@ class Sample:
 
     def folds(self, count: int, repeats: int = 1) -> np.ndarray:
         """Each row's stratified fold, with a row per repeat."""
-        order = np.argsort(self.y + self.table.random().random((repeats, self.n)))
-        folds = np.empty_like(order)
-        np.put_along_axis(folds, order, np.arange(self.n) % count, axis=1)
-        return folds
+        random = self.table.random()
+        return np.array([deal_folds(self.y, count, random) for _ in range(repeats)])
 
     @cached_property
     def fold(self) -> np.ndarray:
@@ -69,7 +68,7 @@ class Sample:
 
 
 @shared
-def sample_of(table: Table) -> Sample:
+def sample_of(table: MeasuredTable) -> Sample:
     require_classes(table)
     require_variation(table)
     require(table.counts.max() > 1, "no class has two examples, so none can be held out")

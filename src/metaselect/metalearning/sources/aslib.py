@@ -13,7 +13,7 @@ from metaselect.errors import InputError
 from metaselect.metalearning.settings import ASLIB_FILES, ASLIB_FOLDS
 from metaselect.metalearning.sources.frames import PLAIN, read_features, require_all, to_frame
 from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import standard_errors_behind
+from metaselect.numerics.rates import norm_error, standard_error
 
 ID = "instance_id"
 TIMEOUT_PENALTY = 10  # ASlib's PAR10: where time is the loss, a run that did not end is a result.
@@ -36,8 +36,9 @@ def read_scenario(folder: Path) -> MetaTable:
     if "norm_error" in runs:
         norm_errors = wide("norm_error")
     elif measure == "predictive_accuracy" and "NumberOfInstances" in features:  # OpenML's names.
+        tested = features[["NumberOfInstances"]].to_numpy()
         norm_errors = pd.DataFrame(
-            standard_errors_behind(losses.to_numpy(), features["NumberOfInstances"].to_numpy()),
+            norm_error(losses.to_numpy(), standard_error(losses.to_numpy(), tested)),
             losses.index,
             losses.columns,
         )

@@ -12,7 +12,7 @@ from typing import Any
 CLASSES = {
     "Model": "models.model.Model",
     "Fitted": "evaluation.fitting.Fitted",
-    "Preparation": "evaluation.folds.Preparation",
+    "Preparation": "preprocessing.preparation.Preparation",
     "Encoder": "preprocessing.encoder.Encoder",
     "Forest": "models.portable.forest.Forest",
     "Perceptron": "models.portable.predictors.Perceptron",

@@ -6,11 +6,20 @@ from sklearn.utils import check_random_state
 from metaselect.classifiers.symbolic import testable
 from metaselect.classifiers.trees.growth import Growth, grow_nodes
 from metaselect.classifiers.trees.tree import Tree
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.resampling import Masks, deal_folds, k_fold
 from metaselect.preprocessing.columns import Levels, count_levels
 
 
-class Sample:
-    def __init__(self, matrix: np.ndarray, y: np.ndarray, levels: Levels) -> None:
+class TrainingSet:
+    def __init__(
+        self,
+        matrix: np.ndarray,
+        y: np.ndarray,
+        levels: Levels,
+        dependence: Dependence = INDEPENDENT,
+    ) -> None:
+        self._dependence = dependence
         self.matrix, self.y, self.n_classes = matrix, y, int(y.max()) + 1
         self._nominal = count_levels(levels) > 0
         self._tested = testable(matrix, levels)
@@ -19,11 +28,11 @@ class Sample:
         self._columns = np.ascontiguousarray(columns)
         self._order = np.argsort(self._columns, axis=1).astype(np.int32)
 
-    def grow(self, how: Growth, held_out: np.ndarray | None = None) -> Tree:
-        """An unpruned tree of all rows but those that the mask `held_out` marks."""
+    def grow(self, how: Growth, rows: np.ndarray | None = None) -> Tree:
+        """An unpruned tree of the rows under a mask, or of all."""
         order = self._order
-        if held_out is not None:
-            order = order[~held_out[order]].reshape(len(order), -1)
+        if rows is not None:
+            order = order[rows[order]].reshape(len(order), -1)
         nominal = self._nominal[self._tested]
         nodes, counts, keys, branches = grow_nodes(
             self._columns, nominal, self.y, self.n_classes, order, how
@@ -33,14 +42,14 @@ class Sample:
         counts = counts.reshape(-1, self.n_classes)
         return Tree(parent, attribute, counts, n_keys, keys, branches, self._nominal, how.fractions)
 
-    def folds(self, number: int, random_state: int | None) -> list[np.ndarray]:
-        """Masks of stratified folds. Unlike scikit-learn's, they allow classes of any size."""
-        n = len(self.y)
-        shuffled = check_random_state(random_state).permutation(n)
-        fold = np.empty(n, np.int64)
-        fold[shuffled[np.argsort(self.y[shuffled], kind="stable")]] = np.arange(n) % number
-        # A single row cannot be both learnt from and held out.
-        return [fold == f for f in range(min(number, n))] if n > 1 else [np.zeros(1, bool)]
+    def folds(self, count: int, random_state: int | None) -> list[Masks]:
+        return k_fold(self.y, count, check_random_state(random_state), self._dependence)
+
+    def last_fold(self, count: int, random_state: int | None) -> Masks:
+        """One row in `count` held out, and the others. A single row is not held out."""
+        folds = deal_folds(self.y, count, check_random_state(random_state), self._dependence)
+        held_out = folds == max(folds.max(), 1)
+        return ~held_out, held_out
 
     def mistakes(self, tree: Tree, held_out: np.ndarray) -> np.ndarray:
         """The errors that each node would make, as a leaf, on the held-out rows."""

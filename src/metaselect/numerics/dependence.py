@@ -1,0 +1,37 @@
+"""How rows depend on each other, which every sample and fold of them must respect."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """False where the rows are independent. Make one with `of`."""
+
+    groups: np.ndarray | None = None  # Codes from 0. Rows that share one stay together.
+    order: np.ndarray | None = None  # Ranks from 0, equal for equal times. Later rows are tested.
+
+    @classmethod
+    def of(cls, groups: Any = None, order: Any = None) -> Self:
+        """From a label and a time per row. One that is the same for all rows tells nothing."""
+        return cls(_ranks(groups), _ranks(order))
+
+    def __bool__(self) -> bool:
+        return self.groups is not None or self.order is not None
+
+    def take(self, rows: np.ndarray) -> Self:
+        return self.of(
+            *(None if part is None else part[rows] for part in (self.groups, self.order))
+        )
+
+
+INDEPENDENT = Dependence()
+
+
+def _ranks(values: Any) -> np.ndarray | None:
+    if values is None:
+        return None
+    distinct, ranks = np.unique(values, return_inverse=True)
+    return ranks if len(distinct) > 1 else None

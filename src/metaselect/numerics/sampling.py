@@ -1,0 +1,66 @@
+"""Stratified samples of rows, which keep every class."""
+
+import numpy as np
+
+from metaselect.numerics.dependence import INDEPENDENT, Dependence
+
+Random = np.random.Generator | np.random.RandomState
+
+FEWEST_GROUPS = 50  # Where a sample of whole groups would hold fewer, all groups are thinned.
+
+
+def stratified_sample(
+    y: np.ndarray, size: int | None, seed: int, dependence: Dependence = INDEPENDENT
+) -> np.ndarray:
+    """Sorted positions of `size` rows in the classes' shares, two of each class coming first.
+
+    Groups are taken whole, which may give a few rows less. Rows in time order are thinned evenly.
+    """
+    if size is None or len(y) <= size:
+        return np.arange(len(y))
+    random, groups = np.random.default_rng(seed), dependence.groups
+    if groups is not None:
+        queue = _queue(rarest_classes(y, groups), random)
+        taken = queue[np.cumsum(np.bincount(groups)[queue]) <= size]
+        rows = np.flatnonzero(np.isin(groups, taken))
+        if len(taken) >= FEWEST_GROUPS and 2 * len(rows) > size:
+            return rows
+    return np.sort(_queue(y, random)[:size])
+
+
+def training_sample(y: np.ndarray, limit: int, random: Random) -> np.ndarray:
+    """About `limit` rows, in the classes' shares but with enough of a rare one to learn."""
+    if len(y) <= limit:
+        return np.arange(len(y))
+    counts = np.bincount(y)
+    quotas = np.maximum(counts * limit // len(y), max(limit // (10 * len(counts)), 1))
+    return np.flatnonzero(draw(y, quotas, random))
+
+
+def draw(y: np.ndarray, quotas: np.ndarray, random: Random) -> np.ndarray:
+    """A mask of so many random rows of each class."""
+    rows, places = by_class(y, np.argsort(random.random(len(y)), kind="stable"))
+    drawn = np.empty(len(y), dtype=bool)
+    drawn[rows] = places < quotas[y[rows]]
+    return drawn
+
+
+def by_class(y: np.ndarray, shuffled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The shuffled rows, class after class, and the place of each within its class."""
+    rows, counts = shuffled[np.argsort(y[shuffled], kind="stable")], np.bincount(y)
+    return rows, np.arange(len(y)) - (np.cumsum(counts) - counts)[y[rows]]
+
+
+def rarest_classes(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """A stratum for each group: the rank, by size, of the rarest class that it holds."""
+    ranks = np.argsort(np.argsort(np.bincount(y), kind="stable"))
+    strata = np.full(groups.max() + 1, len(ranks))
+    np.minimum.at(strata, groups, ranks[y])
+    return strata
+
+
+def _queue(y: np.ndarray, random: Random) -> np.ndarray:
+    """All rows, in an order of which every beginning is a stratified sample."""
+    rows, places = by_class(y, random.permutation(len(y)))
+    turns = np.where(places < 2, places - 2, (places + 0.5) / np.bincount(y)[y[rows]])
+    return rows[np.argsort(turns, kind="stable")]
