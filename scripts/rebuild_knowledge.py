@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from metaselect.advice.evidence import GROUPS, SHIPPED
-from metaselect.results.store import Store
+from metaselect.results.folder import ResultsFolder
 from metaselect.tables import read_csv, write_csv
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -35,7 +35,7 @@ def run_study(sheet, results, cores, seed=0, groups=GROUPS):
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         json.dump(config, file)
         file.flush()
-        command = ["snakemake", "tabulate", "--cores", str(cores), "--configfile", file.name]
+        command = ["snakemake", "provenance", "--cores", str(cores), "--configfile", file.name]
         subprocess.run([sys.executable, "-m", *command], cwd=ROOT, check=True)
 
 
@@ -46,7 +46,7 @@ def ship(results):
         for column in table.select_dtypes("float"):
             table[column] = table[column].map(lambda value: float(f"{value:.6g}"))
         write_csv(table, SHIPPED / name)
-    record = json.loads(Store(results).plan.read_bytes())["provenance"]
+    record = ResultsFolder(results).provenance
     for dataset in record["config"]["datasets"]:
         dataset["path"] = Path(dataset["path"]).name
     (SHIPPED / "provenance.json").write_text(json.dumps(record, indent=1) + "\n")

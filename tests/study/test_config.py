@@ -7,7 +7,7 @@ from support.reference import ROOT
 from metaselect.algorithms.catalogue import STANDARD
 from metaselect.errors import InputError
 from metaselect.study.config import read_config
-from metaselect.study.plan import make_plan
+from metaselect.study.plan import Plan
 from metaselect.study.study import Study
 
 WINE = {"datasets": [{"builtin": "wine"}]}
@@ -38,7 +38,7 @@ WINE = {"datasets": [{"builtin": "wine"}]}
 )
 def test_a_mistake_names_its_key(change, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        make_plan(read_config(WINE | change))
+        Plan(read_config(WINE | change))
 
 
 def test_the_default_study_runs_the_whole_catalogue_on_thirty_datasets(monkeypatch):

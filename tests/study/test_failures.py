@@ -114,3 +114,35 @@ def test_a_module_edited_in_mid_run_stores_nothing_under_its_old_key(study):
     study.config["algorithms"] = [{"name": "restless", "estimator": "trouble.Trouble"}]
     assert "trouble.py changed while the study was running" in study.run(check=False).text
     assert not list(study.path.rglob("*.npz"))
+
+
+NEEDY = """
+import importlib
+from sklearn.dummy import DummyClassifier
+
+class Reads(DummyClassifier):
+    def fit(self, X, y):
+        try:
+            open("weights.txt").close()
+        except OSError as error:
+            raise RuntimeError("no weights") from error
+        return super().fit(X, y)
+
+class Imports(DummyClassifier):
+    def fit(self, X, y):
+        importlib.import_module("late" + "comer")
+        return super().fit(X, y)
+"""
+
+
+def test_a_run_that_missed_a_file_or_a_package_is_tried_again(study):
+    (study.path / "needy.py").write_text(NEEDY)
+    study.config["algorithms"] = ["Default", "needy.Reads", "needy.Imports"]
+    study.run()
+    assert list(study.errors()["status"]) == ["ok", "failed", "failed"]
+
+    (study.path / "weights.txt").touch()
+    (study.path / "latecomer.py").touch()
+    assert study.run().fitted == {"blobs": 2}
+    assert set(study.errors()["status"]) == {"ok"}
+    assert study.run().did_nothing

@@ -106,7 +106,7 @@ def small_disk(folder, size):
 
 def test_a_full_disk_is_named_and_costs_no_finished_work(tmp_path, undisturbed):
     study = slow_study(tmp_path)
-    with small_disk(study.results, "36k") as resize:
+    with small_disk(study.results, "60k") as resize:
         outcome = study.run(check=False)
         assert outcome.code != 0
         assert "No space left on device" in outcome.text

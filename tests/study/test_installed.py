@@ -14,7 +14,7 @@ def test_a_wheel_makes_and_runs_a_study_away_from_the_checkout(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
     assert (site / "metaselect/advice/knowledge/errors.csv").exists()
-    env = os.environ | {"PYTHONPATH": str(site)}
+    env = os.environ | {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": ""}
     init = [sys.executable, "-m", "metaselect", "init", folder]
     subprocess.run(init, env=env, check=True, capture_output=True)
 
@@ -22,7 +22,7 @@ def test_a_wheel_makes_and_runs_a_study_away_from_the_checkout(tmp_path):
     assert "evaluate" in study.run("-n", target="all", env=env, save=False).text
     study.add_dataset("blobs", blobs(0))
     assert "Report: results/report.html" in study.run(target="all", env=env).text
-    assert str(site) in (study.results / "store/plan.json").read_text()
+    assert list(site.rglob("forkserver.*.pyc"))  # The wheel's code ran, and not the checkout's.
 
     again = subprocess.run(init, env=env, capture_output=True, text=True)
     assert "exists already" in again.stderr

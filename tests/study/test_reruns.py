@@ -2,14 +2,14 @@
 
 import json
 import os
-import shutil
 import sys
 
 import pytest
 import yaml
-from support.study import StudyFolder, blobs
+from support.study import blobs
 
 from metaselect.base.files import file_checksum
+from metaselect.results.folder import ResultsFolder
 
 OWN_MODULE = """
 from sklearn.neighbors import KNeighborsClassifier
@@ -18,23 +18,6 @@ from neighbours import K
 def Mine():
     return KNeighborsClassifier(K)
 """
-
-
-@pytest.fixture(scope="session")
-def finished(tmp_path_factory):
-    study = StudyFolder(tmp_path_factory.mktemp("finished"))
-    study.add_dataset("near", blobs(0))
-    study.add_dataset("far", blobs(1, spread=2))
-    assert study.run(target="all").fitted == {"near": 3, "far": 3}
-    return study
-
-
-@pytest.fixture
-def study(finished, tmp_path):
-    """A copy, made as users make one: with new times and without Snakemake's records."""
-    ignore = shutil.ignore_patterns(".snakemake")
-    shutil.copytree(finished.path, tmp_path / "copy", ignore=ignore)
-    return StudyFolder(tmp_path / "copy", **yaml.safe_load(yaml.safe_dump(finished.config)))
 
 
 def test_a_second_run_does_nothing_even_after_reordering_and_commenting(study):
@@ -149,7 +132,7 @@ def test_damaged_and_deleted_results_are_made_again(study):
     assert study.numbers() == before
 
     os.truncate(study.results / "meta.data", 50)
-    os.truncate(next(study.results.glob("store/done/evaluate/*")), 400)
+    os.truncate(next(study.results.glob("store/receipts/evaluate/*")), 100)
     assert study.run().fitted == {}
     assert study.numbers() == before
 
@@ -199,3 +182,48 @@ def test_asking_for_one_file_follows_the_config_too(study):
     study.run(target="results/errors.csv")
     assert len(study.errors()) == 4
     assert study.run(target="results/errors.csv").did_nothing
+
+
+HIDING = """
+import sys
+from pathlib import Path
+from sklearn.neighbors import KNeighborsClassifier
+
+class Mine(KNeighborsClassifier):
+    def fit(self, X, y):
+        sys.path.insert(0, str(Path(__file__).parent / "lib"))
+        from neighbours import K
+        self.n_neighbors = K
+        return super().fit(X, y)
+"""
+
+
+def test_a_helper_reached_through_sys_path_refits_its_algorithm_alone(study):
+    study.config["datasets"].pop()
+    study.config["algorithms"] += [
+        {"name": "mine", "estimator": "mine.Mine"},
+        {"name": "other", "estimator": "other.GaussianNB"},
+    ]
+    (study.path / "mine.py").write_text(HIDING)
+    (study.path / "other.py").write_text("from sklearn.naive_bayes import GaussianNB\n")
+    helper = study.path / "lib/neighbours.py"
+    helper.parent.mkdir()
+    helper.write_text("K = 1\n")
+    assert study.run().fitted == {"near": 2}
+    before = study.errors().loc[("near", "mine"), "error"]
+    assert study.run().did_nothing
+
+    helper.write_text("K = 15\n")
+    assert study.run(target="provenance").fitted == {"near": 1}
+    assert study.errors().loc[("near", "mine"), "error"] != before
+    assert "lib/neighbours.py" in ResultsFolder(study.results).provenance["sources"]
+
+
+def test_the_stored_predictions_give_the_tables_errors(finished):
+    folder = ResultsFolder(finished.results)
+    for (dataset, algorithm), error in finished.errors()["error"].items():
+        run = folder.predictions(dataset, algorithm)
+        assert (run.predicted != run.truth).mean() == pytest.approx(error)
+        assert sorted(run.row) == list(range(60))
+        assert (run.classes, run.score_kind) == (["low", "mid", "top"], "probability")
+    assert folder.predictions("near", "absent") is None

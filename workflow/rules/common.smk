@@ -1,53 +1,112 @@
-import shlex
+import os
 import sys
+import time
+from functools import cache
+from pathlib import Path
 
+from snakemake.cli import get_argument_parser
+
+from metaselect.errors import did_you_mean
+from metaselect.study.job import Flags, Request
 from metaselect.study.study import Study
 
 study = Study(config)
+RESULTS = study.layout.results
+DATASETS = list(study.plan.datasets)
+STATLOG_TABLES = [] if study.plan.config.imported_table else ["meta.csv", "meta.data"]
 
-# The receipt names the job. A fixed hash seed keeps the order of sets out of the results.
-RUN_JOB = (
-    f"PYTHONHASHSEED=0 {shlex.quote(sys.executable)} -m metaselect.study.launch "
-    "{output.receipt:q} --threads {threads} --owner $PPID"
+# Snakemake refuses a rule with wildcards as a target. So for `snakemake fetch`, that name goes to
+# a rule that gathers the datasets. A job that Snakemake spawns then asks for the other name.
+ONLY_FETCHING = "fetch_dataset" in sys.argv or (
+    "fetch" in sys.argv and "fetch" in get_argument_parser().parse_known_args()[0].targets
 )
 
 
-def dataset_threads(wildcards):
-    if workflow.non_local_exec or workflow.remote_exec:
-        return study.demands[wildcards.job].cluster_threads
-    return study.local_threads(wildcards.job, workflow.resource_settings.cores or 1)
+def dataset_of(wildcards):
+    dataset = wildcards.get("dataset")
+    if dataset and dataset not in study.plan.datasets:
+        sys.exit(f"The config has no dataset {dataset!r}.{did_you_mean(dataset, DATASETS)}")
+    return dataset
 
 
-def dataset_priority(wildcards):
-    """Long jobs go first, so that none is left running alone at the end."""
-    return round(study.demands[wildcards.job].seconds)
+def sources(wildcards):
+    """The user's files behind the job's dataset, or behind the imported table."""
+    files = study.plan.sources(dataset_of(wildcards))
+    # One that no rule makes is judged by its checksum, not by its time.
+    return [str(f) if is_made(f) else ancient(str(f)) for f in files if is_made(f) or is_plain(f)]
 
 
-def dataset_memory(wildcards, threads, attempt):
-    return study.demands[wildcards.job].megabytes(threads, attempt)
+def is_made(file):
+    return any(rule.is_producer(str(file)) for rule in users_rules())
 
 
-def dataset_runtime(wildcards, threads, attempt):
-    return study.demands[wildcards.job].minutes(threads, attempt)
+def is_plain(file):
+    """Snakemake reads braces as a wildcard, and refuses an input that is dated in the future."""
+    return "{" not in str(file) and file.exists() and file.stat().st_mtime <= time.time()
 
 
-def attempt_number(wildcards, attempt):
-    return attempt
+@cache
+def users_rules():
+    return [rule for rule in workflow.rules if rule.basedir != OUR_RULES]
 
 
-def stage_memory(wildcards, attempt):
-    return 2000 * 2 ** (attempt - 1)
+OUR_RULES = workflow.current_basedir
 
 
-def stage_runtime(wildcards, attempt):
-    return (20 + len(study.plan.datasets) // 10) * 3 ** (attempt - 1)
+def when_outdated(name):
+    """An input that is newer than a job's outputs if its receipt no longer holds, else ancient.
+
+    Snakemake cannot see imported code, library versions or a damaged file, and forgets `params`
+    when a folder is copied without .snakemake/.
+    """
+
+    def marker(wildcards):
+        check_once()
+        if not workflow.is_main_process or is_current(name, dataset_of(wildcards)):
+            return ancient(str(study.marker))
+        study.advance_marker()
+        return str(study.marker)
+
+    return marker
 
 
-def inputs_of(name):
-    def inputs(wildcards):
-        # Asked for one file and not the receipt, Snakemake would be content with a stale one.
-        if (name, study.plan.stages[name]) in study.unfinished:
-            workflow.dag.forcerules.add(workflow.get_rule(name))
-        return study.inputs(name)
+def is_current(name, dataset):
+    # The results may have come from a machine whose OpenML cache did not.
+    if ONLY_FETCHING and name == "fetch" and is_on_openml(study.plan.datasets[dataset]):
+        return False
+    return study.is_current(name, dataset)
 
-    return inputs
+
+def is_on_openml(spec):
+    return bool(spec.openml or spec.openml_task)
+
+
+@cache
+def check_once():
+    """What has to wait until the user's own rules are known."""
+    study.marker.mkdir(parents=True, exist_ok=True)
+    study.require_sources(is_made)
+
+
+def flags():
+    asked = workflow.dag_settings
+    forced = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+    retries = workflow.execution_settings.retries
+    return Flags(retries, asked.forceall, {os.path.normpath(name) for name in forced})
+
+
+def start():
+    study.start(flags())
+    if workflow.local_exec and not workflow.execution_settings.use_threads:
+        logger.warning("Jobs start faster with `force-use-threads: true` in the profile.")
+
+
+def run_job(name, wildcards, input, output, log, threads=1, attempt=1):
+    """Call `run` in metaselect/study/jobs/<name>.py."""
+    if workflow.is_main_process:
+        study.claim(flags())  # --no-hooks skips `onstart`.
+    dataset = wildcards.get("dataset")
+    sources = study.plan.sources(dataset)
+    inputs = [path for path in map(Path, input) if path not in (study.marker, *sources)]
+    outputs = [Path(file) for file in output]
+    study.run(Request(name, dataset, sources, inputs, outputs, Path(log[0]), threads, attempt))

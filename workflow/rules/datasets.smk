@@ -1,30 +1,80 @@
-rule evaluate:
-    """Cross-validate the algorithms on one dataset and measure it, reusing what is stored."""
+rule fetch:
+    """Download a dataset if need be, and read it. Later rules need no network."""
+    name:
+        "fetch_dataset" if ONLY_FETCHING else "fetch"
+    input:
+        sources,
+        when_outdated("fetch"),
     output:
-        receipt=study.receipt("evaluate"),
+        RESULTS / "datasets/{dataset}/dataset.json",
     log:
-        study.log("evaluate"),
-    priority: dataset_priority
-    threads: dataset_threads
+        RESULTS / "logs/fetch/{dataset}.log",
+    localrule: True
+    priority: FIRST
+    run:
+        run_job("fetch", wildcards, input, output, log)
+
+
+if ONLY_FETCHING:
+
+    rule fetch:
+        input:
+            expand(RESULTS / "datasets/{dataset}/dataset.json", dataset=DATASETS),
+
+
+rule measure:
+    """Extract a dataset's meta-features, reusing the groups that are stored."""
+    input:
+        RESULTS / "datasets/{dataset}/dataset.json",
+        sources,
+        when_outdated("measure"),
+    output:
+        RESULTS / "datasets/{dataset}/measures.json",
+    log:
+        RESULTS / "logs/measure/{dataset}.log",
+    resources:
+        mem_mb=dataset_memory,
+        runtime=dataset_runtime,
+    run:
+        run_job("measure", wildcards, input, output, log)
+
+
+rule evaluate:
+    """Cross-validate the algorithms on a dataset, reusing the runs that are stored."""
+    input:
+        RESULTS / "datasets/{dataset}/dataset.json",
+        sources,
+        when_outdated("evaluate"),
+    output:
+        RESULTS / "datasets/{dataset}/runs.json",
+    log:
+        RESULTS / "logs/evaluate/{dataset}.log",
+    priority: longest_first
+    threads: evaluate_threads
     resources:
         mem_mb=dataset_memory,
         runtime=dataset_runtime,
         attempt=attempt_number,
-    shell:
-        RUN_JOB + " --attempt {resources.attempt}"
+    run:
+        run_job("evaluate", wildcards, input, output, log, threads, resources.attempt)
 
 
 rule tabulate:
     """Error rates, Norm_error, meta-features and the StatLog table."""
     input:
-        inputs_of("tabulate"),
+        expand(rules.measure.output, dataset=DATASETS),
+        expand(rules.evaluate.output, dataset=DATASETS),
+        sources,
+        when_outdated("tabulate"),
     output:
-        study.tables(),
-        receipt=study.receipt("tabulate"),
+        [RESULTS / name for name in STATLOG_TABLES],
+        errors=RESULTS / "errors.csv",
+        metafeatures=RESULTS / "metafeatures.csv",
+        datasets=RESULTS / "datasets.csv",
     log:
-        study.log("tabulate"),
+        RESULTS / "logs/tabulate.log",
     resources:
-        mem_mb=stage_memory,
-        runtime=stage_runtime,
-    shell:
-        RUN_JOB
+        mem_mb=study_memory,
+        runtime=study_runtime,
+    run:
+        run_job("tabulate", wildcards, input, output, log)

@@ -1,30 +1,31 @@
 rule select:
     """Train and judge the meta-learners, leaving one family out."""
     input:
-        inputs_of("select"),
+        rules.tabulate.output,
+        sources,
+        when_outdated("select"),
     output:
-        study.outputs("selection.csv"),
-        receipt=study.receipt("select"),
+        RESULTS / "selection.csv",
     log:
-        study.log("select"),
+        RESULTS / "logs/select.log",
     resources:
-        mem_mb=stage_memory,
-        runtime=stage_runtime,
-    shell:
-        RUN_JOB
+        mem_mb=study_memory,
+        runtime=study_runtime,
+    run:
+        run_job("select", wildcards, input, output, log)
 
 
 rule cluster:
     """Cluster the datasets by their meta-features."""
     input:
-        inputs_of("cluster"),
+        rules.tabulate.output,
+        when_outdated("cluster"),
     output:
-        study.outputs("clusters.csv"),
-        receipt=study.receipt("cluster"),
+        RESULTS / "clusters.csv",
     log:
-        study.log("cluster"),
+        RESULTS / "logs/cluster.log",
     resources:
-        mem_mb=stage_memory,
-        runtime=stage_runtime,
-    shell:
-        RUN_JOB
+        mem_mb=study_memory,
+        runtime=study_runtime,
+    run:
+        run_job("cluster", wildcards, input, output, log)

@@ -1,14 +1,31 @@
-rule report:
-    """The HTML report, its figures and tables, and the provenance."""
+rule provenance:
+    """Record the config, checksums and versions behind the tables."""
     input:
-        inputs_of("report"),
+        rules.tabulate.output,
+        when_outdated("provenance"),
     output:
-        study.outputs("report.html", "provenance.json"),
-        receipt=study.receipt("report"),
+        RESULTS / "provenance.json",
     log:
-        study.log("report"),
+        RESULTS / "logs/provenance.log",
+    localrule: True
+    run:
+        run_job("provenance", wildcards, input, output, log)
+
+
+rule report:
+    """The HTML report, its figures and its tables."""
+    input:
+        rules.tabulate.output,
+        rules.select.output,
+        rules.cluster.output,
+        rules.provenance.output,
+        when_outdated("report"),
+    output:
+        report(RESULTS / "report.html", category="Study"),
+    log:
+        RESULTS / "logs/report.log",
     resources:
-        mem_mb=stage_memory,
-        runtime=stage_runtime,
-    shell:
-        RUN_JOB
+        mem_mb=study_memory,
+        runtime=study_runtime,
+    run:
+        run_job("report", wildcards, input, output, log)

@@ -11,7 +11,7 @@ from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.errors import InputError
 from metaselect.metalearning.table import MetaTable, read_results
 from metaselect.preprocessing.encoder import Imputation
-from metaselect.results.store import FORMAT
+from metaselect.results.folder import FORMAT
 from metaselect.tables import read_csv
 
 SHIPPED = Path(__file__).with_name("knowledge")

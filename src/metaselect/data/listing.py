@@ -5,7 +5,7 @@ Planning loads this, so it imports no numerical library.
 
 import functools
 import importlib.metadata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,11 +25,22 @@ Placed = tuple[str, DatasetSpec]  # Where the user wrote a dataset, and the data
 _version = functools.cache(importlib.metadata.version)
 
 
-def expand(entries: list[DatasetSpec], openml: OpenMLSettings) -> list[DatasetSpec]:
-    """Single datasets in the order given, each with a unique name and a family."""
+def expand(
+    entries: list[DatasetSpec],
+    openml: OpenMLSettings,
+    is_made: Callable[[Path], bool] = lambda _: False,
+) -> list[DatasetSpec]:
+    """Single datasets in the order given, each with a unique name and a family.
+
+    Their files must exist, unless `is_made` says that they will.
+    """
     seen: dict[str, Placed] = {}
     for position, entry in enumerate(entries):
         for place, spec in _singles(f"datasets[{position}]", entry, openml, ()):
+            with _blaming(f"{place} ({spec.name})"):
+                for path in spec.files().values():
+                    if not is_made(path):
+                        require_file(path)
             # Folded, because a name may become a file on a disk that ignores case.
             key = str(spec.name).casefold()
             if key in seen:
@@ -59,8 +70,6 @@ def _singles(
     if not (entry.sheet or entry.openml_suite):
         name = entry.name or _default_name(entry)
         with _blaming(f"{place} ({name})"):
-            for path in entry.files().values():
-                require_file(path)
             family = find_builtin(entry.builtin).family if entry.builtin else name
         return [(place, entry.model_copy(update={"name": name, "family": entry.family or family}))]
 

@@ -1,74 +1,108 @@
-"""The layout of a results folder, and the receipts that tell Snakemake what is done.
+"""Runs and measures, each stored under a key made of all that determines it."""
 
-A job's last act is to write a receipt, named after the job's key, that lists the files it stands
-for. Staleness therefore needs neither modification times nor Snakemake's own records.
-"""
-
+import hashlib
 import json
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+import zipfile
+import zlib
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
-from metaselect.base.files import write_text
+import numpy as np
+import pandas as pd
 
-FORMAT = 1  # Of everything in a results folder.
+from metaselect.base.files import atomic, write_text
+from metaselect.evaluation.fitting import Predictions
+from metaselect.evaluation.run import Run
+from metaselect.evaluation.splits import Design
+from metaselect.metafeatures.extract import GroupResult
+from metaselect.results.folder import FORMAT
+
+_DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
 class Store:
-    results: Path
+    """A file that cannot be read counts as absent, and is made again."""
 
-    @property
-    def root(self) -> Path:
-        return self.results / "store"
+    root: Path
+    since_ns: int = 0  # So does one that was written before this time.
 
-    @property
-    def plan(self) -> Path:
-        return self.root / "plan.json"
+    def run_file(self, key: str) -> Path:
+        return self.root / "runs" / f"{key}.npz"
 
-    @property
-    def runs(self) -> Path:
-        return self.root / "runs"
+    def measures_file(self, key: str) -> Path:
+        return self.root / "measures" / f"{key}.json"
 
-    @property
-    def measures(self) -> Path:
-        return self.root / "measures"
-
-    def receipt(self, rule: str, job: str) -> Path:
-        return self.root / "done" / rule / f"{job}.json"
-
-    def log(self, rule: str, job: str) -> Path:
-        return self.results / "logs" / rule / f"{job}.log"
-
-    def write_receipt(self, receipt: Path, files: Iterable[Path], **content: Any) -> None:
-        sizes = {file.relative_to(self.results).as_posix(): file.stat().st_size for file in files}
-        # The first line is all that planning reads.
-        write_text(receipt, f"[{json.dumps(sizes)},\n{json.dumps(content)}]\n")
-
-    def read_receipt(self, receipt: Path) -> dict[str, Any]:
-        return json.loads(receipt.read_bytes())[1]
-
-    def files_of(self, receipt: Path) -> dict[str, int] | None:
-        """Each file's size, by its path in the results folder; None without a whole receipt."""
+    def read_run(self, key: str) -> Run | None:
         try:
-            first, _, rest = receipt.read_bytes().partition(b"\n")
-            return json.loads(first[1:-1]) if rest.endswith(b"}]\n") else None
-        except (OSError, ValueError):
+            with self._find(self.run_file(key)).open("rb") as file, np.load(file) as stored:
+                predictions = None
+                if "predicted" in stored:
+                    kind = str(stored["score_kind"])
+                    predictions = Predictions(stored["predicted"], stored["scores"], kind)
+                return Run(predictions=predictions, **json.loads(str(stored["about"])))
+        except _DAMAGE:
             return None
 
-    def is_true(self, receipt: Path) -> bool:
-        """Whether a receipt is whole, and none of its files is gone or cut short."""
-        files = self.files_of(receipt)
+    def write_run(self, key: str, run: Run, design: Design) -> None:
+        about = {name: value for name, value in vars(run).items() if name != "predictions"}
+        arrays: dict = {"format": FORMAT, "about": json.dumps(about)}
+        if run.predictions is not None:
+            sizes = [len(split.test) for split in design.splits]
+            arrays |= run.predictions._asdict() | {
+                "classes": design.dataset.classes,
+                "row": design.rows[design.tested_rows],
+                "truth": design.dataset.y[design.tested_rows],
+                "fold": np.repeat(np.arange(len(sizes)), sizes),
+                "repeat": np.repeat([split.repeat for split in design.splits], sizes),
+            }
+        with atomic(self.run_file(key)) as scratch:
+            np.savez_compressed(scratch, **arrays)
+
+    def read_measures(self, key: str) -> GroupResult | None:
         try:
-            return files is not None and all(
-                (self.results / name).stat().st_size == size for name, size in files.items()
-            )
-        except OSError:
-            return False
+            return GroupResult(**json.loads(self._find(self.measures_file(key)).read_bytes()))
+        except _DAMAGE:
+            return None
+
+    def write_measures(self, key: str, result: GroupResult) -> None:
+        write_text(self.measures_file(key), json.dumps(asdict(result)))
+
+    def keep_only(self, files: Collection[Path]) -> None:
+        """Delete every other run and group of measures."""
+        for file in [*self.root.glob("runs/*"), *self.root.glob("measures/*")]:
+            if file not in files:
+                file.unlink()
+
+    def _find(self, file: Path) -> Path:
+        if file.stat().st_mtime_ns < self.since_ns:
+            raise FileNotFoundError(file)
+        return file
 
 
-def job_name(label: str, key: str) -> str:
-    """Readable in Snakemake's messages, yet safe in any path or command."""
-    return f"{re.sub(r'[^A-Za-z0-9]+', '-', label).strip('-')[:40] or 'dataset'}.{key}"
+def content_checksum(design: Design) -> str:
+    """A checksum of the values and classes. Renaming or reformatting a file does not move it."""
+    dataset, digest = design.dataset, hashlib.sha256()
+    digest.update(json.dumps([list(dataset.X), dataset.classes, dataset.X.shape]).encode())
+    digest.update(dataset.y.astype(np.int64).tobytes())
+    for _, column in dataset.X.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            digest.update(json.dumps(column.cat.categories.tolist()).encode())
+            digest.update(column.cat.codes.to_numpy(np.int64).tobytes())
+        elif isinstance(column.dtype, pd.StringDtype):
+            digest.update(json.dumps(column.tolist()).encode())
+        elif dataset.is_temporal:
+            digest.update(json.dumps([frames.tolist() for frames in column]).encode())
+        else:
+            digest.update(column.to_numpy().tobytes())
+    return digest.hexdigest()
+
+
+def splits_checksum(design: Design) -> str:
+    """A checksum of which rows train and which test."""
+    digest = hashlib.sha256(design.rows.astype(np.int64).tobytes())
+    for split in design.splits:
+        sizes = [split.repeat, len(split.train), len(split.test)]
+        digest.update(np.concatenate([sizes, split.train, split.test]).astype(np.int64).tobytes())
+    return digest.hexdigest()

@@ -1,1 +1,1 @@
-"""What the workflow calls: the config, the plan, the store and the jobs."""
+"""What the workflow calls: the config, the keys of its jobs, and the jobs themselves."""

@@ -3,7 +3,7 @@
 import ast
 import importlib.util
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
@@ -14,6 +14,7 @@ from metaselect.study.checksums import key_of
 from metaselect.study.libraries import library_of
 
 OWN = "metaselect"
+LIBRARY_FOLDERS = frozenset({"site-packages", "dist-packages"})
 
 
 @dataclass
@@ -41,9 +42,9 @@ def code_behind(*paths: str, leaving_out: str | None = None) -> Code:
         seen.add(name)
         if (folder := _home(package)) is None:
             continue
-        library = {} if package == OWN else library_of(package, folder)
+        library = library_behind(package)
         code.libraries |= library
-        if library and folder.name in ("site-packages", "dist-packages"):
+        if library and folder.name in LIBRARY_FOLDERS:
             if name in paths:  # People do edit an installed estimator in place.
                 code.sources |= dict(_modules_along(name)[-1:])
             continue
@@ -53,6 +54,18 @@ def code_behind(*paths: str, leaving_out: str | None = None) -> Code:
             code.sources[module] = path
             waiting += _imports(module, path)
     return code
+
+
+def library_behind(package: str) -> dict[str, str]:
+    """Versions of the installed library that has this package; none for anyone's own source."""
+    folder = _home(package)
+    return {} if folder is None or package == OWN else library_of(package, folder)
+
+
+def users_paths(paths: Iterable[str]) -> tuple[str, ...]:
+    """The import paths that lead neither into metaselect nor into an installed library."""
+    homes = {path: _home(path.partition(".")[0]) for path in paths if path.split(".")[0] != OWN}
+    return tuple(path for path, home in homes.items() if home and home.name not in LIBRARY_FOLDERS)
 
 
 def can_find(path: str) -> bool:

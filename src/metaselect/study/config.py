@@ -1,6 +1,7 @@
 """A study's config, checked before any work starts."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -80,18 +81,21 @@ class Config(Settings):
             raise InputError(_describe(error, given, place)) from None
 
 
-def read_config(given: dict[str, Any]) -> Config:
-    """The config with its defaults filled in, and its sheets and suites as single datasets."""
+def read_config(given: dict[str, Any], is_made: Callable[[Path], bool] = lambda _: False) -> Config:
+    """The config with its defaults filled in, and its sheets and suites as single datasets.
+
+    A data file need not exist yet if `is_made` says that a rule will make it.
+    """
     try:
         config = Config.model_validate(given)
     except ValidationError as error:
         raise InputError(_describe(error, given)) from None
     if config.imported_table is not None:
         for path in config.imported_table.files():
-            if not path.is_file():
+            if not (path.is_file() or is_made(path)):
                 raise InputError(f"imported_table: there is no file {path}.")
         return config.model_copy(update={"datasets": [], "algorithms": []})
-    return config.model_copy(update={"datasets": expand(config.datasets, config.openml)})
+    return config.model_copy(update={"datasets": expand(config.datasets, config.openml, is_made)})
 
 
 def _describe(error: ValidationError, given: Any, root: str = "") -> str:

@@ -1,147 +1,124 @@
-"""What a config asks for: every job, under a key made of all that determines its result."""
+"""What a config asks for, with a key for each job: a checksum of its settings and its code."""
 
 import platform
 from pathlib import Path
 from typing import Any
 
 from metaselect.algorithms.algorithm import Algorithm
-from metaselect.base.files import file_checksum
-from metaselect.base.settings import Settings
-from metaselect.data.listing import fingerprint
 from metaselect.errors import InputError
 from metaselect.metafeatures.groups import GROUPS
 from metaselect.metalearning.catalogue import META_LEARNERS
-from metaselect.results.store import FORMAT, Store, job_name
 from metaselect.study.checksums import key_of
 from metaselect.study.code import OWN, Code, can_find, code_behind, source_checksum
 from metaselect.study.config import Config
+from metaselect.study.layout import Layout, path_safe
 from metaselect.study.libraries import version_of
 
 JOBS = "metaselect.study.jobs"
 TEMPORAL = "metaselect.temporal"
 
-
-class Plan(Settings):
-    """Jobs read this from the store, so that they agree with the run that started them."""
-
-    config: Config
-    datasets: dict[str, int]  # Job name to position in `config.datasets`.
-    stages: dict[str, str]  # Rule to job name, for the rules that span all datasets.
-    algorithm_keys: dict[str, str]
-    group_keys: dict[str, str]
-    temporal_key: str
-    source_times: dict[Path, int]  # To notice an edit in mid-run.
-    provenance: dict[str, Any]
-    retries: int = 0  # Snakemake's, which a job on a cluster is not told.
-
-    @property
-    def store(self) -> Store:
-        return Store(self.config.results)
-
-    def receipts(self, rule: str) -> list[Path]:
-        jobs = self.datasets if rule == "evaluate" else [self.stages[rule]]
-        return [self.store.receipt(rule, job) for job in jobs]
-
-    def refuse_edited_sources(self) -> None:
-        """Call before storing a result, which must not come from other code than its key names."""
-        for path, time in self.source_times.items():
-            if path.stat().st_mtime_ns != time:
-                raise InputError(f"{path} changed while the study was running. Run it again.")
+# The rules that span all datasets, and the config keys that each reads.
+STUDY_RULES = {
+    "tabulate": ["datasets", "rank_by", "applicability_threshold", "imported_table", "openml"],
+    "select": [
+        *("meta_learners", "meta_evaluation", "applicability_threshold", "seed"),
+        *("imported_table", "openml"),
+    ],
+    "cluster": ["clusters", "seed"],
+    "provenance": [],  # It records the whole config.
+    "report": [],  # It finds the config in provenance.json.
+}
 
 
-def make_plan(config: Config) -> Plan:
-    code = _CodeKeys()
-    algorithms = [spec.resolve() for spec in config.algorithms]
-    learners = [spec.estimator for spec in config.meta_learners if "." in spec.estimator]
-    _refuse_missing_modules(algorithms, learners)
+class Plan:
+    """Made without reading any dataset or importing any numerical library."""
 
-    fitting = code("metaselect.evaluation.fitting", leaving_out=TEMPORAL)
-    algorithm_keys = {
-        a.name: key_of(
-            a.estimator, a.params, a.input, a.series_only, code(*a.import_paths()), fitting
-        )
-        for a in algorithms
-    }
-    groups = [] if config.imported_table else config.metafeatures
-    group_keys = {group: code(GROUPS[group], "metaselect.metafeatures.extract") for group in groups}
-    checksums = {str(spec.name): fingerprint(spec, config.openml) for spec in config.datasets}
-    recorded = _canonical(config)
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.layout = Layout(config.results)
+        self.datasets = {path_safe(str(spec.name)): spec for spec in config.datasets}
+        self.protocols = {name: config.protocol_of(spec) for name, spec in self.datasets.items()}
+        self.algorithms = [spec.resolve() for spec in config.algorithms]
+        learners = [spec.estimator for spec in config.meta_learners if "." in spec.estimator]
+        _refuse_missing_modules(self.algorithms, learners)
 
-    shared = key_of(algorithm_keys, group_keys, config.seed, code(f"{JOBS}.evaluate"))
-    datasets = {}
-    for position, spec in enumerate(config.datasets):
-        entry = spec.model_dump(mode="json", exclude={"family", "evaluation"})
-        entry["ignore"] = sorted(entry["ignore"])
-        protocol = config.protocol_of(spec).model_dump()
-        key = key_of(entry, protocol, checksums[str(spec.name)], shared)
-        datasets[job_name(str(spec.name), key)] = position
+        self.code = Code()  # All that any key covers.
+        fitting = self._code_key("metaselect.evaluation.fitting", leaving_out=TEMPORAL)
+        self.algorithm_keys = {a.name: self._algorithm_key(a, fitting) for a in self.algorithms}
+        self.group_keys = {
+            group: self._code_key(GROUPS[group], "metaselect.metafeatures.extract")
+            for group in ([] if config.imported_table else config.metafeatures)
+        }
+        self.temporal_key = self._code_key(f"{TEMPORAL}.features")
 
-    def settings(*names: str) -> list[Any]:
-        return [recorded[name] for name in names]
+        settings = _canonical(config)
+        parts: dict[str, list[Any]] = {
+            "fetch": [config.openml.server],
+            "measure": [self.group_keys, config.seed],
+            "evaluate": [self.algorithm_keys, config.seed],
+        } | {rule: [settings[name] for name in names] for rule, names in STUDY_RULES.items()}
+        parts["select"].append(self._code_key(*META_LEARNERS.values(), *learners))
+        parts["report"].append(_template_checksums())
+        for rule, part in parts.items():
+            part.append(self._code_key(f"{JOBS}.{rule}"))
+        self.provenance = {
+            "config": settings,
+            "versions": _versions(self.code),
+            "sources": {name: source_checksum(path) for name, path in self.users_modules.items()},
+        }
+        parts["provenance"].append(self.provenance)
+        # The report also reads files that the other rules do not declare.
+        parts["report"] += [parts[rule] for rule in STUDY_RULES if rule != "report"]
+        self._rule_keys = {rule: key_of(part) for rule, part in parts.items()}
+        self._source_times = {path: path.stat().st_mtime_ns for path in self.code.sources.values()}
 
-    if config.imported_table:
-        files = {str(path): file_checksum(path) for path in config.imported_table.files()}
-        checksums = {"imported_table": files}
-    families = {spec.name: spec.family for spec in config.datasets}
-    tabulate = key_of(
-        sorted(datasets),
-        families,
-        checksums,
-        settings("rank_by", "applicability_threshold", "imported_table", "openml"),
-        code(f"{JOBS}.tabulate"),
-    )
-    select = key_of(
-        tabulate,
-        settings("meta_learners", "meta_evaluation", "seed"),
-        code(f"{JOBS}.select", *META_LEARNERS.values(), *learners),
-    )
-    cluster = key_of(tabulate, settings("clusters", "seed"), code(f"{JOBS}.cluster"))
-    report_code = code(f"{JOBS}.report"), _template_checksums()
-    provenance = {
-        "format": FORMAT,
-        "config": recorded,
-        "datasets": dict(sorted(checksums.items())),
-        "versions": code.versions(),
-        "sources": dict(sorted((name, source_checksum(p)) for name, p in code.users.items())),
-    }
-    keys = {"tabulate": tabulate, "select": select, "cluster": cluster}
-    keys["report"] = key_of(select, cluster, provenance, report_code)
-    return Plan.model_construct(
-        config=config,
-        datasets=datasets,
-        stages={rule: job_name(rule, key) for rule, key in keys.items()},
-        algorithm_keys=algorithm_keys,
-        group_keys=group_keys,
-        temporal_key=code(f"{TEMPORAL}.features"),
-        source_times={path: path.stat().st_mtime_ns for path in code.met.sources.values()},
-        provenance=provenance,
-    )
+    def key(self, rule: str, dataset: str | None = None) -> str:
+        """Of all that determines a job's results, besides its input files."""
+        if dataset is None:
+            return self._rule_keys[rule]
+        if rule == "fetch":
+            spec = self.datasets[dataset]
+            entry = spec.model_dump(exclude={"family", "evaluation"}, exclude_defaults=True)
+            return key_of(self._rule_keys[rule], entry | {"ignore": sorted(spec.ignore)})
+        limits = {"timeout_s", "memory_mb"} if rule == "measure" else None
+        return key_of(self._rule_keys[rule], self.protocols[dataset].model_dump(exclude=limits))
 
-
-class _CodeKeys:
-    """Gives the key of the code behind modules, and remembers all that it has met."""
-
-    def __init__(self) -> None:
-        self.met = Code()
-
-    def __call__(self, *paths: str, leaving_out: str | None = None) -> str:
-        code = code_behind(*paths, leaving_out=leaving_out)
-        self.met.sources |= code.sources
-        self.met.libraries |= code.libraries
-        return code.key
+    def sources(self, dataset: str | None) -> list[Path]:
+        """The user's files behind a dataset, or for None behind the imported table."""
+        if dataset is not None:
+            return list(self.datasets[dataset].files().values())
+        return self.config.imported_table.files() if self.config.imported_table else []
 
     @property
-    def users(self) -> dict[str, Path]:
+    def users_modules(self) -> dict[str, Path]:
         return {
             name: path
-            for name, path in self.met.sources.items()
+            for name, path in sorted(self.code.sources.items())
             if name.partition(".")[0] not in (OWN, "sklearn")
         }
 
-    def versions(self) -> dict[str, str | None]:
-        libraries = {name: v for name, v in sorted(self.met.libraries.items()) if ":" not in name}
-        ours = {name: version_of(name) for name in (OWN, "snakemake")}
-        return {"python": platform.python_version()} | ours | libraries
+    def refuse_edited_sources(self) -> None:
+        """Call before storing a result, which must not come from other code than its key names."""
+        for path, time in self._source_times.items():
+            if path.stat().st_mtime_ns != time:
+                raise InputError(f"{path} changed while the study was running. Run it again.")
+
+    def _algorithm_key(self, algorithm: Algorithm, fitting: str) -> str:
+        return key_of(
+            vars(algorithm) | {"name": None}, self._code_key(*algorithm.import_paths()), fitting
+        )
+
+    def _code_key(self, *paths: str, leaving_out: str | None = None) -> str:
+        code = code_behind(*paths, leaving_out=leaving_out)
+        self.code.sources |= code.sources
+        self.code.libraries |= code.libraries
+        return code.key
+
+
+def _versions(code: Code) -> dict[str, str | None]:
+    libraries = {name: v for name, v in sorted(code.libraries.items()) if ":" not in name}
+    ours = {name: version_of(name) for name in (OWN, "snakemake")}
+    return {"python": platform.python_version()} | ours | libraries
 
 
 def _canonical(config: Config) -> dict[str, Any]:
@@ -171,4 +148,4 @@ def _refuse_missing_modules(algorithms: list[Algorithm], learners: list[str]) ->
 
 def _template_checksums() -> list[str]:
     files = (Path(__file__).parents[1] / "report").rglob("*")
-    return [file_checksum(f) for f in sorted(files) if f.is_file() and ".py" not in f.suffix]
+    return [source_checksum(f) for f in sorted(files) if f.is_file() and ".py" not in f.suffix]

@@ -1,11 +1,8 @@
-"""Builds each estimator that a config names, so that a misspelt class or param stops the run.
-
-It runs as a process of its own, since the user's code could crash on import.
-"""
+"""Builds each estimator that a config names, so that a misspelt class or param stops the run."""
 
 import inspect
+import os
 import pkgutil
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,8 +11,8 @@ from typing import Any
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metalearning.catalogue import META_LEARNERS
 from metaselect.study.config import Config
-
-MISTAKE = 65  # The exit status, which no crash of the user's code is likely to share.
+from metaselect.study.job import send_output_to
+from metaselect.study.plan import Plan
 
 Check = tuple[str, str, dict[str, Any], Callable[[], Any]]  # Place, path, params, builder.
 
@@ -51,17 +48,13 @@ def _check(path: str, params: dict[str, Any], build: Callable[[], Any]) -> None:
         raise InputError(f"estimator: {path} needs the methods fit and predict.")
 
 
-def main(plan_file: Path) -> None:
-    from metaselect.study.plan import Plan
-
-    for place, *check in checks(Plan.model_validate_json(plan_file.read_bytes()).config):
+def first_mistake(plan: Plan) -> str | None:
+    """Call in a process of its own, since the user's code could crash on import."""
+    send_output_to(Path(os.devnull))
+    for place, *check in checks(plan.config):
         try:
             _check(*check)  # type: ignore[arg-type]
         except Exception as error:
             cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            print(f"\n{place}:", *str(cause).split())
-            sys.exit(MISTAKE)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+            return " ".join(f"{place}: {cause}".split())
+    return None

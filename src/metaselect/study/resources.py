@@ -7,7 +7,7 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.protocol import Protocol
 
 BUILTIN_BYTES = 300_000
-UNKNOWN_BYTES = 4_000_000  # For an OpenML dataset that states no shape.
+UNKNOWN_BYTES = 4_000_000  # For a file yet to be made, or an OpenML dataset of no stated shape.
 BYTES_PER_CELL = 6
 WIDEST_USUAL_ROW = 2000  # Bytes.
 COMPRESSION = 5
@@ -46,7 +46,7 @@ class Demand:
 
 
 def _size(spec: DatasetSpec) -> int:
-    files = spec.files().values()
+    files = [file for file in spec.files().values() if file.exists()]
     packed = (".gz", ".parquet", ".xlsx")
     sizes = [f.stat().st_size * (COMPRESSION if f.suffix.lower() in packed else 1) for f in files]
     if spec.expect and spec.expect.rows and spec.expect.columns:

@@ -1,144 +1,162 @@
-"""A study as the Snakefile sees it: the files of each rule, and what happens around a run."""
+"""A study as the Snakefile sees it: what is out of date, and how a job is run."""
 
 import contextlib
 import math
-import shutil
-import subprocess
+import os
 import sys
-from collections.abc import Iterator
-from functools import cached_property
+import threading
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from metaselect.base.files import write_text
+from metaselect.base.files import file_checksum
 from metaselect.errors import InputError
 from metaselect.study import preflight
 from metaselect.study.config import read_config
-from metaselect.study.launch.client import ERROR_PREFIX, start_server
-from metaselect.study.plan import make_plan
+from metaselect.study.forkserver import ForkServer
+from metaselect.study.job import ERROR_PREFIX, Flags, Request, execute, preload
+from metaselect.study.layout import path_safe
+from metaselect.study.plan import STUDY_RULES, Plan
 from metaselect.study.resources import Demand
 
-NEEDS = {
-    "evaluate": [],
-    "tabulate": ["evaluate"],
-    "select": ["tabulate"],
-    "cluster": ["tabulate"],
-    "report": ["tabulate", "select", "cluster"],
-}
+PREFLIGHT_SECONDS = 60
+
+
+class JobError(Exception):
+    """A job failed. The message is the cause."""
 
 
 class Study:
     def __init__(self, config: dict[str, Any]) -> None:
+        self._given = config
         with _stopping_on_mistakes("Config error: "):
-            self.plan = make_plan(read_config(config))
-            self.store = self.plan.store
-            self.unfinished = self._withdraw_false_receipts()
+            # A rule further down the Snakefile may make any file.
+            self.plan = Plan(read_config(config, is_made=lambda _: True))
+        self.layout = self.plan.layout
+        self.marker = Path(".snakemake", "outdated", path_safe(str(self.layout.results)))
+        self._is_marker_advanced = False
+        self._checksum = cache(file_checksum)
+        self.is_current = cache(self._is_current)
+        self._server = ForkServer(self.plan)
+        self._lock = FileLock(self.layout.lock, thread_local=False)
+        self._claiming = threading.Lock()
 
-    def receipt(self, rule: str) -> str:
-        return str(self.store.receipt(rule, self.plan.stages.get(rule, "{job}")))
+    def require_sources(self, is_made: Callable[[Path], bool]) -> None:
+        """Stop, naming the config's entry, if a file is absent and no rule makes it."""
+        files = [file for name in (None, *self.plan.datasets) for file in self.plan.sources(name)]
+        if not all(file.is_file() or is_made(file) for file in files):
+            with _stopping_on_mistakes("Config error: "):
+                read_config(self._given, is_made)
 
-    def inputs(self, rule: str) -> list[str]:
-        return [str(receipt) for earlier in NEEDS[rule] for receipt in self.plan.receipts(earlier)]
+    def _is_current(self, rule: str, dataset: str | None) -> bool:
+        """Whether the job's settings, code, inputs and files are as its receipt says."""
+        receipt, results = self.layout.read_receipt(rule, dataset), self.layout.results
+        if receipt is None or receipt.key != self.plan.key(rule, dataset):
+            return False
+        read = receipt.sources | {f"{results}/{name}": c for name, c in receipt.inputs.items()}
+        try:
+            return all(
+                os.stat(f"{results}/{name}").st_size == size  # noqa: PTH116 - Twice as quick.
+                for name, size in (receipt.files | receipt.stored).items()
+            ) and all(self._checksum(Path(name)) == checksum for name, checksum in read.items())
+        except OSError:
+            return False
 
-    def log(self, rule: str) -> str:
-        return str(self.store.log(rule, self.plan.stages.get(rule, "{job}")))
+    def advance_marker(self) -> None:
+        """Make the marker newer than every output, whatever clock dated that and how coarsely."""
+        if not self._is_marker_advanced:
+            outputs = [*self.layout.results.glob("*.*"), *self.layout.datasets.glob("*/*.json")]
+            later = max([0, *(path.lstat().st_mtime for path in outputs)]) + 2
+            os.utime(self.marker, (later, later))
+            self._is_marker_advanced = True
 
-    def outputs(self, *names: str) -> list[str]:
-        return [str(self.store.results / name) for name in names]
+    def demand(self, dataset: str) -> Demand:
+        return self._demands[dataset]
 
-    def tables(self) -> list[str]:
-        statlog = () if self.plan.config.imported_table else ("meta.csv", "meta.data")
-        return self.outputs("errors.csv", "metafeatures.csv", "datasets.csv", *statlog)
+    def local_threads(self, dataset: str, cores: int) -> int:
+        """The job's share of the cores, so that one large dataset does not leave them idle."""
+        return min(math.ceil(cores * self.demand(dataset).seconds / self._work_left), cores)
 
     @cached_property
-    def demands(self) -> dict[str, Demand]:
-        config = self.plan.config
+    def _demands(self) -> dict[str, Demand]:
+        plan = self.plan
         return {
-            job: Demand.of(spec, config.protocol_of(spec), len(config.algorithms))
-            for job, spec in zip(self.plan.datasets, config.datasets, strict=True)
+            name: Demand.of(spec, plan.protocols[name], len(plan.algorithms))
+            for name, spec in plan.datasets.items()
         }
-
-    def local_threads(self, job: str, cores: int) -> int:
-        """The job's share of the cores, so that one large dataset does not leave them idle."""
-        return min(math.ceil(cores * self.demands[job].seconds / self._work_left), cores)
 
     @cached_property
     def _work_left(self) -> float:
-        left = [job for rule, job in self.unfinished if rule == "evaluate"]
-        return sum(self.demands[job].seconds for job in left or self.demands)
+        left = [name for name in self.plan.datasets if not self.is_current("evaluate", name)]
+        return sum(self.demand(name).seconds for name in left or self.plan.datasets)
 
-    def begin(self, recompute: bool, retries: int, is_local: bool) -> None:
-        """Claim the results folder, and leave the plan there for the jobs."""
+    def start(self, flags: Flags) -> None:
+        """Claim the results folder, and build the config's estimators to find mistakes early."""
         with _stopping_on_mistakes(ERROR_PREFIX):
-            self._lock()
-            for leftover in self.store.results.rglob(".partial-*"):
+            self.claim(flags)
+        if preflight.checks(self.plan.config):
+            # An estimator that crashes or hangs here is no config mistake, and will get its row.
+            with contextlib.suppress(ChildProcessError):
+                if mistake := self._server.call(preflight.first_mistake, None, PREFLIGHT_SECONDS):
+                    sys.exit(f"Config error: {mistake}")
+
+    def claim(self, flags: Flags) -> None:
+        """Lock the results folder, if this run has not yet, and leave its flags there."""
+        with self._claiming:
+            if self._lock.is_locked:
+                return
+            # Unlike Snakemake's lock, this one ends with its process, even after SIGKILL.
+            self.layout.store.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                raise InputError(
+                    f"another run is writing to {self.layout.results}. Wait for it to end, "
+                    "or give this study its own `results` folder."
+                ) from None
+            for leftover in self.layout.results.rglob(".partial-*"):
                 leftover.unlink(missing_ok=True)
-            plan = self.plan.model_copy(update={"retries": retries})
-            write_text(self.store.plan, plan.model_dump_json())
-            self._build_estimators()
-            if recompute:
-                for folder in (self.store.runs, self.store.measures):
-                    shutil.rmtree(folder, ignore_errors=True)
-            if is_local and (recompute or any(rule == "evaluate" for rule, _ in self.unfinished)):
-                print("Loading the algorithms, which compile on first use.", file=sys.stderr)
-                start_server(self.store.plan)
+            flags.write(self.layout)
+            self.marker.mkdir(parents=True, exist_ok=True)
+            os.utime(self.marker)  # Snakemake refuses an output that is older than an input.
+
+    def run(self, request: Request) -> None:
+        """Do a job in a process of its own. Raises JobError if it fails."""
+        try:
+            cause = self._server.call(
+                partial(execute, request=request), partial(preload, rule=request.rule)
+            )
+        except ChildProcessError:
+            cause = f"a job of {request.rule} was killed, as happens when memory runs out."
+        if cause:
+            with contextlib.suppress(OSError), request.log.open("a", encoding="utf-8") as log:
+                print(f"\n{ERROR_PREFIX}{cause}", file=log)
+            raise JobError(cause)
 
     def summary(self) -> str:
-        """What the finished stages have to say."""
-        receipts = [r for rule in self.plan.stages for r in self.plan.receipts(rule) if r.exists()]
-        lines = [line for receipt in receipts for line in self.store.read_receipt(receipt)["said"]]
-        if self.plan.receipts("report")[0].exists():
-            lines.append(f"Report: {self.store.results / 'report.html'}")
-        return "\n".join(["", *lines, ""])
+        """What the study-wide rules that are up to date have to say."""
+        self._checksum.cache_clear()
+        receipts = [self.layout.read_receipt(r) for r in STUDY_RULES if self._is_current(r, None)]
+        return "\n".join(["", *(line for r in receipts if r for line in r.summary), ""])
 
     def failures(self) -> str:
         """The causes again, since Snakemake's own messages will have buried them."""
-        logs = [self.store.log(rule, job) for rule, job in sorted(self.unfinished)]
-        lines = [
+        start = Flags.read(self.layout).time_ns
+        last_lines = [
             line
-            for log in logs
-            if log.exists()
+            for log in sorted(self.layout.logs.rglob("*.log"))
+            if log.stat().st_mtime_ns >= start
             for line in log.read_text("utf-8", "replace").splitlines()[-1:]
-            if line.startswith(ERROR_PREFIX)
         ]
+        causes = dict.fromkeys(line for line in last_lines if line.startswith(ERROR_PREFIX))
         advice = (
-            f"The study did not finish, so the tables and report in {self.store.results} are not "
+            f"The study did not finish, so the tables and report in {self.layout.results} are not "
             "up to date. Finished work is kept: fix the cause and run the same command again."
         )
-        return "\n".join(["", *lines, advice])
-
-    def _withdraw_false_receipts(self) -> set[tuple[str, str]]:
-        """The rule and name of each job left to do. Snakemake goes by the receipts alone."""
-        left: set[tuple[str, str]] = set()
-        for rule, needs in NEEDS.items():
-            waits = any(earlier in needs for earlier, _ in left)
-            for receipt in self.plan.receipts(rule):
-                if waits or not self.store.is_true(receipt):
-                    receipt.unlink(missing_ok=True)
-                    left.add((rule, receipt.stem))
-        return left
-
-    def _lock(self) -> None:
-        # Unlike Snakemake's lock, this one ends with its process, even after SIGKILL.
-        self.store.root.mkdir(parents=True, exist_ok=True)
-        self._held = FileLock(self.store.root / "lock")
-        try:
-            self._held.acquire(blocking=False)
-        except Timeout:
-            raise InputError(
-                f"another run is writing to {self.store.results}. Wait for it to end, "
-                "or give this study its own `results` folder."
-            ) from None
-
-    def _build_estimators(self) -> None:
-        if preflight.checks(self.plan.config):
-            command = [sys.executable, "-m", preflight.__name__, str(self.store.plan)]
-            # An estimator that crashes or hangs here is no config mistake, and will get its row.
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                done = subprocess.run(command, capture_output=True, text=True, timeout=60)
-                if done.returncode == preflight.MISTAKE:
-                    sys.exit(f"Config error: {done.stdout.splitlines()[-1]}")
+        return "\n".join(["", *causes, advice])
 
 
 @contextlib.contextmanager

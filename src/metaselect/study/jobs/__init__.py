@@ -1,1 +1,4 @@
-"""A module per rule, each with `run(job)`."""
+"""A module per rule, each with `run(job) -> Products`.
+
+A module may also have `preload(plan)`, which runs once, before its jobs are forked.
+"""

@@ -1,133 +1,112 @@
-"""One dataset: its runs and its measures, each taken from the store if it is there."""
+"""Every algorithm cross-validated on one dataset, each run taken from the store if it is there."""
 
+import builtins
+import functools
+import importlib
+import json
+import re
 import sys
 import time
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-from metaselect.data.listing import fingerprint
-from metaselect.data.load import load
-from metaselect.data.spec import DatasetSpec
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.base.files import write_text
 from metaselect.errors import InputError
 from metaselect.evaluation.crossvalidation import cross_validate, limits_of
-from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.scoring import score
 from metaselect.evaluation.splits import Design, design
-from metaselect.metafeatures.extract import extract
-from metaselect.study import cache
-from metaselect.study.checksums import key_of
-from metaselect.study.jobs.job import Job
+from metaselect.evaluation.warmup import warm_up
+from metaselect.study.code import users_paths
+from metaselect.study.job import Job, Products
+from metaselect.study.jobs.fetch import load_fetched
 from metaselect.study.plan import Plan
+from metaselect.study.runs import StoredRuns
+from metaselect.study.tracing import Tracer
 
 PROGRESS_SECONDS = 20
 
 
-def run(job: Job) -> None:
-    plan, started = job.plan, time.monotonic()
-    spec = plan.config.datasets[plan.datasets[job.name]]
-    protocol = plan.config.protocol_of(spec)
-    laid_out = _load(plan, spec, protocol)
-    dataset = laid_out.dataset
-    for note in dataset.notes:
-        job.say(f"{spec.name}: {note}")
-
-    temporal = plan.temporal_key if dataset.is_temporal else None
-    checksum = cache.content_key(laid_out)
-    content = key_of(checksum, plan.config.seed, temporal)
-    splits = cache.splits_key(laid_out)
-    run_files = {
-        name: plan.store.runs / f"{key_of(content, splits, protocol.imputation, key)}.npz"
-        for name, key in plan.algorithm_keys.items()
-    }
-    # Measures depend on how rows are split only through the source's own splits.
-    shape = laid_out.tested, dataset.costs is None, dataset.splits and splits
-    measure_files = {
-        group: plan.store.measures / f"{key_of(content, shape, key)}.json"
-        for group, key in plan.group_keys.items()
-    }
-    rows, fitted = _runs(job, str(spec.name), laid_out, protocol, run_files)
-    measures = _measures(plan, laid_out, measure_files)
-    job.finish(
-        [*run_files.values(), *measure_files.values()],
-        runs=rows,
-        measures=measures,
-        about={
-            "rows": len(dataset.y),
-            "attributes": dataset.X.shape[1],
-            "classes": len(dataset.classes),
-            "tested": laid_out.tested,
-            "protocol": laid_out.description,
-            "costs": dataset.costs is not None,
-            "checksum": checksum,
-            "notes": " ".join(dataset.notes),
-        },
-    )
-    counts = f"{fitted} fitted, {len(rows) - fitted} reused"
-    job.say(f"{spec.name}: {counts} in {time.monotonic() - started:.1f} s{_best(rows)}")
+@functools.cache
+def preload(plan: Plan) -> None:
+    print("Loading the algorithms, which compile on first use.", file=sys.stderr)
+    importlib.import_module("sklearn.model_selection")
+    warm_up(plan.algorithms)
 
 
-def _load(plan: Plan, spec: DatasetSpec, protocol: Protocol) -> Design:
-    try:
-        dataset = load(spec, plan.config.openml)
-        if fingerprint(spec, plan.config.openml) != plan.provenance["datasets"][spec.name]:
-            raise InputError("its file changed while the study was running. Run it again.")
-        return design(dataset, protocol, plan.config.seed)
-    except InputError as error:
-        raise InputError(f"dataset {spec.name!r}: {error}") from None
+def run(job: Job) -> Products:
+    plan, name, started = job.plan, job.spec.name, time.monotonic()
+    print(f"Cores: {job.threads}", flush=True)
+    protocol = plan.protocols[str(job.dataset)]
+    data = design(load_fetched(job), protocol, plan.config.seed)
+    stored = StoredRuns(job, data, limits_of(protocol))
+    rows = {a.name: score(run, data) for a in plan.algorithms if (run := stored.read(a))}
+    missing = [algorithm for algorithm in plan.algorithms if algorithm.name not in rows]
 
-
-def _runs(
-    job: Job, name: str, laid_out: Design, protocol: Protocol, files: dict[str, Path]
-) -> tuple[list[dict[str, Any]], int]:
-    """A scored row per algorithm, and how many of them had to be fitted."""
-    limits, rows, missing = limits_of(protocol), {}, []
-
-    def stored(algorithm_name: str) -> Run | None:
-        found = cache.read_run(files[algorithm_name])
-        return found and found.under(limits)
-
-    for spec in job.plan.config.algorithms:
-        if earlier := stored(spec.name):
-            rows[spec.name] = score(earlier, laid_out)
+    is_final, last_report = True, time.monotonic()
+    for algorithm, run, helpers in _fit(job, data, missing):
+        if run.cause == "killed" and job.attempt <= job.flags.retries:
+            raise InputError(f"{algorithm.name} was {run.reason}.")
+        plan.refuse_edited_sources()
+        if _has_outside_cause(run):
+            is_final = False
         else:
-            missing.append(spec.resolve())
-    last_word, seed = time.monotonic(), job.plan.config.seed
-    for algorithm, outcome in cross_validate(laid_out, missing, protocol, seed, job.threads):
-        if outcome.cause == "killed" and job.can_retry:
-            raise InputError(f"dataset {name!r}: {algorithm.name} was {outcome.reason}.")
-        job.plan.refuse_edited_sources()
-        # A dataset with the same content may have got there first, and has the file on its receipt.
-        if not stored(algorithm.name):
-            cache.write_run(files[algorithm.name], outcome, laid_out)
-        rows[algorithm.name] = score(outcome, laid_out)
-        if outcome.status in ("failed", "timeout"):
-            job.say(f"{name}: {algorithm.name} has no result: {outcome.reason}")
-            print(outcome.traceback, end="", file=sys.stderr)
-        if time.monotonic() - last_word > PROGRESS_SECONDS:
-            last_word = time.monotonic()
-            job.say(f"{name}: {len(rows)} of {len(files)} algorithms done")
+            stored.write(algorithm, run, helpers)
+        rows[algorithm.name] = score(run, data)
+        if run.status in ("failed", "timeout"):
+            job.say(f"{name}: {algorithm.name} has no result: {run.reason}")
+            print(run.traceback, end="", file=sys.stderr)
+        if time.monotonic() - last_report > PROGRESS_SECONDS:
+            last_report = time.monotonic()
+            job.say(f"{name}: {len(rows)} of {len(plan.algorithms)} algorithms done")
+
     for algorithm_name, row in rows.items():
         row["algorithm"] = algorithm_name
         if row["status"] == "ok":
-            row["predictions"] = files[algorithm_name].relative_to(job.results).as_posix()
-    return list(rows.values()), len(missing)
+            row["predictions"] = stored.files[algorithm_name].relative_to(job.results).as_posix()
+    runs = [rows[algorithm_name] for algorithm_name in sorted(rows)]
+    record = {"about": _about(data, stored.checksum), "runs": runs, "helpers": stored.helpers}
+    write_text(job.outputs[0], json.dumps(record))
+    counts = f"{len(missing)} fitted, {len(rows) - len(missing)} reused"
+    job.say(f"{name}: {counts} in {time.monotonic() - started:.1f} s{_best(runs)}")
+    return Products(stored=stored.files.values(), helpers=stored.helpers, is_final=is_final)
 
 
-def _measures(plan: Plan, laid_out: Design, files: dict[str, Path]) -> dict[str, Any]:
-    results = {group: cache.read_measures(path) for group, path in files.items()}
-    if missing := [group for group, result in results.items() if result is None]:
-        table = laid_out.dataset
-        if table.is_temporal:
-            from metaselect.temporal.features import as_table
+def _fit(
+    job: Job, data: Design, algorithms: list[Algorithm]
+) -> Iterator[tuple[Algorithm, Run, dict[str, str]]]:
+    """Each algorithm with its run, and the helper modules that it was seen to load."""
+    plan, batches = job.plan, dict[tuple[str, ...], list[Algorithm]]()
+    # A worker loads a module only once, so each of the user's estimators gets its own workers.
+    for algorithm in algorithms:
+        batches.setdefault(users_paths(algorithm.import_paths()), []).append(algorithm)
+    protocol, seed = plan.protocols[str(job.dataset)], plan.config.seed
+    for paths, batch in sorted(batches.items()):
+        tracer = Tracer(paths)
+        for algorithm, run in cross_validate(data, batch, protocol, seed, job.threads):
+            yield algorithm, run, tracer.helpers()
 
-            table = as_table(table, plan.config.seed)
-        for group, result in extract(table, missing, plan.config.seed, laid_out.tested).items():
-            plan.refuse_edited_sources()
-            if not cache.read_measures(files[group]):
-                cache.write_measures(files[group], result)
-            results[group] = result
-    return {group: vars(result) for group, result in results.items()}
+
+def _has_outside_cause(run: Run) -> bool:
+    """Whether the estimator missed a file, a package or a server, which no key can cover."""
+    raised = re.findall(r"^(\w+)(?::|$)", run.traceback, re.MULTILINE)
+    kinds = [getattr(builtins, name, None) for name in raised]
+    return any(isinstance(k, type) and issubclass(k, (OSError, ImportError)) for k in kinds)
+
+
+def _about(data: Design, checksum: str) -> dict[str, Any]:
+    dataset = data.dataset
+    return {
+        "rows": len(dataset.y),
+        "attributes": dataset.X.shape[1],
+        "classes": len(dataset.classes),
+        "tested": data.tested,
+        "protocol": data.description,
+        "costs": dataset.costs is not None,
+        "checksum": checksum,
+        "notes": " ".join(dataset.notes),
+    }
 
 
 def _best(rows: list[dict[str, Any]]) -> str:

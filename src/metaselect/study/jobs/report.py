@@ -1,16 +1,8 @@
-"""The report, and the record of what made it."""
+"""The report, with its figures and tables."""
 
-import json
-from pathlib import Path
-
-from metaselect.base.files import write_text
 from metaselect.report.study_page import write_report
-from metaselect.study.jobs.job import Job
+from metaselect.study.job import Job, Products
 
 
-def run(job: Job) -> None:
-    def write() -> list[Path]:
-        record = json.dumps(job.plan.provenance, indent=1) + "\n"
-        return [write_text(job.results / "provenance.json", record), *write_report(job.results)]
-
-    job.publish(write, list)
+def run(job: Job) -> Products:
+    return Products(write_report(job.results), [f"Report: {job.outputs[0]}"])

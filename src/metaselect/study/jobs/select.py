@@ -1,27 +1,28 @@
 """The meta-learners, trained and judged on the study's tables."""
 
 import math
-from functools import partial
 
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.imported import read_imported
 from metaselect.metalearning.selection.outputs import write_selection
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
 from metaselect.metalearning.table import read_results
-from metaselect.study.jobs.job import Job
+from metaselect.study.code import users_paths
+from metaselect.study.job import Job, Products
+from metaselect.study.tracing import Tracer
 from metaselect.tables import read_csv
 
 
-def run(job: Job) -> None:
+def run(job: Job) -> Products:
     config = job.plan.config
     # An imported scenario may bring folds and times, which the study's tables do not hold.
     source = config.imported_table
     table = read_imported(source, config.openml) if source else read_results(job.results)
     learners = sorted(config.meta_learners, key=lambda spec: spec.name)
     settings = config.meta_evaluation, config.applicability_threshold, config.seed
-    job.publish(
-        partial(write_selection, table, learners, *settings, job.results), lambda: _summary(job)
-    )
+    tracer = Tracer(users_paths(spec.estimator for spec in learners))
+    files = write_selection(table, learners, *settings, job.results)
+    return Products(files, _summary(job), helpers=tracer.helpers())
 
 
 def _summary(job: Job) -> list[str]:

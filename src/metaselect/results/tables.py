@@ -1,0 +1,89 @@
+"""The tables of a results folder, made from its datasets' records or from imported losses."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from metaselect.base.files import write_text
+from metaselect.evaluation.losses import LossName
+from metaselect.evaluation.ranking import applicability, error_table
+from metaselect.tables import write_csv
+
+Tables = dict[str, pd.DataFrame]  # By file name.
+
+
+class DatasetRecord(NamedTuple):
+    name: str
+    about: dict[str, Any]  # Its row of datasets.csv.
+    runs: list[dict[str, Any]]  # A scored row per algorithm.
+    measures: dict[str, dict[str, Any]]  # By group: values, reasons and notes.
+
+
+def study_tables(records: Iterable[DatasetRecord], rank_by: LossName, threshold: float) -> Tables:
+    runs, measures, notes, datasets = [], [], [], []
+    for name, about, rows, groups in sorted(records, key=lambda record: record.name):
+        label = {"dataset": name}
+        runs += [label | row for row in rows]
+        datasets.append(label | about)
+        measures.append(label | {k: v for g in groups.values() for k, v in g["values"].items()})
+        for group, result in groups.items():
+            remarks = [*result["reasons"].items(), *(("", note) for note in result["notes"])]
+            notes += [(name, group, measure, note) for measure, note in remarks]
+    errors = error_table(runs, rank_by, threshold)
+    features = pd.DataFrame(measures)
+    return {
+        "errors.csv": errors,
+        "metafeatures.csv": features,
+        "metafeature_notes.csv": pd.DataFrame(
+            notes, columns=["dataset", "group", "measure", "note"]
+        ),
+        "datasets.csv": pd.DataFrame(datasets),
+        "meta.csv": _statlog_table(errors, features[["dataset", *groups["statlog"]["values"]]]),
+    }
+
+
+def imported_tables(
+    losses: pd.DataFrame,
+    norm_errors: pd.DataFrame,
+    features: pd.DataFrame,
+    families: pd.Series,
+    threshold: float,
+) -> Tables:
+    """Each argument has a row per dataset; the first two have a column per algorithm."""
+    errors = pd.DataFrame({"loss": losses.stack(), "norm_error": norm_errors.stack()})
+    errors = errors.rename_axis(["dataset", "algorithm"]).reset_index()
+    missing = errors["loss"].isna()
+    errors.insert(2, "status", missing.map({False: "ok", True: "failed"}))
+    errors["applicable"] = applicability(errors["norm_error"], threshold)
+    errors["reason"] = missing.map({False: "", True: "the imported table has no result"})
+    return {
+        "errors.csv": errors,
+        "metafeatures.csv": features.rename_axis("dataset").reset_index(),
+        "datasets.csv": families.rename_axis("dataset").reset_index(name="family"),
+    }
+
+
+def write_tables(tables: Tables, folder: Path) -> list[Path]:
+    """Returns every file written."""
+    files = [write_csv(table, folder / name) for name, table in tables.items()]
+    if "meta.csv" in tables:
+        records = tables["meta.csv"].itertuples(index=False)
+        text = "".join(" ".join(map(_field, record)) + "\n" for record in records)
+        files.append(write_text(folder / "meta.data", text))
+    return files
+
+
+def _statlog_table(errors: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:
+    names = {"dataset": "DS_Name", "algorithm": "Alg_Name", "norm_error": "Norm_error"}
+    table = errors[list(names)].merge(measures, on="dataset", how="left")
+    return table[[*measures.columns[1:], *names]].rename(columns=names)
+
+
+def _field(value: Any) -> str:
+    """As `sort -n` and `awk` expect it: no space inside, and no exponent."""
+    if isinstance(value, str):
+        return re.sub(r"\s", "_", value)
+    return "?" if pd.isna(value) else f"{value:.6f}".rstrip("0").rstrip(".")

@@ -1,0 +1,89 @@
+"""Takes over the runs that version 0.1.0 stored, where a new fit would give the same.
+
+Their keys name that version's source. format1.json has the checksum and the imports of each of its
+modules, so its key for an algorithm can be worked out with today's libraries and user's code.
+"""
+
+import json
+import re
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.evaluation.splits import Design
+from metaselect.results.store import Store
+from metaselect.study.checksums import key_of
+from metaselect.study.code import OWN, code_behind, library_behind, source_checksum
+
+# Estimators of ours that no longer predict as they did. tests/study/test_format1.py finds them.
+CHANGED: set[str] = set()
+
+# That version's keys missed the modules that are reached in these ways.
+_HIDDEN_IMPORT = re.compile(rb"sys\.path|import path|addsitedir|importlib|__import__|runpy|exec\(")
+
+
+class Format1:
+    def __init__(
+        self, store: Store, data: Design, content: str, splits: str, seed: int, imputation: str
+    ) -> None:
+        self._store, self._data = store, data
+        temporal = _code_key(f"{OWN}.temporal.features") if data.dataset.is_temporal else None
+        self._data_parts = key_of(content, seed, temporal), splits, imputation
+
+    def adopt(self, algorithm: Algorithm, key: str) -> bool:
+        """Move the algorithm's old run, if it has one that still holds, to this key."""
+        if self._store.since_ns or not (self._store.root / "plan.json").exists():
+            return False
+        if not self._is_unchanged(algorithm):
+            return False
+        code = _code_key(*algorithm.import_paths()), _code_key(f"{OWN}.evaluation.fitting")
+        settings = algorithm.estimator, algorithm.params, algorithm.input, algorithm.series_only
+        old_key = key_of(*self._data_parts, key_of(*settings, *code))
+        run = self._store.read_run(old_key)
+        if run is None or run.status != "ok":
+            return False
+        try:
+            # Moved, so that a later edit of our source cannot bring it back.
+            self._store.run_file(old_key).replace(self._store.run_file(key))
+        except FileNotFoundError:
+            return False
+        return True
+
+    def _is_unchanged(self, algorithm: Algorithm) -> bool:
+        paths = algorithm.import_paths()
+        others = code_behind(*(path for path in paths if not path.startswith(f"{OWN}."))).sources
+        users = [file for module, file in others.items() if not module.startswith("sklearn.")]
+        return not (
+            CHANGED.intersection(paths)
+            or (algorithm.input != "native" and self._tests_unseen_values)
+            or any(_HIDDEN_IMPORT.search(file.read_bytes()) for file in users)
+        )
+
+    @cached_property
+    def _tests_unseen_values(self) -> bool:
+        """Whether a test row has a nominal value that its training part lacks: once the mode."""
+        nominal = self._data.dataset.X.select_dtypes("category")
+        return any(
+            (np.setdiff1d(codes[split.test], codes[split.train]) >= 0).any()
+            for codes in (column.cat.codes.to_numpy() for _, column in nominal.items())
+            for split in self._data.splits
+        )
+
+
+@cache
+def _code_key(*paths: str) -> str:
+    """What `code_behind(*paths).key` was in that version."""
+    modules = json.loads(Path(__file__).with_suffix(".json").read_bytes())
+    ours = [path for path in paths if path.startswith(f"{OWN}.")]
+    code = code_behind(*(path for path in paths if path not in ours))
+    checksums = {name: source_checksum(file) for name, file in code.sources.items()}
+    waiting = [path if path in modules else path.rpartition(".")[0] for path in ours]
+    while waiting:
+        if not (name := waiting.pop()).startswith(OWN):
+            code.libraries |= library_behind(name)
+        elif name not in checksums:
+            checksums[name], *imports = modules.get(name, [""])
+            waiting += imports
+    return key_of(checksums, code.libraries)

@@ -1,0 +1,24 @@
+"""The record of what made the results: the config, checksums and versions."""
+
+import json
+
+from metaselect.base.files import file_checksum, write_text
+from metaselect.results.folder import FORMAT
+from metaselect.study.job import Job, Products
+
+
+def run(job: Job) -> Products:
+    plan = job.plan
+    datasets, sources = {}, dict(plan.provenance["sources"])
+    for dataset in sorted(plan.datasets, key=lambda name: str(plan.datasets[name].name)):
+        fetched, evaluated = (
+            json.loads((plan.layout.dataset(dataset) / name).read_bytes())
+            for name in ("dataset.json", "runs.json")
+        )
+        datasets[fetched["name"]] = fetched["source"]
+        sources |= evaluated["helpers"]
+    if plan.config.imported_table:
+        datasets["imported_table"] = {str(path): file_checksum(path) for path in job.sources}
+    record = {"format": FORMAT} | plan.provenance | {"datasets": datasets, "sources": sources}
+    write_text(job.outputs[0], json.dumps(record, indent=1) + "\n")
+    return Products()

@@ -1,1 +1,0 @@
-"""How the command of a rule becomes a running job."""

@@ -1,0 +1,67 @@
+"""The keys of one dataset's runs, by which they are found in the store."""
+
+import json
+from pathlib import Path
+
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.base.files import write_text
+from metaselect.evaluation.run import Limits, Run
+from metaselect.evaluation.splits import Design
+from metaselect.results.store import Store, content_checksum, splits_checksum
+from metaselect.study.checksums import key_of
+from metaselect.study.format1 import Format1
+from metaselect.study.job import Job
+from metaselect.study.tracing import checksums_of
+
+
+class StoredRuns:
+    """A run's key covers the values, the splits, the seed, and the algorithm's settings and code.
+
+    Helper modules that only a fit reveals are listed beside it, and their checksums join the key.
+    """
+
+    def __init__(self, job: Job, data: Design, limits: Limits) -> None:
+        plan, dataset = job.plan, data.dataset
+        self._plan, self._data, self._limits = plan, data, limits
+        self._store = Store(plan.layout.store, job.forced_since_ns)
+        self.checksum = content_checksum(data)
+        given = self.checksum, splits_checksum(data), plan.config.seed
+        imputation = plan.protocols[str(job.dataset)].imputation
+        self._data_key = key_of(given, imputation, dataset.is_temporal and plan.temporal_key)
+        self._format1 = Format1(self._store, data, *given, imputation)
+        self.files: dict[str, Path] = {}  # Of the runs read or written, by algorithm.
+        self.helpers: dict[str, str] = {}  # Their helper modules' checksums.
+
+    def read(self, algorithm: Algorithm) -> Run | None:
+        """What a new run would give, if the store can tell."""
+        try:
+            helpers = checksums_of(json.loads(self._helper_list(algorithm).read_bytes()))
+        except (OSError, ValueError):
+            helpers = {}
+        key = self._key(algorithm, helpers)
+        if run := self._read(key) or (self._format1.adopt(algorithm, key) and self._read(key)):
+            self._note(algorithm, key, helpers)
+        return run or None
+
+    def write(self, algorithm: Algorithm, run: Run, helpers: dict[str, str]) -> None:
+        key = self._key(algorithm, helpers)
+        if helpers:
+            write_text(self._helper_list(algorithm), json.dumps(list(helpers)))
+        # A dataset with the same content may have got there first, and noted the file's size.
+        if not self._read(key):
+            self._store.write_run(key, run, self._data)
+        self._note(algorithm, key, helpers)
+
+    def _read(self, key: str) -> Run | None:
+        run = self._store.read_run(key)
+        return run and run.under(self._limits)
+
+    def _key(self, algorithm: Algorithm, helpers: dict[str, str]) -> str:
+        return key_of(self._data_key, self._plan.algorithm_keys[algorithm.name], helpers)
+
+    def _helper_list(self, algorithm: Algorithm) -> Path:
+        return self._store.root / "helpers" / f"{self._key(algorithm, {})}.json"
+
+    def _note(self, algorithm: Algorithm, key: str, helpers: dict[str, str]) -> None:
+        self.files[algorithm.name] = self._store.run_file(key)
+        self.helpers |= helpers
