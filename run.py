@@ -22,7 +22,10 @@ TASKS = {
     "test": ("[test]", ["pytest --numprocesses auto --maxprocesses 4 --dist worksteal"]),
     "lint": (
         "[lint]",
-        ["ruff check", "ruff format --check", "mypy", "snakefmt --check Snakefile workflow"],
+        [
+            *("ruff check", "ruff format --check", "mypy", "lint-imports --no-cache --no-logo"),
+            *("snakefmt --check Snakefile workflow", "snakemake --lint"),
+        ],
     ),
 }
 

@@ -1,9 +1,10 @@
 """Snakemake's own flags, and a user's own rules, work as in any workflow."""
 
 import re
+import shutil
 
 from support.openml_server import OpenMLServer
-from support.study import blobs
+from support.study import StudyFolder, blobs
 
 OWN_RULE = """
 

@@ -9,8 +9,8 @@ rule fetch:
         RESULTS / "datasets/{dataset}/dataset.json",
     log:
         RESULTS / "logs/fetch/{dataset}.log",
-    localrule: True
     priority: FIRST
+    localrule: True
     run:
         run_job("fetch", wildcards, input, output, log)
 

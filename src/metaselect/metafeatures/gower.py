@@ -9,7 +9,8 @@ Gower (1971). A general coefficient of similarity and some of its properties. Bi
 """
 
 import numpy as np
-from numba import njit
+
+from metaselect.numerics.jit import njit
 
 TIE_BITS = 4  # The low bits of a key break ties at random; the others hold the distance.
 LONGEST = 2 ** (31 - TIE_BITS) - 2

@@ -99,6 +99,14 @@ def content_checksum(design: Design) -> str:
     return digest.hexdigest()
 
 
+def dependence_checksum(design: Design) -> str:
+    """A checksum of the rows' groups and order, which the splits inside a fit respect."""
+    parts = [
+        part if part is None else part.tolist() for part in vars(design.dataset.dependence).values()
+    ]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
 def splits_checksum(design: Design) -> str:
     """A checksum of which rows train and which test."""
     digest = hashlib.sha256(design.rows.astype(np.int64).tobytes())

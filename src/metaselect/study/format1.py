@@ -57,6 +57,7 @@ class Format1:
         users = [file for module, file in others.items() if not module.startswith("sklearn.")]
         return not (
             CHANGED.intersection(paths)
+            or self._data.dataset.dependence  # The splits inside a fit ignored it.
             or (algorithm.input != "native" and self._tests_unseen_values)
             or any(_HIDDEN_IMPORT.search(file.read_bytes()) for file in users)
         )

@@ -56,7 +56,8 @@ class Plan:
             "fetch": [config.openml.server],
             "measure": [self.group_keys, config.seed],
             "evaluate": [self.algorithm_keys, config.seed],
-        } | {rule: [settings[name] for name in names] for rule, names in STUDY_RULES.items()}
+            **{rule: [settings[name] for name in names] for rule, names in STUDY_RULES.items()},
+        }
         parts["select"].append(self._code_key(*META_LEARNERS.values(), *learners))
         parts["report"].append(_template_checksums())
         for rule, part in parts.items():

@@ -7,7 +7,7 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.base.files import write_text
 from metaselect.evaluation.run import Limits, Run
 from metaselect.evaluation.splits import Design
-from metaselect.results.store import Store, content_checksum, splits_checksum
+from metaselect.results.store import Store, content_checksum, dependence_checksum, splits_checksum
 from metaselect.study.checksums import key_of
 from metaselect.study.format1 import Format1
 from metaselect.study.job import Job
@@ -27,7 +27,10 @@ class StoredRuns:
         self.checksum = content_checksum(data)
         given = self.checksum, splits_checksum(data), plan.config.seed
         imputation = plan.protocols[str(job.dataset)].imputation
-        self._data_key = key_of(given, imputation, dataset.is_temporal and plan.temporal_key)
+        temporal = dataset.is_temporal and plan.temporal_key
+        self._data_key = key_of(
+            given, imputation, temporal, dependence_checksum(data), dataset.X.attrs
+        )
         self._format1 = Format1(self._store, data, *given, imputation)
         self.files: dict[str, Path] = {}  # Of the runs read or written, by algorithm.
         self.helpers: dict[str, str] = {}  # Their helper modules' checksums.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
+
+from metaselect.numerics.jit import njit
 
 MIN_TREND = 3  # Frames.
 MIN_PLATEAU = 4

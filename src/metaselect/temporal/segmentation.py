@@ -3,7 +3,8 @@
 import warnings
 
 import numpy as np
-from numba import njit
+
+from metaselect.numerics.jit import njit
 
 MIN_CENTROIDS, MAX_CENTROIDS = 2, 8
 MAX_MEMBERSHIP = 3.0  # ln(d₂/d₁) is infinite at a centroid.

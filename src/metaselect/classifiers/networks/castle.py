@@ -3,12 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import xlogy
 from sklearn.utils.extmath import softmax
 
 from metaselect.classifiers.native import NativeClassifier
+from metaselect.numerics.jit import njit
 
 MAX_VALUES = 32  # Of a nominal attribute; rarer ones are pooled with the missing.
 MAX_LINKED = 200  # Attributes that may have a parent, since pairs grow with the square.

@@ -1,12 +1,12 @@
 """Learning vector quantisation."""
 
 import numpy as np
-from numba import njit
 from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import SoftmaxClassifier
 from metaselect.classifiers.geometry import class_centres
 from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.jit import njit
 
 MAX_PROTOTYPES = 1000
 MAX_STEPS = 200_000

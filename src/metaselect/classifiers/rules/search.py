@@ -8,7 +8,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from metaselect.numerics.jit import njit
 
 LAPLACE, J_MEASURE = range(2)
 OPERATORS = ("<=", ">", "=", "!=")

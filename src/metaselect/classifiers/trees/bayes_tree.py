@@ -1,7 +1,6 @@
 """Buntine's Bayesian tree."""
 
 import numpy as np
-from numba import njit
 from scipy.special import gammaln
 
 from metaselect.classifiers.symbolic import check_positive
@@ -9,6 +8,7 @@ from metaselect.classifiers.trees.base import TreeClassifier
 from metaselect.classifiers.trees.growth import BINARY, EVIDENCE, Growth
 from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
+from metaselect.numerics.jit import njit
 
 MIN_LOG_ODDS = -3.0  # A test that the data speak against may yet open the way to a good one.
 

@@ -9,7 +9,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from metaselect.numerics.jit import njit
 
 GINI, ENTROPY, GAIN_RATIO, EVIDENCE = range(4)
 PER_VALUE, BINARY, INTERVALS = range(3)

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
 from metaselect.classifiers.trees.growth import Growth
 from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
+from metaselect.numerics.jit import njit
 from metaselect.numerics.resampling import Masks
 
 PENALTY_STEP = 1.2  # The ratio between the penalties that cost-complexity pruning tries.

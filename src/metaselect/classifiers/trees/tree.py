@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
+
+from metaselect.numerics.jit import njit
 
 MIN_SHARE = 1e-3  # A smaller part of a row stops where it is, so that no row visits every leaf.
 

@@ -1,9 +1,9 @@
 """Gradient boosting in few, large steps, with one tree for all classes in each."""
 
 import numpy as np
-from numba import njit
 
 from metaselect.metafeatures.landmarks.sample import Sample, softmax
+from metaselect.numerics.jit import njit
 
 FOLDS = 5
 ROUNDS = 30

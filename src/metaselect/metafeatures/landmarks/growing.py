@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
+
+from metaselect.numerics.jit import njit
 
 BINS = 64
 PESSIMISM = 0.69  # The normal deviate of C4.5's 25% confidence level.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
+
+from metaselect.numerics.jit import njit
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from metaselect.base.files import write_text
 from metaselect.evaluation.splits import Design, design
 from metaselect.metafeatures.extract import GroupResult, extract
 from metaselect.metafeatures.groups import GROUPS
-from metaselect.results.store import Store, content_checksum, splits_checksum
+from metaselect.results.store import Store, content_checksum, dependence_checksum, splits_checksum
 from metaselect.study.checksums import key_of
 from metaselect.study.job import Job, Products
 from metaselect.study.jobs.fetch import load_fetched
@@ -42,7 +42,8 @@ def _keys(plan: Plan, data: Design) -> dict[str, str]:
     content = content_checksum(data), plan.config.seed, dataset.is_temporal and plan.temporal_key
     # Measures depend on how rows are split only through the source's own splits.
     shape = data.tested, dataset.costs is None, dataset.splits and splits_checksum(data)
-    return {group: key_of(content, shape, key) for group, key in plan.group_keys.items()}
+    given = key_of(content, shape, dependence_checksum(data))
+    return {group: key_of(given, key) for group, key in plan.group_keys.items()}
 
 
 def _extract(data: Design, groups: list[str], seed: int) -> dict[str, GroupResult]:

@@ -1,0 +1,19 @@
+"""Numba's `njit`, for an install in which nothing can be written."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+
+def njit(**options: Any) -> Callable[[Callable], Any]:
+    """As Numba's, but compiles in each process where no folder can hold the cache."""
+
+    def decorate(function: Callable) -> Any:
+        try:
+            return numba.njit(**options)(function)
+        except RuntimeError:
+            options["cache"] = False
+            return numba.njit(**options)(function)
+
+    return decorate
