@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metaselect.data import limits
+from metaselect.data.formats import blocks
 from metaselect.data.formats.reading import read_table
 from metaselect.data.load import load_file
 from metaselect.data.spec import DatasetSpec
@@ -44,8 +45,6 @@ SAME = {
     "accountant's minus": CLEAN.replace("-2.25", "(2.25)"),
     "typographic minus": CLEAN.replace("-2.25", "−2.25"),
     "byte-order mark": "\ufeff" + CLEAN,
-    "utf-16": CLEAN.encode("utf-16"),
-    "windows-1252": CLEAN.encode("cp1252"),
     "separate accents": unicodedata.normalize("NFD", CLEAN),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
@@ -93,6 +92,8 @@ def test_a_variant_gives_the_same_dataset(write, variant):
         ("\n\n\n\n\n\n", "is empty"),
         (LINES[0], "header but no rows"),
         (b"PK\3\4\0\0\0", "not a text file"),
+        (CLEAN.encode("cp1252"), "not a text file in UTF-8.*`encoding`"),
+        (CLEAN.encode("utf-16"), "not a text file in UTF-8.*`encoding`"),
         ("<!DOCTYPE html><p>Not found", "not a table"),
         (CLEAN.replace("900", "ask"), "line 4: 'ask' in column 'weight' is not a number"),
         (CLEAN.replace("900", "ask").replace("\n", "\r\n\r\n"), "line 7: 'ask'"),
@@ -120,6 +121,8 @@ def test_a_broken_or_ambiguous_file_gets_its_cause(write, content, message):
         ("one,two\na:class\n1:x\n2:y\n", {"skip_rows": 1, "delimiter": ":"}, [1, 2]),
         ("10,20\n1,0\n2,1\n", {"header": True}, [1, 2]),
         ("a,class\nда,x\nнет,y\n".encode("cp1251"), {"encoding": "cp1251"}, ["да", "нет"]),
+        ("a,class\nÃ©,x\nb,y\n".encode("cp1252"), {"encoding": "cp1252"}, ["Ã©", "b"]),
+        ("a,class\né,x\nb,y\n".encode("utf-16"), {"encoding": "utf-16"}, ["é", "b"]),
     ],
 )
 def test_an_option_settles_what_is_ambiguous(write, content, keys, values):
@@ -179,10 +182,11 @@ def test_one_odd_cell_among_many_long_numbers_is_read(write):
     assert load_file(write(f"a,class\n{rows}$5,1\n")).X["a"].iat[-1] == 5
 
 
-def test_what_comes_late_in_a_large_file_is_noticed(write):
+def test_what_comes_late_in_a_large_file_is_noticed(write, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK", 1 << 18)
     rows = "".join(f"{n}.5,{n % 7},padding-{n % 3:020},{n % 2}\n" for n in range(40_000))
     start = f"a,b,c,class\n{rows}"
-    assert load_file(write(f"{start}1.5,n/a,é,0\n".encode("cp1252"))).X["b"].isna().sum() == 1
+    assert load_file(write(f"{start}1.5,n/a,é,0\n")).X["b"].isna().sum() == 1
     with pytest.raises(InputError, match="line 40002: 'oops'"):
         load_file(write(f"{start}oops,1,x,0\n", "stray.csv"))
 
@@ -191,6 +195,7 @@ def test_what_comes_late_in_a_large_file_is_noticed(write):
     ("limit", "value", "name"),
     [
         ("MAX_ROWS", 5, "a.csv"),
+        ("MAX_ROWS", 5, "cr.csv"),
         ("MAX_COLUMNS", 3, "a.csv"),
         ("MAX_CELLS", 23, "a.csv"),
         ("MAX_CLASSES", 2, "a.csv"),
@@ -201,6 +206,7 @@ def test_what_comes_late_in_a_large_file_is_noticed(write):
 def test_a_file_past_a_limit_is_refused(write, monkeypatch, limit, value, name):
     monkeypatch.setattr(limits, limit, value)
     content = gzip.compress(CLEAN.encode() * 50) if name.endswith("gz") else CLEAN
+    content = content.replace("\n", "\r") if name == "cr.csv" else content
     with pytest.raises(InputError, match=f"limit (is|of) {value:,}"):
         load_file(write(content, name))
 

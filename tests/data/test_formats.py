@@ -32,7 +32,7 @@ WILD = r"""% Données
 
 
 def test_arff_is_read_as_it_is_found_in_the_wild(write):
-    dataset = load_file(write(WILD.encode("latin-1"), "wild.arff"))
+    dataset = load_file(write(WILD.encode("latin-1"), "wild.arff"), encoding="latin-1")
     expected = {
         "a count": [1, np.nan, 3, 4, 5],
         "mark": pd.Categorical(["?", "it's, ok", None, "50%", "?"]),

@@ -11,9 +11,8 @@ from scipy import sparse
 from support.study import blobs
 
 from metaselect.cli.options import add_dataset_arguments, load_dataset
-from metaselect.data.attributes import kinds_of
-from metaselect.data.dataset import without_text
-from metaselect.data.load import from_memory, load_file, read_like
+from metaselect.data.dataset import kinds_of, without_text
+from metaselect.data.load import from_memory, load_file
 from metaselect.errors import InputError
 
 
@@ -242,39 +241,6 @@ def test_any_table_in_memory_follows_the_same_policies():
     assert from_memory(sparse.eye(4, format="csr"), [True, False] * 2).classes == ("False", "True")
     with pytest.raises(InputError, match="a label for each of 4 rows"):
         from_memory(rows, [0, 1])
-
-
-KINDS = {"n": "numeric", "doors": "nominal", "day": "nominal"}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "n,doors,day\n1.5,4,2024-01-31\n",
-        "class;day;doors;n\n;2024-01-31;4,0;1,5\n",
-        "1.5,4,2024-01-31\n",
-    ],
-)
-def test_one_new_row_is_typed_as_in_training(write, text):
-    rows = read_like(write(text), KINDS)
-    assert (list(rows), rows.iloc[0].tolist()) == (list(KINDS), [1.5, "4", "2024-01-31"])
-
-
-def test_new_rows_in_memory_are_typed_as_in_training():
-    frame = pd.DataFrame({"day": pd.to_datetime(["2024-01-31"]), "doors": [4], "n": ["1.5"]})
-    assert read_like(frame, KINDS).iloc[0].tolist() == [1.5, "4", "2024-01-31"]
-
-
-def test_a_blank_last_attribute_does_not_shift_the_columns_of_a_headerless_row(write):
-    rows = read_like(write("7,1.5,\n"), {"x1": "numeric", "x2": "numeric"})
-    np.testing.assert_equal(rows.iloc[0].tolist(), [1.5, np.nan])
-
-
-def test_no_new_row_is_dropped(write):
-    rows = read_like(write("doors,n,day\n2,1,x\n,,\n?,?,?\nTotal,2,\n"), KINDS)
-    assert rows.notna().sum(axis=1).tolist() == [3, 0, 0, 2]
-    with pytest.raises(InputError, match=r"no column 'doors'\. Did you mean 'Dors'"):
-        read_like(write("n,Dors,day\n1,2,x\n"), KINDS)
 
 
 def test_the_command_line_reaches_every_option(write):

@@ -18,7 +18,7 @@ _READING: dict[str, dict[str, Any]] = {
     "delimiter": {"metavar": "CHAR", "help": "one character, or tab or space"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark: a point or a comma"},
     "date_format": {"metavar": "FORMAT", "help": "such as %%d/%%m/%%Y"},
-    "encoding": {"metavar": "NAME", "help": "if not Unicode or Windows-1252"},
+    "encoding": {"metavar": "NAME", "help": "if not UTF-8, such as cp1252"},
     "worksheet": {"metavar": "NAME", "help": "the worksheet that holds the table"},
 }
 

@@ -5,45 +5,96 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import union_categoricals
 
-from metaselect.data.attributes import kinds_of, read_attributes
+from metaselect.data.attributes import AttributeReader, read_attributes
 from metaselect.data.dataset import Dataset, Split
 from metaselect.data.labels import check_classes, class_position, cost_matrix, read_labels
+from metaselect.data.schema import Source
 from metaselect.data.screening import screen
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table, counted, listed
+from metaselect.data.table import RawTable, counted, listed
 from metaselect.errors import InputError
 
+# What these say holds for the data, and not just for one file of it.
+LASTING_KEYS = {"missing", "date_format", "series", "time"}
 
-def assemble(
-    tables: Sequence[Table], spec: DatasetSpec, splits: Sequence[Split] | None = None
-) -> Dataset:
-    """One table, with or without splits of its rows, or a training table and a test table."""
-    target, notes = choose_target(tables[0], spec)
-    names = attribute_names(tables, spec, target)
-    labels = [read_labels(table, target, spec) for table in tables]
-    declared = spec.types.get(target, tables[0].declared.get(target)) == "nominal"
-    subject = f"{tables[0].source}: the class column {target!r}"
-    dataset = with_classes(labels, subject, declared, target, spec, splits)
+
+def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None = None) -> Dataset:
+    """A table as a dataset, with or without splits of its rows."""
+    target, notes = choose_target(table, spec)
+    names = attribute_names([table], spec, target)
+    labels = read_labels(table, target, spec)
+    declared = spec.types.get(target, table.declared.get(target)) == "nominal"
+    subject = f"{table.source}: the class column {target!r}"
+    dataset = with_classes([labels], subject, declared, target, spec, splits)
 
     # Rows without a class go first, so that a footnote or a line of units cannot decide a type.
-    tables = [table.keep(~part.isna()) for table, part in zip(tables, labels, strict=True)]
-    X, typing_notes = _typed(tables, names, spec)
-    X, screening_notes = screen(X, dataset.y, keep=spec.types)
+    table = table.keep(~labels.isna())
+    reader = AttributeReader(table, spec)
+    X, screening_notes = screen(reader.read(names, spec.types), dataset.y, keep=spec.types)
     if X.empty:
         raise InputError(
-            f"{tables[0].source} has no attribute to learn from. {' '.join(screening_notes)}"
+            f"{table.source} has no attribute to learn from. {' '.join(screening_notes)}"
         )
-    if repeated := tables[0].repeated:
-        notes.append(f"Repeated column names get .1, .2 and so on: {listed(repeated)}.")
-    groups, order = group_codes(tables[0], spec), row_order(tables[0], spec)
-    found = [note for table in tables for note in table.notes]
-    found += [*notes, *dataset.notes, *typing_notes, *screening_notes]
-    return replace(dataset, X=X, groups=groups, order=order, notes=tuple(dict.fromkeys(found)))
+    if table.repeated:
+        notes.append(f"Repeated column names get .1, .2 and so on: {listed(table.repeated)}.")
+    found = [*table.notes, *notes, *dataset.notes, *reader.notes(), *screening_notes]
+    return replace(
+        dataset,
+        X=X,
+        groups=group_codes(table, spec),
+        order=row_order(table, spec),
+        notes=tuple(dict.fromkeys(found)),
+        source=source_of(reader, target),
+    )
 
 
-def choose_target(table: Table, spec: DatasetSpec) -> tuple[str, list[str]]:
+def source_of(reader: AttributeReader, target: str) -> Source:
+    """How the table that a reader has read was laid out and written."""
+    table, spec = reader.table, reader.spec
+    is_text = not pa.types.is_floating(table.columns[target].type) and target not in table.spelt_out
+    return Source(
+        names=tuple(table.columns),
+        ignored=tuple(spec.ignore),
+        has_header=table.has_header,
+        subheader=table.subheader,
+        delimiter=table.delimiter,
+        decimal=table.decimal,
+        notations=reader.notations,
+        keys=spec.model_dump(include=LASTING_KEYS, exclude_none=True),
+        label_type="str" if table.typed and is_text else None,
+    )
+
+
+def with_test_rows(
+    training: Dataset,
+    X: pd.DataFrame,
+    labels: pd.Categorical,
+    notes: Sequence[str],
+    spec: DatasetSpec,
+) -> Dataset:
+    """The training rows, then test rows that were read by their schema, with that one split."""
+    trained = pd.Categorical.from_codes(training.y, pd.Index(training.classes, dtype="str"))
+    subject = f"{spec.path}: the class column {training.target!r}"
+    parts = [trained, labels.remove_unused_categories()]
+    both = with_classes(parts, subject, True, training.target, spec)
+    test = X[~labels.isna()]
+    joined = pd.DataFrame(
+        {
+            name: union_categoricals([column, test[name]], sort_categories=True)
+            if isinstance(column.dtype, pd.CategoricalDtype)
+            else pd.concat([column, test[name]], ignore_index=True)
+            for name, column in training.X.items()
+        }
+    )
+    joined.attrs = training.X.attrs
+    found = [*training.notes, *both.notes, *(f"In the test file: {note}" for note in notes)]
+    return replace(both, X=joined, notes=tuple(dict.fromkeys(found)), source=training.source)
+
+
+def choose_target(table: RawTable, spec: DatasetSpec) -> tuple[str, list[str]]:
     if spec.target:
         return spec.target, []
     others = {*spec.ignore, spec.group, spec.order, spec.series, spec.time}
@@ -54,7 +105,7 @@ def choose_target(table: Table, spec: DatasetSpec) -> tuple[str, list[str]]:
     return candidates[-1], [note]
 
 
-def attribute_names(tables: Sequence[Table], spec: DatasetSpec, target: str) -> list[str]:
+def attribute_names(tables: Sequence[RawTable], spec: DatasetSpec, target: str) -> list[str]:
     """The columns to learn from, once every column that the spec names is known to exist."""
     first = tables[0]
     roles = [name for name in (target, spec.group, spec.series, spec.time) if name]
@@ -109,7 +160,7 @@ def with_classes(
     )
 
 
-def group_codes(table: Table, spec: DatasetSpec) -> np.ndarray | None:
+def group_codes(table: RawTable, spec: DatasetSpec) -> np.ndarray | None:
     if spec.group is None:
         return None
     groups = read_labels(table, spec.group, spec)
@@ -121,7 +172,7 @@ def group_codes(table: Table, spec: DatasetSpec) -> np.ndarray | None:
     return groups.codes.astype(np.int64)
 
 
-def row_order(table: Table, spec: DatasetSpec) -> np.ndarray | None:
+def row_order(table: RawTable, spec: DatasetSpec) -> np.ndarray | None:
     """When each row happened, as a number."""
     if spec.order is None:
         return None
@@ -146,29 +197,6 @@ def row_order(table: Table, spec: DatasetSpec) -> np.ndarray | None:
         f"{table.source}: the order {spec.order!r} holds {listed(periods, 3)}. It needs numbers "
         "or dates."
     )
-
-
-def _typed(
-    tables: Sequence[Table], names: list[str], spec: DatasetSpec
-) -> tuple[pd.DataFrame, list[str]]:
-    """The attributes of all the tables, with the kinds that the first one shows."""
-    X, notes = read_attributes(tables[0], names, spec, spec.types)
-    for table in tables[1:]:
-        # A column that training leaves empty shows no kind, and teaches nothing.
-        empty = X.columns[X.isna().all()].tolist()
-        X = X.drop(columns=empty)
-        notes += [f"Left out as empty in training: {listed(empty)}."] if empty else []
-        kinds = kinds_of(X)
-        more, more_notes = read_attributes(table, X.columns, spec, kinds)
-        joined = {
-            name: union_categoricals([X[name], more[name]], sort_categories=True)
-            if kind == "nominal"
-            else pd.concat([X[name], more[name]], ignore_index=True)
-            for name, kind in kinds.items()
-        }
-        X, notes = pd.DataFrame(joined), notes + more_notes
-        X.attrs = more.attrs
-    return X, notes
 
 
 def _compare_classes(train: pd.Categorical, test: pd.Categorical, subject: str) -> list[str]:

@@ -2,209 +2,255 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-from pandas.api.internals import create_dataframe_from_blocks
 
-from metaselect.data.cells import missing
-from metaselect.data.cells.dates import AmbiguousDateError, parse_dates, to_days
-from metaselect.data.cells.names import (
-    Distinct,
-    spelt_as,
-    to_categorical,
-    without_zero_fraction,
+from metaselect.data.cells import dates, missing
+from metaselect.data.cells.durations import clock_unit, is_clearly_duration, parse_durations
+from metaselect.data.cells.names import Distinct, as_levels, matches, spelt_as, to_categorical
+from metaselect.data.cells.numbers import (
+    other_mark,
+    parse_numbers,
+    parse_open_ranges,
+    plain_numbers,
 )
-from metaselect.data.cells.numbers import other_mark, parse_numbers
-from metaselect.data.dataset import text_columns
+from metaselect.data.dataset import as_frame
+from metaselect.data.schema import Notation
 from metaselect.data.spec import DatasetSpec, Kind
-from metaselect.data.table import Table, listed, quoted
+from metaselect.data.table import RawTable, listed
 from metaselect.errors import InputError
 
 MAX_CODES = 10  # Up to this many distinct numbers, beside a few words, may be codes: 2, 4, more.
 STRAY_SHARE = 0.05
 
-_NUMBER_OR_DATE = r"^[^a-zA-Z]*[0-9０-９]|, ?\d\d| \d{4}|^-?[iI]nf$"  # Only a first sieve.
-_CODE = r"^[A-Z]{1,3}-?\d[\dA-Z.]*$"  # V57 or E880.9, as among diagnoses.
+# Only a first sieve.
+_NUMBER_OR_TIME = r"^[^a-zA-Z]*[0-9０-９]|, ?\d\d| \d+$| \d{4}|^-?[iI]nf$|^PT?\d+[WDHMS.]"
+_CODE = r"^([A-Za-z]{1,3}-?\d[\dA-Z.]*|\d+-?[A-JLNP-Z]\d*)$"  # V57, E880.9 or 12A, but not 5K.
 _DATES_NOTE = "Dates count as days since 1970 in {}."
+_DURATIONS_NOTE = "Durations and times of day count in days in {}."
+
+Values: TypeAlias = pa.ChunkedArray | np.ndarray | pd.api.extensions.ExtensionArray
 
 
 def read_attributes(
-    table: Table, names: Iterable[str], spec: DatasetSpec, kinds: Mapping[str, Kind]
+    table: RawTable, names: Iterable[str], spec: DatasetSpec, kinds: Mapping[str, Kind]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The named columns as a `Dataset` holds them, and notes. `kinds` overrides the source."""
-    reader, names = _Reader(table, spec), list(names)
-    columns = [reader.read(name, kinds.get(name, table.declared.get(name))) for name in names]
-    numeric = np.flatnonzero([not isinstance(column, pd.Categorical) for column in columns])
-    numbers = np.empty((len(numeric), len(table)))
-    for row, j in zip(numbers, numeric, strict=True):
-        column = columns[j]
-        row[:] = column if isinstance(column, np.ndarray) else column.to_numpy()
-    if spec.missing:
-        numbers[np.isin(numbers, parse_numbers(pa.array(given_spellings(spec)), "."))] = np.nan
-    if (infinite := np.isinf(numbers)).any():
-        numbers[infinite] = np.nan
-        affected = [names[j] for j in numeric[infinite.any(axis=1)]]
-        reader.noted["Infinite values count as missing in {}."] = affected
-
-    # Built from blocks, as the usual constructor would copy every number again.
-    blocks = [(numbers, numeric)] if len(numeric) else []
-    blocks += [(c, np.array([j])) for j, c in enumerate(columns) if isinstance(c, pd.Categorical)]
-    X = create_dataframe_from_blocks(blocks, pd.RangeIndex(len(table)), pd.Index(names))
-    dates = reader.noted.get(_DATES_NOTE, [])
-    for name in (name for name in names if kinds.get(name) == "date" and name not in dates):
-        if X[name].notna().any():
-            raise InputError(
-                f"{table.source}: column {name!r} should hold dates, but holds plain numbers, such "
-                "as a spreadsheet's day counts. Write dates as 2024-01-31."
-            )
-    for name in (name for name in names if kinds.get(name) == "text"):
-        X[name] = X[name].astype("str")
-    if dates := [name for name in names if name in dates or kinds.get(name) == "date"]:
-        X.attrs["dates"] = dates
-    return X, [note.format(listed(names)) for note, names in reader.noted.items()]
-
-
-def kinds_of(X: pd.DataFrame) -> dict[str, Kind]:
-    kinds: dict[str, Kind] = {
-        name: "numeric" if dtype.kind == "f" else "nominal" for name, dtype in X.dtypes.items()
-    }
-    kinds |= dict.fromkeys(text_columns(X), "text")
-    return kinds | {name: "date" for name in X.attrs.get("dates", ()) if name in kinds}
+    reader = AttributeReader(table, spec)
+    return reader.read(names, kinds), reader.notes()
 
 
 def given_spellings(spec: DatasetSpec) -> set[str]:
+    """The user's spellings of a missing value."""
     return {"", *(spelling.strip().lower() for spelling in spec.missing or ())}
 
 
-class _Reader:
-    def __init__(self, table: Table, spec: DatasetSpec) -> None:
-        self.table, self.spec = table, spec
-        self.noted: dict[str, list[str]] = defaultdict(list)
-        given = given_spellings(spec)
-        self.no_name = missing.IN_NAMES if spec.missing is None else given
-        self.gaps = pa.array(missing.BLANK | {"NA"})
-        self.no_number = missing.IN_NUMBERS | given
+def stacked(columns: list[Values], rows: int, spec: DatasetSpec) -> np.ndarray:
+    """A row per numeric column, without the numbers that the user calls missing."""
+    numbers = np.empty((len(columns), rows))
+    for row, column in zip(numbers, columns, strict=True):
+        row[:] = column if isinstance(column, np.ndarray) else column.to_numpy()
+    if spec.missing:
+        numbers[np.isin(numbers, parse_numbers(pa.array(given_spellings(spec)), "."))] = np.nan
+    return numbers
 
-    def read(self, name: str, kind: Kind | None) -> pa.ChunkedArray | np.ndarray | pd.Categorical:
+
+def in_days(column: pa.ChunkedArray) -> np.ndarray:
+    """A column of timestamps or durations as numbers."""
+    values = column.to_numpy()
+    return dates.to_days(values) if values.dtype.kind == "M" else values / np.timedelta64(1, "D")
+
+
+def find_day_order(
+    table: RawTable, name: str, cells: Distinct, date_format: str | None
+) -> bool | None:
+    """Whether a column's dates start with the day, if that matters. Refused if unclear."""
+    try:
+        return dates.is_day_first(cells.texts, date_format)
+    except dates.AmbiguousDateError as error:
+        raise InputError(
+            f"{table.cell(name, int(np.argmax(cells.codes == error.args[0])))} could have the day "
+            "or the month first. Give `date_format`, such as %d/%m/%Y, or write dates as "
+            "2024-01-31."
+        ) from None
+
+
+class AttributeReader:
+    """Reads the columns of training data, and keeps what it found of how they are written."""
+
+    def __init__(self, table: RawTable, spec: DatasetSpec) -> None:
+        self.table, self.spec = table, spec
+        self.notations: dict[str, Notation] = {}
+        self._noted: dict[str, list[str]] = defaultdict(list)
+        given = given_spellings(spec)
+        self._no_name = missing.IN_NAMES if spec.missing is None else given
+        self._no_number = missing.IN_NUMBERS | given
+
+    def read(self, names: Iterable[str], kinds: Mapping[str, Kind]) -> pd.DataFrame:
+        names = list(names)
+        columns = [self._column(n, kinds.get(n, self.table.declared.get(n))) for n in names]
+        others = {
+            j: c for j, c in enumerate(columns) if isinstance(c, pd.api.extensions.ExtensionArray)
+        }
+        numeric = [j for j in range(len(names)) if j not in others]
+        numbers = stacked([columns[j] for j in numeric], len(self.table), self.spec)
+        if (infinite := np.isinf(numbers)).any():
+            numbers[infinite] = np.nan
+            affected = [names[numeric[j]] for j in np.flatnonzero(infinite.any(axis=1))]
+            self._noted["Infinite values count as missing in {}."] = affected
+        index = pd.RangeIndex(len(self.table))
+        return as_frame(pd.Index(names), numbers, others, index, self._noted.get(_DATES_NOTE, []))
+
+    def notes(self) -> list[str]:
+        return [note.format(listed(names)) for note, names in self._noted.items()]
+
+    def _column(self, name: str, kind: Kind | None) -> Values:
         column = self.table.columns[name]
         if kind in ("nominal", "text"):
-            return self._names(name, self.table.cells(name))
-        if pa.types.is_floating(column.type):
-            return column
+            names = self._names(name, self.table.cells(name))
+            return names if kind == "nominal" else pd.array(names, dtype="str")
         if pa.types.is_timestamp(column.type):
             self._note(_DATES_NOTE, name)
-            return to_days(column.to_pandas())
-        if (plain := self._plain_numbers(column)) is not None:
-            return plain
+            return in_days(column)
+        if pa.types.is_duration(column.type):
+            self._note(_DURATIONS_NOTE, name, Notation(clock="hours"))
+            return in_days(column)
+        if kind != "date" and pa.types.is_floating(column.type):
+            return column
+        if kind != "date" and pa.types.is_string(column.type):
+            plain = plain_numbers(column, self.table.decimal or ".")
+            if plain is not None and plain.null_count < len(plain):
+                return plain
         cells = self.table.cells(name)
         numbers = self._numbers(name, cells, kind)
         return self._names(name, cells) if numbers is None else numbers
 
     def _names(self, name: str, cells: Distinct) -> pd.Categorical:
         declared = self.table.is_verbatim(name)
-        absent = spelt_as(cells.texts, given_spellings(self.spec) if declared else self.no_name)
+        absent = spelt_as(cells.texts, given_spellings(self.spec) if declared else self._no_name)
         if self.spec.missing is None and (absent & ~spelt_as(cells.texts, missing.BLANK)).any():
             self._note("NA, NULL and the like are missing in {}; `missing` changes that.", name)
-        # Programs disagree on how to spell truth values, and new rows must still match.
-        truth = spelt_as(cells.texts, ("true", "false"))
-        texts = pc.if_else(truth, pc.utf8_lower(cells.texts), without_zero_fraction(cells.texts))
-        return to_categorical(Distinct(texts, cells.codes), absent)
-
-    def _plain_numbers(self, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
-        """The quick way, for a column that holds nothing but bare numbers and gaps."""
-        if not pa.types.is_string(column.type) or self.table.decimal == ",":
-            return None
-        try:
-            for cells in (column[:50], column):  # A cast is slow to fail, so a few cells go first.
-                cells = pc.ascii_trim_whitespace(cells)
-                numbers = pc.if_else(pc.is_in(cells, self.gaps), None, cells).cast(pa.float64())
-        except pa.ArrowInvalid:
-            return None
-        return numbers if numbers.null_count < len(numbers) else None
+        return to_categorical(Distinct(as_levels(cells.texts), cells.codes), absent)
 
     def _numbers(self, name: str, cells: Distinct, kind: Kind | None) -> np.ndarray | None:
         """The column as numbers, or None if it is nominal."""
-        counts = np.where(spelt_as(cells.texts, self.no_number), 0, cells.counts())
+        counts = np.where(spelt_as(cells.texts, self._no_number), 0, cells.counts())
         if not counts.any():
             return np.full(len(cells.codes), np.nan) if kind else None
-        if not (kind or self.spec.date_format):
-            likely = pc.match_substring_regex(cells.texts, _NUMBER_OR_DATE)
-            if counts[likely.to_numpy(zero_copy_only=False)].sum() < counts.sum() / 2:
-                return None
-        values = np.where(counts > 0, self._values(name, cells, counts), np.nan)
+        if not (kind or self.spec.date_format) and not _most(
+            counts, matches(cells.texts, _NUMBER_OR_TIME)
+        ):
+            return None
+        values, notation, notes = self._best_reading(name, cells, counts, kind)
         words = (counts > 0) & np.isnan(values)
         if not words.any():
-            return cells.spread(values, np.nan)
+            for note in notes:
+                self._note(note, name)
+            self.notations[name] = notation
+            return cells.spread(np.where(counts > 0, values, np.nan), np.nan)
         if kind or (_are_strays(counts, words) and not _are_codes(cells, counts, words)):
-            raise self._stray_error(name, cells, words)
-        if counts[words].sum() < counts.sum() / 2:
+            cell = self.table.cell(name, int(np.argmax(cells.spread(words, False))))
+            if kind == "date":
+                raise InputError(
+                    f"{cell} is not a date. Write dates as 2024-01-31, or give `date_format`."
+                )
+            raise InputError(
+                f"{cell} is not a number or date like the rest. Correct it, list it under "
+                "`missing`, or make the column nominal under `types`."
+            )
+        if not _most(counts, words):
             self._note("Read as nominal, since words stand among the numbers: {}.", name)
         return None
 
-    def _values(self, name: str, cells: Distinct, counts: np.ndarray) -> np.ndarray:
-        """The reading, as numbers with either mark or as dates, that explains most cells."""
+    def _best_reading(
+        self, name: str, cells: Distinct, counts: np.ndarray, kind: Kind | None
+    ) -> tuple[np.ndarray, Notation, list[str]]:
+        """The cells as numbers, dates or durations, whichever explains most; and notes."""
+        if kind == "date":
+            return self._as_dates(name, cells)
+        readings = [self._as_numbers(name, cells, counts)]
+        if _most(counts, np.isnan(readings[0][0])):
+            readings.append(
+                self._as_dates(name, cells._replace(texts=dates.without_lookalikes(cells.texts)))
+            )
+            if _most(counts, np.isnan(readings[1][0])):
+                readings += _as_durations(cells, counts, kind)
+        return min(readings, key=lambda reading: counts[np.isnan(reading[0])].sum())
 
+    def _as_numbers(
+        self, name: str, cells: Distinct, counts: np.ndarray
+    ) -> tuple[np.ndarray, Notation, list[str]]:
         def unread(values: np.ndarray) -> int:
             return counts[np.isnan(values)].sum()
 
-        mark = self.table.decimal or "."
-        values = parse_numbers(cells.texts, mark)
-        if not self.spec.decimal and (unread(values) or self.table.decimal is None):
-            rival = parse_numbers(cells.texts, other_mark(mark))
+        mark, notes = self.table.decimal, []
+        values = parse_numbers(cells.texts, mark or ".")
+        if not self.spec.decimal and (unread(values) or mark is None):
+            rival = parse_numbers(cells.texts, other_mark(mark or "."))
             if unread(rival) < unread(values):
-                self._note("The decimal mark differs from the rest of the file in {}.", name)
-                values = rival
+                notes.append("The decimal mark differs from the rest of the file in {}.")
+                values, mark = rival, other_mark(mark or ".")
             elif not unread(values) and not unread(rival):
-                self._refuse_unclear_mark(name, cells, (counts > 0) & (values > rival))
-                self._refuse_unclear_mark(name, cells, (counts > 0) & (values < rival))
-        if unread(values) <= counts.sum() / 2:
-            return values
-        days = self._dates(name, cells)
-        if not unread(days):
-            self._note(_DATES_NOTE, name)
-        return min(values, days, key=unread)
+                self._refuse_unclear_mark(name, cells, (counts > 0) & (values != rival))
+        if unread(values) and np.count_nonzero(counts[~np.isnan(values)]) > 1:
+            ranges = parse_open_ranges(cells.texts, mark or ".")
+            if counts[~np.isnan(ranges)].any():
+                notes.append("Open ranges, such as <1 or 20+, are read in their order in {}.")
+                values = np.fmin(values, ranges)
+        return values, Notation(mark), notes
 
-    def _dates(self, name: str, cells: Distinct) -> np.ndarray:
-        try:
-            return parse_dates(cells.texts, self.spec.date_format)
-        except AmbiguousDateError as error:
-            raise InputError(
-                f"{self._cell(name, cells, error.args[0])} could have the day or the month first. "
-                "Give `date_format`, such as %d/%m/%Y, or write dates as 2024-01-31."
-            ) from None
+    def _as_dates(self, name: str, cells: Distinct) -> tuple[np.ndarray, Notation, list[str]]:
+        day_first = find_day_order(self.table, name, cells, self.spec.date_format)
+        days, notes = (
+            dates.parse_dates(cells.texts, day_first, self.spec.date_format),
+            [_DATES_NOTE],
+        )
+        if (short := dates.has_short_year(cells.texts) & ~np.isnan(days)).any():
+            first, last = dates.year_of(days[short].min()), dates.year_of(days[short].max())
+            notes.append(f"Two-digit years are read as {first} to {last} in {{}}.")
+        return days, Notation(day_first=day_first), notes
 
     def _refuse_unclear_mark(self, name: str, cells: Distinct, differs: np.ndarray) -> None:
-        commas = pc.match_substring(cells.texts, ",").to_numpy(zero_copy_only=False)
-        if (unclear := differs & commas).any():
+        if (unclear := cells.spread(differs & matches(cells.texts, ","), False)).any():
             raise InputError(
-                f"{self._cell(name, cells, np.argmax(unclear))} could have a decimal comma or a "
+                f"{self.table.cell(name, int(unclear.argmax()))} could have a decimal comma or a "
                 "thousands separator. Give `decimal` as ',' or '.'."
             )
 
-    def _stray_error(self, name: str, cells: Distinct, words: np.ndarray) -> InputError:
-        first = cells.codes[np.argmax(cells.spread(words, False))]
-        return InputError(
-            f"{self._cell(name, cells, first)} is not a number or date like the rest. Correct it, "
-            "list it under `missing`, or make the column nominal under `types`."
-        )
+    def _note(self, note: str, name: str, notation: Notation | None = None) -> None:
+        self._noted[note].append(name)
+        if notation:
+            self.notations[name] = notation
 
-    def _cell(self, name: str, cells: Distinct, code: np.intp) -> str:
-        place = self.table.place(int(np.argmax(cells.codes == code)))
-        text = quoted(cells.texts[int(code)].as_py())
-        return f"{self.table.source}, {place}: {text} in column {name!r}"
 
-    def _note(self, note: str, name: str) -> None:
-        self.noted[note].append(name)
+def _as_durations(
+    cells: Distinct, counts: np.ndarray, kind: Kind | None
+) -> list[tuple[np.ndarray, Notation, list[str]]]:
+    """The reading as durations, if the cells could hardly be anything else."""
+    unit = clock_unit(cells.texts)
+    days = parse_durations(cells.texts, unit)
+    clear = is_clearly_duration(cells.texts) & ~np.isnan(days)
+    all_fit = not counts[np.isnan(days)].any()
+    many_clocks = np.count_nonzero(counts[matches(cells.texts, ":")]) > MAX_CODES
+    # A few values, not all of which fit, are rather the answers to a question.
+    mostly = _most(counts, clear) and np.count_nonzero(counts) > MAX_CODES
+    if kind or mostly or (all_fit and (many_clocks or counts[clear].any())):
+        return [(days, Notation(clock=unit), [_DURATIONS_NOTE])]
+    return []
+
+
+def _most(counts: np.ndarray, which: np.ndarray) -> bool:
+    return bool(counts[which].sum() >= counts.sum() / 2)
 
 
 def _are_codes(cells: Distinct, counts: np.ndarray, words: np.ndarray) -> bool:
     """Whether the words are codes with a letter, so that the numbers beside them are codes too."""
-    coded = pc.match_substring_regex(cells.texts, _CODE).to_numpy(zero_copy_only=False)
-    recur = counts[words & coded].sum() > 1 or np.count_nonzero(counts) < counts.sum() / 2
-    return recur and counts[words & coded].sum() > counts[words].sum() / 2
+    coded = counts[words & matches(cells.texts, _CODE)].sum()
+    recur = coded > 1 or np.count_nonzero(counts) < counts.sum() / 2
+    return bool(recur and coded > counts[words].sum() / 2)
 
 
 def _are_strays(counts: np.ndarray, words: np.ndarray) -> bool:

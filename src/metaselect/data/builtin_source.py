@@ -1,19 +1,22 @@
 """A built-in dataset as a table."""
 
+import io
+
 from metaselect.data.builtins import find_builtin
 from metaselect.data.formats.frames import read_frame
-from metaselect.data.formats.reading import read_text_table
+from metaselect.data.formats.reading import read_stream
+from metaselect.data.formats.text import read_text
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table
+from metaselect.data.table import RawTable
 
 
-def read_builtin(name: str, spec: DatasetSpec) -> tuple[Table, DatasetSpec]:
+def read_builtin(name: str, spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
     """The table, and the spec with the built-in's own options as its defaults."""
     builtin, source = find_builtin(name), f"built-in {name}"
     own = DatasetSpec(builtin=name, **builtin.options)
     if builtin.file:
-        data = b"\n".join(path.read_bytes() for path in builtin.paths())
-        table = read_text_table(data, source, own)
+        text = "\n".join(read_text(path) for path in builtin.paths())
+        [table] = read_stream(io.StringIO(text), source, own)
     else:
         from sklearn import datasets
 

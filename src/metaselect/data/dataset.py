@@ -1,12 +1,17 @@
 """The one typed form of a dataset: all that later stages know of a source."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
+from pandas.api.internals import create_dataframe_from_blocks
 
+from metaselect.data.schema import Column, Schema, Source, describe
+from metaselect.data.spec import Kind
 from metaselect.numerics.dependence import Dependence
 
 
@@ -37,7 +42,7 @@ class Dataset:
     groups: np.ndarray | None = None  # A code per row; rows that share one share a fold.
     costs: np.ndarray | None = None  # Indexed by true class, then predicted class.
     notes: tuple[str, ...] = ()  # What reading decided or noticed, to be shown to the user.
-    reading: dict[str, Any] = field(default_factory=dict)  # Keys that new rows are read with too.
+    source: Source = field(default_factory=Source)
     interval: float | None = None  # The time between the frames of a series, where it is known.
     order: np.ndarray | None = None  # A float per row; rows are tested on models of earlier ones.
     positive: int | None = None  # The position of the class of interest, if the user named one.
@@ -52,6 +57,17 @@ class Dataset:
     def dependence(self) -> Dependence:
         return Dependence.of(self.groups, self.order)
 
+    @cached_property
+    def schema(self) -> Schema:
+        """All that is needed to read new rows like these."""
+        if self.is_temporal:
+            columns = tuple(Column(name, kind) for name, kind in channel_kinds(self.X).items())
+        else:
+            columns = describe(self.X, kinds_of(self.X))
+        return Schema(
+            columns, self.classes, self.target, self.source, self.is_temporal, self.interval
+        )
+
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows, without the source's splits. Classes and categories stay as they are."""
         return replace(
@@ -62,6 +78,36 @@ class Dataset:
             groups=None if self.groups is None else self.groups[rows],
             order=None if self.order is None else self.order[rows],
         )
+
+
+def as_frame(
+    names: pd.Index,
+    numbers: np.ndarray,
+    others: Mapping[int, ExtensionArray],
+    index: pd.Index,
+    dates: list[str],
+) -> pd.DataFrame:
+    """A typed table, from a row of `numbers` for each position that is not among `others`."""
+    numeric = np.array([j for j in range(len(names)) if j not in others], np.intp)
+    # Built from blocks, as the usual constructor would copy every number again.
+    blocks = [(numbers, numeric)] if len(numeric) else []
+    blocks += [(values, np.array([j])) for j, values in others.items()]
+    X = create_dataframe_from_blocks(blocks, index, names)
+    if dates:
+        X.attrs["dates"] = dates
+    return X
+
+
+def kinds_of(X: pd.DataFrame) -> dict[str, Kind]:
+    kinds: dict[str, Kind] = {
+        name: "numeric" if dtype.kind == "f" else "nominal" for name, dtype in X.dtypes.items()
+    }
+    kinds |= dict.fromkeys(text_columns(X), "text")
+    return kinds | {name: "date" for name in X.attrs.get("dates", ()) if name in kinds}
+
+
+def channel_kinds(X: pd.DataFrame) -> dict[str, Kind]:
+    return {name: "numeric" if X[name].iat[0].dtype.kind == "f" else "nominal" for name in X}
 
 
 def text_columns(X: pd.DataFrame) -> list[str]:

@@ -7,6 +7,7 @@ import pyarrow as pa
 from metaselect.data import limits
 from metaselect.data.attributes import given_spellings
 from metaselect.data.cells import missing
+from metaselect.data.cells.meanings import Vocabulary
 from metaselect.data.cells.names import (
     Distinct,
     spelt_as,
@@ -15,16 +16,13 @@ from metaselect.data.cells.names import (
 )
 from metaselect.data.cells.numbers import parse_numbers
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table, listed
+from metaselect.data.table import RawTable, listed
 from metaselect.errors import InputError, did_you_mean
 
 FEW = 10  # Distinct numbers that are plainly classes.
 
-# What YAML may have turned into a truth value before the config was seen.
-_YAML_WORDS = {"True": ("true", "yes", "on", "1"), "False": ("false", "no", "off", "0")}
 
-
-def read_labels(table: Table, name: str, spec: DatasetSpec) -> pd.Categorical:
+def read_labels(table: RawTable, name: str, spec: DatasetSpec) -> pd.Categorical:
     """A column of names in which NA and None are names too, unless all the others are numbers."""
     cells = table.cells(name)
     absent = spelt_as(cells.texts, given_spellings(spec))
@@ -113,13 +111,7 @@ def _oddities(classes: list[str], sizes: np.ndarray) -> list[str]:
 
 def class_position(name: str, classes: tuple[str, ...], key: str) -> int:
     """Which class the user means by a name that they gave under `key`."""
-    if name in classes:
-        return classes.index(name)
-    spellings = _YAML_WORDS.get(name, (name.lower().removesuffix(".0"),))
-    matches = [
-        j for j, known in enumerate(classes) if known.lower().removesuffix(".0") in spellings
-    ]
-    if len(matches) == 1:
-        return matches[0]
+    if (position := int(Vocabulary(classes).find([name])[0])) >= 0:
+        return position
     hint = did_you_mean(name, classes) or f" The classes are {listed(classes, 12)}."
     raise InputError(f"`{key}` names {name!r}, which is not a class.{hint}")

@@ -23,4 +23,4 @@ def check_shape(source: object, rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells", "Use a sample of its rows, or fewer columns."),
     ):
         if count > limit:
-            raise InputError(f"{source} has {count:,} {unit}; the limit is {limit:,}. {fix}")
+            raise InputError(f"{source} has more {unit} than the limit of {limit:,}. {fix}")

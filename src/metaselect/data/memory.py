@@ -1,9 +1,12 @@
 """Values that come beside a table in memory, one per row: its labels, groups or order."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from metaselect.data.table import RawTable
 from metaselect.errors import InputError
 
 
@@ -30,6 +33,23 @@ def as_names(values: pd.Series) -> pa.ChunkedArray:
     return pa.chunked_array(
         [pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)]
     )
+
+
+def label_type(labels: pd.Series) -> str:
+    """The dtype in which predictions can be given back, or `str` if there is none."""
+    dtype = pd.Index(labels.dropna().unique().tolist()).dtype
+    if dtype.kind in "iuf" and labels.dtype.kind == dtype.kind:
+        dtype = getattr(labels.dtype, "numpy_dtype", labels.dtype)
+    is_plain = dtype.kind in "biufmM" or isinstance(dtype, pd.IntervalDtype | pd.PeriodDtype)
+    return str(dtype) if is_plain else "str"
+
+
+def with_column(table: RawTable, name: object, column: pa.ChunkedArray) -> tuple[RawTable, str]:
+    """The table with one more column, and the name that this got."""
+    free = str(name)
+    while free in table.columns:
+        free += "_"
+    return replace(table, columns=table.columns | {free: column}), free
 
 
 def _as_series(values: object, rows: int, name: str) -> pd.Series:

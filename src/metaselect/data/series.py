@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from metaselect.data.dataset import channel_kinds
 from metaselect.data.table import counted
 from metaselect.errors import InputError, did_you_mean
 
@@ -75,11 +76,9 @@ def align(train: Series, test: Series, source: str) -> pd.DataFrame:
     return pd.concat([train.X, test.X], ignore_index=True)
 
 
-def channel_kinds(X: pd.DataFrame) -> dict[str, str]:
-    return {name: "numeric" if X[name].iat[0].dtype.kind == "f" else "nominal" for name in X}
-
-
-def check_alike(test: Series, kinds: dict[str, str], interval: float | None, source: str) -> None:
+def check_alike(
+    test: Series, kinds: Mapping[str, str], interval: float | None, source: str
+) -> None:
     """Refuse series that lack a training channel, or have another kind or sampling rate."""
     found = channel_kinds(test.X)
     for name, kind in kinds.items():

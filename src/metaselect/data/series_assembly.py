@@ -12,15 +12,16 @@ from metaselect.data.assembly import (
     choose_target,
     group_codes,
     row_order,
+    source_of,
     with_classes,
 )
-from metaselect.data.attributes import kinds_of, read_attributes
-from metaselect.data.dataset import Dataset
+from metaselect.data.attributes import AttributeReader
+from metaselect.data.dataset import Dataset, kinds_of
 from metaselect.data.labels import read_labels
 from metaselect.data.series import Series, align, from_long
 from metaselect.data.series_ts import read_ts
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table
+from metaselect.data.table import RawTable
 from metaselect.errors import InputError
 
 
@@ -36,7 +37,7 @@ def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
     return _dataset(parts, [str(path) for path in paths], "class", spec, [])
 
 
-def as_long(table: Table, spec: DatasetSpec) -> DatasetSpec | None:
+def as_long(table: RawTable, spec: DatasetSpec) -> DatasetSpec | None:
     """The spec with `series` and `time` filled in, if the table has a row per frame."""
     free = set(table.columns) - {spec.target, spec.group, *spec.ignore, *spec.types}
     named = {name.lower(): name for name in sorted(free)}
@@ -49,16 +50,17 @@ def as_long(table: Table, spec: DatasetSpec) -> DatasetSpec | None:
     return spec.model_copy(update={"series": series, "time": time})
 
 
-def assemble_long(tables: Sequence[Table], spec: DatasetSpec) -> Dataset:
+def assemble_long(tables: Sequence[RawTable], spec: DatasetSpec) -> Dataset:
     assert spec.series
     target, notes = choose_target(tables[0], spec)
     order = f"ordered by {spec.time!r}" if spec.time else "in the file's order"
     notes.append(f"Read as time series: rows that share {spec.series!r} are frames, {order}.")
     names = attribute_names(tables, spec, target) + ([spec.time] if spec.time else [])
     parts, kinds, groups, times = [], spec.types, None, None
-    for table in tables:
+    readers = [AttributeReader(table, spec) for table in tables]
+    for table, reader in zip(tables, readers, strict=True):
         keys = {name: read_labels(table, name, spec) for name in (spec.series, target)}
-        frames, typing_notes = read_attributes(table, names, spec, kinds)
+        frames = reader.read(names, kinds)
         kinds = kinds_of(frames)
         part, table = nest_frames(frames.assign(**keys), table, spec, target)
         if (codes := group_codes(table, spec)) is not None:
@@ -66,13 +68,15 @@ def assemble_long(tables: Sequence[Table], spec: DatasetSpec) -> Dataset:
         if (moments := row_order(table, spec)) is not None:
             times = moments[part.rows]
         parts.append(part)
-        notes += [*table.notes, *typing_notes]
-    return _dataset(parts, [table.source for table in tables], target, spec, notes, groups, times)
+        notes += [*table.notes, *reader.notes()]
+    sources = [table.source for table in tables]
+    dataset = _dataset(parts, sources, target, spec, notes, groups, times)
+    return replace(dataset, source=source_of(readers[0], target))
 
 
 def nest_frames(
-    frames: pd.DataFrame, table: Table, spec: DatasetSpec, target: str | None
-) -> tuple[Series, Table]:
+    frames: pd.DataFrame, table: RawTable, spec: DatasetSpec, target: str | None
+) -> tuple[Series, RawTable]:
     """The series in a table's typed frames, and the table without its rows of nothing."""
     assert spec.series
     filled = frames.notna().any(axis=1).to_numpy()

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from metaselect.base.settings import Settings
+from metaselect.errors import InputError
 
 SOURCES = ("builtin", "path", "sheet", "openml", "openml_task", "openml_suite")
 
@@ -138,9 +139,11 @@ class DatasetSpec(Settings):
     @classmethod
     def _be_a_codec(cls, encoding: str | None) -> str | None:
         try:
-            return encoding and codecs.lookup(encoding).name
+            "".encode(encoding or "utf-8")
+            name = encoding and codecs.lookup(encoding).name
         except LookupError:
             raise ValueError(f"unknown encoding {encoding!r}. Try utf-8 or cp1252") from None
+        return None if name == "utf-8" else name  # The default allows a byte-order mark.
 
     @model_validator(mode="after")
     def _have_one_source(self) -> Self:
@@ -159,3 +162,11 @@ class DatasetSpec(Settings):
             if self.test_path and getattr(self, key):
                 raise ValueError(f"test_path and {key} both decide the split. Keep one")
         return self
+
+
+def checked_spec(**keys: Any) -> DatasetSpec:
+    """A spec from keys that a user gave, refused in one line if they are wrong."""
+    try:
+        return DatasetSpec(**keys)
+    except ValidationError as error:
+        raise InputError(first_problem(error)) from None

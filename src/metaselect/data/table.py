@@ -1,7 +1,9 @@
 """A source's columns as it gives them, before any is typed or dropped."""
 
+import re
+import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,8 +15,8 @@ from metaselect.errors import InputError, did_you_mean
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """Named columns, each float64, a timestamp, text, or a dictionary of texts."""
+class RawTable:
+    """Named columns, each float64, a timestamp, a duration, text, or a dictionary of texts."""
 
     source: str
     columns: dict[str, pa.ChunkedArray]
@@ -23,9 +25,13 @@ class Table:
     typed: bool = True  # Whether a dictionary holds names, rather than text still to be read.
     declared: dict[str, Kind] = field(default_factory=dict)  # By the source itself.
     decimal: str | None = "."  # None where the source does not show which mark it uses.
+    delimiter: str | None = None
     has_header: bool = True
+    subheader: tuple[str, ...] = ()
+    spelt_out: frozenset[str] = frozenset()  # Columns of text that the source held as other types.
     repeated: tuple[str, ...] = ()  # Names that the source gives to several columns.
     notes: tuple[str, ...] = ()
+    progress: float = 1.0  # In a part of a file, the share of the file that has been read.
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -33,19 +39,25 @@ class Table:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
 
+    def cell(self, name: str, row: int) -> str:
+        """A cell's place and content, to start a message with."""
+        cells = self.cells(name)
+        text = quoted(cells.texts[int(cells.codes[row])].as_py())
+        return f"{self.source}, {self.place(row)}: {text} in column {name!r}"
+
     def is_verbatim(self, name: str) -> bool:
         return self.typed and pa.types.is_dictionary(self.columns[name].type)
 
-    def cells(self, name: str) -> Distinct:
+    def cells(self, name: str, verbatim: bool = False) -> Distinct:
         column = self.columns[name]
         if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
             raise InputError(
                 f"{self.source}: column {name!r} holds {column.type}, not single numbers or "
                 "names. List it under `ignore`."
             )
-        return distinct(column, self.is_verbatim(name))
+        return distinct(column, verbatim or self.is_verbatim(name))
 
-    def keep(self, rows: np.ndarray) -> "Table":
+    def keep(self, rows: np.ndarray) -> "RawTable":
         """The rows where the mask is true."""
         if rows.all():
             return self
@@ -53,14 +65,9 @@ class Table:
         columns = dict(zip(self.columns, kept.columns, strict=True))
         return replace(self, columns=columns, lines=self.lines[rows])
 
-    def spelt_like(self, names: Collection[str]) -> "Table":
-        """With each of these names on the one column, if any, that has it in another case."""
-        strange, absent = self.columns.keys() - set(names), set(names) - self.columns.keys()
-        counts = Counter(name.casefold() for name in (*strange, *absent))
-        meant = {name.casefold(): name for name in absent if counts[name.casefold()] == 2}
-        spelling = {name: meant.get(name.casefold(), name) for name in strange}
-        columns = {spelling.get(name, name): column for name, column in self.columns.items()}
-        declared = {spelling.get(name, name): kind for name, kind in self.declared.items()}
+    def renamed(self, names: Mapping[str, str]) -> "RawTable":
+        columns = {names.get(name, name): column for name, column in self.columns.items()}
+        declared = {names.get(name, name): kind for name, kind in self.declared.items()}
         return replace(self, columns=columns, declared=declared)
 
     def require(self, names: Iterable[str]) -> None:
@@ -70,6 +77,23 @@ class Table:
             hint = did_you_mean(absent[0], self.columns) if self.has_header else ""
             hint = hint or f" Its columns are {listed(self.columns, 12)}."
             raise InputError(f"{self.source} has no column {absent[0]!r}{others}.{hint}")
+
+
+def name_key(name: str) -> str:
+    """What is left of a column's name in any style: Total Charges, total_charges, TOTAL.CHARGES."""
+    return re.sub(r"[\s_.-]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
+def respellings(given: Collection[str], wanted: Collection[str]) -> dict[str, str]:
+    """The wanted name for each given one that is it in another case or style, and only it."""
+    found: dict[str, str] = {}
+    for key in (str.casefold, name_key):
+        strange = set(given).difference(wanted, found)
+        absent = set(wanted).difference(given, found.values())
+        counts = Counter(map(key, [*strange, *absent]))
+        meant = {key(name): name for name in absent if counts[key(name)] == 2}
+        found |= {name: meant[key(name)] for name in strange if key(name) in meant}
+    return found
 
 
 def unique_names(names: Iterable[object]) -> tuple[list[str], tuple[str, ...]]:

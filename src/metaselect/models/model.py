@@ -1,6 +1,5 @@
 """A fitted algorithm with its preprocessing: all that is needed to classify new rows."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +8,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from metaselect.algorithms.algorithm import Algorithm
-from metaselect.data.attributes import kinds_of
-from metaselect.data.dataset import Dataset, without_text
-from metaselect.data.load import read_like, read_series_like
-from metaselect.data.series import channel_kinds, check_alike
+from metaselect.data.dataset import Dataset
+from metaselect.data.new_rows import read_rows
+from metaselect.data.schema import Schema
 from metaselect.errors import InputError
 from metaselect.evaluation.fitting import Fitted, Predictions, fit
 from metaselect.evaluation.outcomes import decide
@@ -53,8 +51,8 @@ class Model:
         return cls(
             algorithm=algorithm.name,
             input=algorithm.input,
-            kinds=channel_kinds(dataset.X) if dataset.is_temporal else kinds_of(dataset.X),
-            reading=dataset.reading,
+            kinds=dataset.schema.kinds,
+            reading=dataset.source.keys,
             interval=dataset.interval,
             classes=dataset.classes,
             costs=dataset.costs,
@@ -77,28 +75,16 @@ class Model:
 
     def read(self, rows: Any, **reading: Any) -> pd.DataFrame:
         """New rows, typed as the training rows were."""
-        keys = self.reading | reading
-        if self.preparation.events_ is None:
-            return self._in_training_case(read_like(rows, self.kinds, **keys))
-        series = read_series_like(rows, self.kinds, **keys)
-        check_alike(series, self.kinds, self.interval, str(rows))
-        return series.X[list(self.kinds)].set_index(pd.Index(series.labels, name="series"))
+        temporal = self.preparation.events_ is not None
+        plain = [name for name, kind in self.kinds.items() if kind != "text"]
+        levels = (
+            {} if temporal else dict(zip(plain, self.preparation.encoder_.levels_, strict=False))
+        )
+        schema = Schema.from_kinds(
+            self.kinds, self.classes, self.reading, levels, self.interval, temporal
+        )
+        return read_rows(rows, schema, **reading).X
 
     def classify(self, table: pd.DataFrame) -> Predictions:
         found = self.fitted.predict(self.preparation.transform(table, self.input))
         return found._replace(predicted=decide(found, self.costs))
-
-    def _in_training_case(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Otherwise RED would be an unseen value, and so missing, to a model that learnt red."""
-        for name, levels in zip(
-            without_text(table), self.preparation.encoder_.levels_, strict=True
-        ):
-            if levels:
-                # A value that two levels could stand for is left as it is.
-                folded = Counter(level.casefold() for level in levels)
-                known = {
-                    level.casefold(): level for level in levels if folded[level.casefold()] == 1
-                }
-                spelling = {v: known.get(v.casefold(), v) for v in table[name].cat.categories}
-                table[name] = table[name].map(spelling).astype("category")
-        return table

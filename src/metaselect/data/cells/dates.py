@@ -1,5 +1,6 @@
 """Dates and times as days since 1970."""
 
+import datetime
 import re
 
 import numpy as np
@@ -7,71 +8,140 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metaselect.data.cells.names import matches
 from metaselect.errors import InputError
 
-_TIME = r"([T ,]+\d\d?:\d\d.*)?$"
+_TIME = r"([T ,]+\d\d?[:.]\d\d.*)?$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DAY = r"\d\d?(st|nd|rd|th)?"
 _YEAR_FIRST = rf"^\d{{4}}[-/.]\d\d?[-/.]\d\d?{_TIME}"
 _YEAR_LAST = rf"^(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d){_TIME}"
-_VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"  # 1.2.10 is no date.
-_IN_WORDS = rf"(?i)^(\w+, )?(\d\d?[-. ]+{_MONTH}|{_MONTH}\.? \d\d?)[-., ]+(\d{{4}}|\d\d){_TIME}"
-_CLOCK = r"^(\d\d?:\d\d:\d\d(\.\d+)?|\d\d:\d\d)$"
+_IN_WORDS = (
+    rf"(?i)^(\w+,? )?({_DAY}[-./ ]*{_MONTH}[-./, ]*|{_MONTH}\.? {_DAY}[., ]+)(\d\d)?\d\d{_TIME}"
+)
+_VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"
+_COMPACT = r"^(19|20)\d{6}(T\d+Z?)?$"
+
+EMPTY_YEARS = 20  # A stretch this long without a two-digit year marks where a column's years end.
+YEARS_AHEAD = 15
 
 
 class AmbiguousDateError(InputError):
     """Raised with the position of a cell whose day and month could be either way round."""
 
 
-def to_days(moments: pd.Index | pd.Series) -> np.ndarray:
-    """A moment without a time zone counts as UTC."""
-    utc = pd.DatetimeIndex(pd.to_datetime(moments, utc=True)).tz_localize(None).as_unit("us")
-    return (utc.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+def to_days(moments: pd.Index | pd.Series | np.ndarray) -> np.ndarray:
+    """The days from 1970 to each moment. One without a time zone counts as UTC."""
+    if not isinstance(moments, np.ndarray):
+        moments = pd.DatetimeIndex(moments).to_numpy("datetime64[us]")
+    return (moments.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
 
 
-def parse_dates(cells: pa.Array, date_format: str | None = None) -> np.ndarray:
-    """The day of each cell, or NaN where it is not a date."""
-    days = np.full(len(cells), np.nan)
+def without_lookalikes(cells: pa.Array) -> pa.Array:
+    """The cells without those, such as 1.2.10, that are dates only in a column known to be."""
+    return pc.if_else(matches(cells, f"{_VERSION}|{_COMPACT}"), None, cells)
+
+
+def is_day_first(cells: pa.Array, date_format: str | None = None) -> bool | None:
+    """Whether dates that end in the year start with the day. None if no cell needs it known."""
+    if date_format:
+        order = re.match(r"%([dm])\W%[dm]\W%[yY]", date_format)
+        return order[1] == "d" if order else None
+    rows = np.flatnonzero(matches(cells, _YEAR_LAST))
+    if not len(rows):
+        return None
+    dates = cells.take(rows)
+    first, second = _number(dates, 1), _number(dates, 2)
+    if first.max() > 12 or second.max() > 12:
+        return bool(np.sum(first > 12) >= np.sum(second > 12))
+    if matches(dates, r"^\d+\.").all():
+        return True
+    if (first != second).any():
+        raise AmbiguousDateError(rows[np.argmax(first != second)])
+    return None
+
+
+def parse_dates(
+    cells: pa.Array,
+    day_first: bool | None,
+    date_format: str | None = None,
+    first_year: int | None = None,
+) -> np.ndarray:
+    """The day of each cell, or NaN where it is not a date.
+
+    Two-digit years fall in the century from `first_year`, by default the likeliest for these cells.
+    """
+    moments = np.full(len(cells), np.datetime64("NaT", "us"))
+    short = has_short_year(cells)
     if date_format:
         try:
-            days = _parse(cells, date_format)
+            moments = _parse(cells, date_format).copy()
         except (ValueError, re.error) as error:
             raise InputError(f"date_format {date_format!r} is not valid: {error}.") from None
-        cells = pc.if_else(_matches(cells, _YEAR_LAST), None, cells)
-    cells = pc.replace_substring_regex(cells, _CLOCK, r"1970-01-01 \1")
-    cells = _with_year_first(pc.if_else(_matches(cells, _VERSION), None, cells))
+        short = np.where(np.isnat(moments), short, "%y" in date_format)
+    cells = _with_year_first(cells, day_first)
     # Only what looks like a date is tried, since pandas would also take "May" or "3-4" for one.
-    likely = _matches(cells, _YEAR_FIRST) | _matches(cells, _IN_WORDS)
+    likely = matches(cells, f"{_YEAR_FIRST}|{_COMPACT}") | matches(cells, _IN_WORDS)
     for layout in ("ISO8601", "mixed"):
-        if (left := likely & np.isnan(days)).any():
-            days[left] = _parse(cells.filter(left), layout)
-    return days
+        if (left := likely & np.isnat(moments)).any():
+            moments[left] = _parse(cells.filter(left), layout)
+    if (short := short & ~np.isnat(moments)).any():
+        moments[short] = _in_century(moments[short], first_year)
+    return to_days(moments)
 
 
-def _with_year_first(cells: pa.Array) -> pa.Array:
-    rows = np.flatnonzero(_matches(cells, _YEAR_LAST))
-    if not len(rows):
+def has_short_year(cells: pa.Array) -> np.ndarray:
+    """Which cells are dates with a year of two digits."""
+    dated = matches(cells, _YEAR_LAST) | matches(cells, _IN_WORDS)
+    return dated & ~matches(cells, r"^[^:]*\d{4}") if dated.any() else dated
+
+
+def year_of(day: float) -> int:
+    return int(np.datetime64(int(day // 1), "D").astype("datetime64[Y]").astype(int)) + 1970
+
+
+def century_around(low: float, high: float) -> int:
+    """The first of the hundred years that are centred on a range of days."""
+    first, last = year_of(low), year_of(high)
+    return max((first + last - 98) // 2, min(first, 1900))
+
+
+def _with_year_first(cells: pa.Array, day_first: bool | None) -> pa.Array:
+    turned = matches(cells, _YEAR_LAST)
+    if not turned.any():
         return cells
-    dates = cells.take(rows)
-    first, second = (
-        pc.cast(pc.replace_substring_regex(dates, _YEAR_LAST, part), pa.int64()).to_numpy()
-        for part in (r"\1", r"\2")
+    if day_first is None:
+        dates = cells.filter(turned)
+        turned[turned] = _number(dates, 1) == _number(dates, 2)
+    dates = pc.replace_substring_regex(
+        cells, _YEAR_LAST, r"\3-\2-\1\4" if day_first else r"\3-\1-\2\4"
     )
-    if first.max() > 12 or _matches(dates, r"^\d+\.").all():
-        order = r"\3-\2-\1\4"
-    elif second.max() > 12 or (first == second).all():
-        order = r"\3-\1-\2\4"
-    else:
-        raise AmbiguousDateError(rows[np.argmax(first != second)])
-    turned = pc.replace_substring_regex(cells, _YEAR_LAST, order)
-    for pattern, century in ((r"^([0-5]\d|6[0-8])-", r"20\1-"), (r"^(\d\d)-", r"19\1-")):
-        turned = pc.replace_substring_regex(turned, pattern, century)
-    return pc.if_else(_matches(cells, _YEAR_LAST), turned, cells)
+    return pc.if_else(turned, pc.replace_substring_regex(dates, r"^(\d\d)-", r"20\1-"), cells)
+
+
+def _in_century(moments: np.ndarray, first_year: int | None) -> np.ndarray:
+    months = moments.astype("datetime64[M]")
+    years = months.astype(np.int64) // 12 + 1970
+    first_year = first_year or _likeliest_century(np.unique(years % 100))
+    shift = first_year + (years - first_year) % 100 - years
+    return months + 12 * shift + (moments - months)
+
+
+def _likeliest_century(years: np.ndarray) -> int:
+    """The first year of a century that keeps two-digit years together, and not far ahead."""
+    now = datetime.date.today().year
+    gaps = np.diff(years, append=years[0] + 100)
+    if gaps.max() < EMPTY_YEARS:
+        return now - 99
+    span = 100 - gaps.max()
+    latest_end = now + min(YEARS_AHEAD, span + 5)
+    return int(latest_end - (latest_end - years[gaps.argmax()]) % 100 - span)
+
+
+def _number(dates: pa.Array, part: int) -> np.ndarray:
+    return pc.replace_substring_regex(dates, _YEAR_LAST, rf"\{part}").cast(pa.int64()).to_numpy()
 
 
 def _parse(cells: pa.Array, layout: str) -> np.ndarray:
-    return to_days(pd.to_datetime(cells.to_pandas(), format=layout, errors="coerce", utc=True))
-
-
-def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
-    found = pc.match_substring_regex(cells, pattern).fill_null(False)
-    return found.to_numpy(zero_copy_only=False)
+    moments = pd.to_datetime(cells.to_pandas(), format=layout, errors="coerce", utc=True)
+    return moments.to_numpy("datetime64[us]")

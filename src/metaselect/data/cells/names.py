@@ -32,6 +32,8 @@ def distinct(column: pa.ChunkedArray, verbatim: bool = False) -> Distinct:
         texts = pa.array([number_name(value) for value in texts.to_pylist()], pa.string())
     elif pa.types.is_timestamp(texts.type):
         texts = pc.replace_substring_regex(texts.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
+    elif pa.types.is_duration(texts.type):
+        texts = pa.array(texts.to_pandas().astype("str"), pa.string())
     elif not verbatim:
         texts = pc.utf8_trim_whitespace(texts)
         if not pc.all(pc.string_is_ascii(texts)).as_py():
@@ -47,6 +49,18 @@ def spelt_as(texts: pa.Array, spellings: Collection[str]) -> np.ndarray:
     """Which texts are among the lower-case spellings."""
     found = pc.is_in(pc.utf8_lower(texts), pa.array(spellings, pa.string()))
     return found.to_numpy(zero_copy_only=False)
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Which texts hold a match of the regular expression."""
+    found = pc.match_substring_regex(texts, pattern).fill_null(False)
+    return found.to_numpy(zero_copy_only=False)
+
+
+def as_levels(texts: pa.Array) -> pa.Array:
+    """The texts with one spelling for a truth value, and for a whole number."""
+    truth = spelt_as(texts, ("true", "false"))
+    return pc.if_else(truth, pc.utf8_lower(texts), without_zero_fraction(texts))
 
 
 def without_zero_fraction(texts: pa.Array) -> pa.Array:

@@ -7,9 +7,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metaselect.data.cells import missing
+from metaselect.data.cells.names import matches
+
 _PLAIN_FRACTION = re.compile(r"-?(0?\.\d+|\d+\.(\d\d?|\d{4,}))")
 _CURRENCY = r"[$€£¥₹]"
 _GAP = "[ '’]"  # Between thousands, whatever the decimal mark.
+_BELOW = r"(?i)^(<|below|under|less than)"
+_ABOVE = r"(?i)^(>|above|over|more than)"
+_OPEN_END = (
+    r"(?i)^([<>]=?|[≤≥]|below|under|above|over|(less|more) than|at (least|most)|up to)\s*"
+    r"|\s*(\+|plus|(or|and) (more|less|fewer|over|under|above|below|older))$"
+)
+_GAPS = pa.array(missing.BLANK | {"NA"})
 
 
 def other_mark(mark: str) -> str:
@@ -23,6 +33,40 @@ def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
     cells = pc.replace_substring_regex(cells, rf"[{other_mark(decimal)}+]|{_GAP}", "")
     cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "%", "e-2")
     return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def parse_open_ranges(cells: pa.Array, decimal: str) -> np.ndarray:
+    """For <1, >20 and 65+, a number that keeps the order: 0.5, 20.5 and 65. NaN for the rest."""
+    values = np.full(len(cells), np.nan)
+    if (rows := matches(cells, _OPEN_END)).any():
+        cells = cells.filter(rows)
+        bounds = parse_numbers(pc.replace_substring_regex(cells, _OPEN_END, ""), decimal)
+        side = (matches(cells, _ABOVE).astype(int) - matches(cells, _BELOW)) * ~matches(cells, "=")
+        places = [len(np.format_float_positional(bound).partition(".")[2]) for bound in bounds]
+        values[rows] = bounds + side * 0.5 * 10.0 ** -np.array(places)
+    return values
+
+
+def plain_numbers(column: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray | None:
+    """The quick way, for a column of text that holds nothing but bare numbers and gaps."""
+    try:
+        for cells in (column[:50], column):  # A cast is slow to fail, so a few cells go first.
+            cells = pc.ascii_trim_whitespace(cells)
+            if decimal == ",":
+                cells = pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".")
+            numbers = pc.if_else(pc.is_in(cells, _GAPS), None, cells).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return numbers
+
+
+def without_float32_noise(values: np.ndarray) -> np.ndarray:
+    """Single-precision numbers as the doubles that they were cast from: 0.1 for 0.100000001."""
+    wide = values.astype(np.float64)
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (6 - np.floor(np.log10(np.abs(wide))))
+        rounded = np.rint(wide * scale) / scale
+        return np.where((rounded.astype(np.float32) == values) & (scale >= 1), rounded, wide)
 
 
 def decimal_mark(texts: Collection[str]) -> str | None:

@@ -13,7 +13,7 @@ from metaselect.data import limits
 from metaselect.data.cells.names import distinct
 from metaselect.data.formats.grid import FEW_TEXTS, NUMBERS, read_rows
 from metaselect.data.spec import Kind
-from metaselect.data.table import Table, counted, quoted, unique_names
+from metaselect.data.table import RawTable, counted, quoted, unique_names
 from metaselect.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -47,11 +47,11 @@ class Attribute(NamedTuple):
     date_format: str = "ISO8601"
 
 
-def is_arff(opening: bytes) -> bool:
-    return bool(re.match(rb"(?i)(?:\s*+%.*+)*+\s*+@(relation|attribute)", opening))
+def is_arff(opening: str) -> bool:
+    return bool(re.match(r"(?i)(?:\s*+%.*+)*+\s*+@(relation|attribute)", opening))
 
 
-def read_arff(text: str, source: str) -> Table:
+def read_arff(text: str, source: str) -> RawTable:
     marker = _DATA.search(text)
     if marker is None:
         raise InputError(f"{source} has no @data line. It is cut short, or is not ARFF.")
@@ -77,7 +77,7 @@ def read_arff(text: str, source: str) -> Table:
     declared = {
         name: _KINDS[a.type] for name, a in zip(names, attributes, strict=True) if a.type in _KINDS
     }
-    table = Table(
+    table = RawTable(
         source, {}, np.array([line for line, _ in numbered]), declared=declared, repeated=repeated
     )
     for name, attribute, column in zip(names, attributes, columns, strict=True):
@@ -177,7 +177,7 @@ def _as_csv(value: str) -> str:
     return value if value.isalnum() else '"' + value.replace('"', '""') + '"'
 
 
-def _checked(column: pa.ChunkedArray, attribute: Attribute, table: Table) -> pa.ChunkedArray:
+def _checked(column: pa.ChunkedArray, attribute: Attribute, table: RawTable) -> pa.ChunkedArray:
     """The column in the form that its declaration promises."""
     if attribute.type == "numeric":
         return column if pa.types.is_floating(column.type) else _unmarked(column)

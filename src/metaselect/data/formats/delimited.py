@@ -1,84 +1,127 @@
 """CSV, TSV and UCI `.data` files, and the rows of a worksheet."""
 
-import csv
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
-from types import SimpleNamespace
-
-import numpy as np
+from typing import TextIO
 
 from metaselect.data import limits
 from metaselect.data.cells.numbers import decimal_mark
-from metaselect.data.formats.grid import (
-    FEW_TEXTS,
-    GAPS,
-    NUMBERS,
-    Hints,
-    can_read,
-    count_lines,
-    filled_lines,
-    read_grid,
-    read_rows,
-)
-from metaselect.data.formats.layout import (
-    Layout,
-    Record,
-    find_delimiter,
-    find_layout,
-    is_comment,
-    looks_numeric,
-    split_records,
-)
-from metaselect.data.formats.margins import Body, to_table
-from metaselect.data.formats.text import Bytes, decode, with_line_feeds
+from metaselect.data.formats.blocks import Block, BlockReader, joined
+from metaselect.data.formats.grid import FEW_TEXTS, GAPS, NUMBERS, Hints
+from metaselect.data.formats.layout import Layout, find_layout
+from metaselect.data.formats.margins import TAIL, Margins
+from metaselect.data.formats.records import Record, find_delimiter, split_records
+from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table, counted, unique_names
+from metaselect.data.table import RawTable, name_key, unique_names
 from metaselect.errors import InputError
 
 SAMPLE_LINES = 300
 MIN_SAMPLE_LINES = 10
-SAMPLE_BYTES = 50_000
+SAMPLE_SIZE = 50_000  # Characters.
 SAMPLE_CELLS = 5_000
 
 _POINT_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-def read_delimited(data: Bytes, source: str, spec: DatasetSpec, uci: bool) -> Table:
-    if spec.encoding or not can_read(data):
-        data = decode(data, source, spec.encoding).encode()
-    sample = _head(data, spec.skip_rows or 0)
-    delimiter = spec.delimiter or find_delimiter(sample, spec)
+class StoredNumber(str):
+    """A cell that a worksheet holds as a number, so that its point is a decimal one."""
+
+
+def read_delimited(
+    stream: TextIO, source: str, spec: DatasetSpec, uci: bool, schema: Schema | None, whole: bool
+) -> Iterator[RawTable]:
+    sample = _head(stream, spec.skip_rows or 0)
+    delimiter = spec.delimiter or _delimiter(sample, schema)
     if delimiter != " ":
         limits.check_shape(source, 1, sample.count(delimiter) // (sample.count("\n") + 1))
-    layout = find_layout(list(split_records(sample, delimiter, source, False)), spec, source, uci)
+    records = list(split_records(io.StringIO(sample), delimiter))
+    layout = find_layout(records, spec, source, uci, schema)
     decimal = spec.decimal or _decimal_mark(layout)
-    if delimiter == ";" and decimal is None:
+    if delimiter == ";" and decimal is None and not schema:
         _refuse_unclear_points(layout, source)
-    mark = decimal or "."
-    hints = _hints(layout, spec, mark)
-    body = _read_regular(data, delimiter, layout, hints, mark, source)
-    if body is None:
-        records = split_records(with_line_feeds(str(data, "utf-8")), delimiter, source)
-        body = _read_irregular(records, layout, hints, mark, source, "line")
-    return to_table(body, layout, spec, source, decimal)
+    # New rows stay text, since the schema decides what they mean.
+    hints = {} if schema else _hints(layout, spec, decimal or ".")
+    blank_is_row = schema is not None and layout.width == 1
+    reader = BlockReader(layout, hints, decimal or ".", source, "line", blank_is_row)
+    margins = Margins(layout, spec, schema, source, "line", delimiter, decimal)
+    if whole:
+        yield margins.trim(_whole(reader, lambda reader: reader.from_text(stream, delimiter)))
+    else:
+        yield from _in_parts(reader.from_text(stream, delimiter), margins)
 
 
-def read_records(records: list[Record], spec: DatasetSpec, source: str) -> Table:
+def read_records(
+    records: list[Record], spec: DatasetSpec, source: str, schema: Schema | None
+) -> RawTable:
     """The same for rows that are already split into cells."""
-    layout = find_layout(records[: SAMPLE_LINES + (spec.skip_rows or 0)], spec, source, uci=False)
-    # A spreadsheet's own numbers come with a point, whatever it shows.
-    body = _read_irregular(records, layout, _hints(layout, spec, "."), ".", source, "row")
-    return to_table(body, layout, spec, source, spec.decimal or _decimal_mark(layout))
+    sample = records[: SAMPLE_LINES + (spec.skip_rows or 0)]
+    layout = find_layout(sample, spec, source, False, schema)
+    hints = _stored_numbers(records, layout) if schema else _hints(layout, spec, ".")
+    reader = BlockReader(layout, hints, ".", source, "row")
+    margins = Margins(
+        layout, spec, schema, source, "row", None, spec.decimal or _decimal_mark(layout)
+    )
+    return margins.trim(_whole(reader, lambda reader: reader.from_records(records)))
 
 
-def _head(data: Bytes, skipped: int) -> str:
-    end = 0
-    for count in range(-skipped, SAMPLE_LINES):
-        end = data.find(b"\n", end) + 1 or len(data)
-        if end == len(data) or (end > SAMPLE_BYTES and count >= MIN_SAMPLE_LINES):
+def _head(stream: TextIO, skipped: int) -> str:
+    lines, size = [], 0
+    for count, line in enumerate(islice(stream, skipped + SAMPLE_LINES), -skipped):
+        lines.append(line)
+        size += len(line)
+        if size > SAMPLE_SIZE and count >= MIN_SAMPLE_LINES:
             break
-    return with_line_feeds(data[:end].decode())
+    return "".join(lines)
+
+
+def _delimiter(sample: str, schema: Schema | None) -> str:
+    if schema and len(schema.columns) == 1:
+        # A single column's cells must stay whole, though they hold commas or spaces.
+        first, name = name_key(sample.partition("\n")[0].strip(' "')), name_key(schema.names[0])
+        marks = {"\t", ";", "|", schema.source.delimiter or ","}
+        if first == name or not (name in first or marks.intersection(sample)):
+            return "\t"
+    return find_delimiter(sample)
+
+
+def _whole(reader: BlockReader, read: Callable[[BlockReader], Iterable[Block]]) -> Block:
+    """All the rows, refused as soon as they pass a limit."""
+    blocks: list[Block] = []
+    rows = 0
+    for block in read(reader):
+        if blocks and any(
+            a.type != b.type for a, b in zip(block.columns, blocks[0].columns, strict=False)
+        ):
+            # A column of numbers has a word, so their spelling may matter after all.
+            cautious = {j: hint for j, hint in reader.hints.items() if hint != NUMBERS}
+            return _whole(replace(reader, hints=cautious), read)
+        blocks.append(block)
+        limits.check_shape(reader.source, rows := rows + len(block.lines), reader.layout.width)
+    return joined(blocks)
+
+
+def _in_parts(blocks: Iterable[Block], margins: Margins) -> Iterator[RawTable]:
+    """A table per block. The last is long enough to hold all that follows the rows."""
+    held: list[Block] = []
+    for block in blocks:
+        if held and (len(block.lines) > TAIL or len(held) > TAIL):
+            yield margins.trim(joined(held), is_last=False)
+            held = []
+        held.append(block)
+    yield margins.trim(joined(held))
+
+
+def _stored_numbers(records: list[Record], layout: Layout) -> Hints:
+    rows = (cells for line, cells in records if line >= layout.first_line)
+    return {
+        j: NUMBERS
+        for j, cells in enumerate(islice(zip(*rows, strict=True), layout.width))
+        if any(cells) and all(isinstance(cell, StoredNumber) or not cell for cell in cells)
+    }
 
 
 def _decimal_mark(layout: Layout) -> str | None:
@@ -117,90 +160,3 @@ def _hints(layout: Layout, spec: DatasetSpec, decimal: str) -> Hints:
         elif 0 < len(cells) < len(rows) / 2:
             hints[j] = FEW_TEXTS
     return hints
-
-
-def _read_regular(
-    data: Bytes, delimiter: str, layout: Layout, hints: Hints, decimal: str, source: str
-) -> Body | None:
-    """The quick way, for text in which every line of the body is empty or a full row."""
-    start = 0
-    for _ in range(layout.first_line - 1):
-        start = data.find(b"\n", start) + 1
-    body = memoryview(data)[start:]
-    limits.check_shape(source, count := count_lines(body), layout.width)
-    if delimiter == " " or not layout.body:
-        return None
-    if b"\r" in data[:start].replace(b"\r\n", b"") or (layout.first_line > 1 and not start):
-        return None
-    # Arrow takes a quote for one only at the very start of a cell.
-    padded_quote = re.compile(rb' "(?<=[ \n%b] ")' % re.escape(delimiter).encode())
-    if data.find(b'"', start) >= 0 and padded_quote.search(data):
-        return None
-    columns = read_grid(body, layout.width, hints, delimiter=delimiter, decimal=decimal)
-    if columns is None:
-        return None
-    lines = np.arange(count) if len(columns[0]) == count else filled_lines(body)
-    # Fewer rows than lines mean that a cell holds a line break, or a stray quote.
-    return (
-        Body(columns, lines + layout.first_line, "line", [])
-        if len(columns[0]) == len(lines)
-        else None
-    )
-
-
-def _read_irregular(
-    records: Iterable[Record],
-    layout: Layout,
-    hints: Hints,
-    decimal: str,
-    source: str,
-    unit: str,
-) -> Body:
-    """Rewrite the body as nothing but full rows, and read that."""
-    lines: list[int] = []
-    notes: list[str] = []
-
-    def rows() -> Iterator[str]:
-        as_text = csv.writer(SimpleNamespace(write=str)).writerow
-        for line, cells in _full_rows(records, layout, source, unit, notes):
-            lines.append(line)
-            yield as_text(cells)
-        if not lines:
-            raise InputError(f"{source} has a header but no rows.")
-
-    columns = read_rows(rows(), layout.width, hints, decimal)
-    return Body(columns, np.array(lines), unit, notes)
-
-
-def _full_rows(
-    records: Iterable[Record], layout: Layout, source: str, unit: str, notes: list[str]
-) -> Iterator[Record]:
-    width = layout.width
-    footnote: Record | None = None  # It is a mistake after all if a full row follows.
-    previous = layout.first_line
-    for line, cells in records:
-        if line < layout.first_line:
-            continue
-        if len(cells) > width and not "".join(cells[width:]).strip():
-            cells = cells[:width]
-        if len(cells) == width and not footnote:
-            previous = line
-            yield line, cells
-        elif is_comment(cells) or not "".join(cells).strip():
-            continue
-        elif _could_be_footnote(cells, width, set_apart=line > previous + 1):
-            footnote = footnote or (line, cells)
-        else:
-            line, cells = footnote or (line, cells)
-            raise InputError(
-                f"{source}, {unit} {line} has {counted(len(cells), 'cell')} where the table has "
-                f"{width}. Complete the row, or quote the cell that holds a delimiter."
-            )
-    if footnote:
-        notes.append(f"Skipped the text from {unit} {footnote[0]} on as a footnote.")
-
-
-def _could_be_footnote(cells: list[str], width: int, set_apart: bool) -> bool:
-    if len(cells) >= width or looks_numeric(cells[0]):
-        return False
-    return " " in cells[0].strip() if len(cells) == 1 and not set_apart else set_apart

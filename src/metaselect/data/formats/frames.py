@@ -1,6 +1,9 @@
-"""Sources that carry their own types: DataFrames and Parquet."""
+"""Sources that carry their own types: Parquet, tables of pandas, Polars or Arrow, and arrays."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,21 +11,68 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaselect.data import limits
-from metaselect.data.cells.names import number_name
+from metaselect.data.cells.names import distinct
+from metaselect.data.cells.numbers import without_float32_noise
 from metaselect.data.spec import Kind
-from metaselect.data.table import Table, unique_names
+from metaselect.data.table import RawTable, unique_names
 from metaselect.errors import InputError
 
+PART_CELLS = 1 << 20
 
-def read_parquet(path: Path) -> Table:
+
+def read_parquet(path: Path, whole: bool) -> Iterator[RawTable]:
     from pyarrow import parquet
 
     try:
         with parquet.ParquetFile(path) as file:
-            limits.check_shape(path, file.metadata.num_rows, file.metadata.num_columns)
-            table = file.read(use_threads=False)
+            rows, columns = file.metadata.num_rows, file.metadata.num_columns
+            if whole or not rows:
+                limits.check_shape(path, rows, columns)
+                yield _from_arrow(file.read(use_threads=False), str(path), 1)
+                return
+            first = 1
+            for batch in file.iter_batches(max(PART_CELLS // columns, 1000), use_threads=False):
+                table = _from_arrow(pa.table(batch), str(path), first)
+                first += len(batch)
+                yield replace(table, progress=(first - 1) / rows)
     except pa.ArrowException:
         raise InputError(f"{path} is cut short or is not Parquet. Get a fresh copy.") from None
+
+
+def read_frame(data: Any, source: str) -> RawTable:
+    """A table, or an array whose columns are then called x0, x1 and so on."""
+    if hasattr(data, "collect") and hasattr(data, "collect_schema"):  # A lazy frame of Polars.
+        data = data.collect()
+    frame = as_pandas(data)
+    if frame is None and hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
+        table = data.to_arrow() if hasattr(data, "to_arrow") else pa.table(data)
+        limits.check_shape(source, *table.shape)
+        return _from_arrow(table, source, 0)
+    named = frame is not None
+    frame = _array_as_frame(data, source) if frame is None else frame
+    limits.check_shape(source, *frame.shape)
+    columns = [_to_arrow(column) for _, column in frame.items()]
+    return _table(source, list(frame.columns), columns, np.arange(len(frame)), named)
+
+
+def as_pandas(data: Any) -> pd.DataFrame | None:
+    """A DataFrame for what names its values: records, a mapping of columns, or a single row."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series) and data.index.inferred_type == "string":
+        return pd.DataFrame([data.to_dict()], index=[0 if data.name is None else data.name])
+    if isinstance(data, Mapping):
+        return pd.DataFrame(data if any(map(pd.api.types.is_list_like, data.values())) else [data])
+    has_fields = isinstance(data, np.ndarray) and data.dtype.names
+    is_records = (
+        isinstance(data, list)
+        and data
+        and (isinstance(data[0], Mapping) or hasattr(data[0], "_fields"))
+    )
+    return pd.DataFrame(data) if has_fields or is_records else None
+
+
+def _from_arrow(table: pa.Table, source: str, first_row: int) -> RawTable:
     stored = table.schema.pandas_metadata or {}
     # pandas stores an index as columns at the end, where the class is looked for.
     index, names = stored.get("index_columns", []), table.column_names
@@ -31,19 +81,14 @@ def read_parquet(path: Path) -> Table:
     # Parquet itself forgets that a column of numbers was categorical.
     nominal = {c["name"] for c in stored.get("columns", []) if c["pandas_type"] == "categorical"}
     columns = [
-        column.dictionary_encode() if name in nominal else column
+        _to_arrow(column.to_pandas().astype(object))
+        if isinstance(column.type, pa.BaseExtensionType)
+        else column.dictionary_encode()
+        if name in nominal
+        else column
         for name, column in zip(table.column_names, table.columns, strict=True)
     ]
-    return _table(str(path), table.column_names, columns, np.arange(len(table)) + 1)
-
-
-def read_frame(data: object, source: str) -> Table:
-    """A DataFrame, or an array whose columns are then called x0, x1 and so on."""
-    named = isinstance(data, pd.DataFrame)
-    frame = data if isinstance(data, pd.DataFrame) else _array_as_frame(data, source)
-    limits.check_shape(source, *frame.shape)
-    columns = [_to_arrow(column, source) for _, column in frame.items()]
-    return _table(source, list(frame.columns), columns, np.arange(len(frame)), named)
+    return _table(source, table.column_names, columns, np.arange(len(table)) + first_row)
 
 
 def _array_as_frame(data: object, source: str) -> pd.DataFrame:
@@ -59,41 +104,60 @@ def _array_as_frame(data: object, source: str) -> pd.DataFrame:
     return pd.DataFrame(array, columns=[f"x{j}" for j in range(array.shape[1])], copy=False)
 
 
-def _to_arrow(column: pd.Series, source: str) -> pa.ChunkedArray:
+def _to_arrow(column: pd.Series) -> pa.ChunkedArray:
     if column.dtype.kind == "f":
-        return pa.chunked_array([column.to_numpy(np.float64, na_value=np.nan)])
+        dtype = np.float32 if getattr(column.dtype, "itemsize", 8) == 4 else np.float64
+        return pa.chunked_array([column.to_numpy(dtype, na_value=np.nan)])
     try:
         converted = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # Values of several types.
-        converted = pa.array(column.astype(object).map(str, na_action="ignore"), from_pandas=True)
+        converted = None
+    # Intervals and periods are names, and are called as pandas prints them.
+    if converted is None or isinstance(_value_type(converted.type), pa.BaseExtensionType):
+        names = column.astype(object).map(str, na_action="ignore")
+        converted = pa.array(names, pa.string(), from_pandas=True)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            converted = converted.dictionary_encode()
     return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
+
+
+def _value_type(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
 def _table(
     source: str, given: list, columns: list[pa.ChunkedArray], rows: np.ndarray, named: bool = True
-) -> Table:
+) -> RawTable:
     if not len(rows) or not columns:
         raise InputError(f"{source} is empty. It needs a row per example.")
     names, repeated = unique_names(given)
-    table = Table(source, {}, rows, "row", has_header=named, repeated=repeated)
+    table = RawTable(source, {}, rows, "row", has_header=named, repeated=repeated)
+    spelt_out = set()
     for name, column in zip(names, columns, strict=True):
         table.columns[name], kind = _simplified(column, named)
         if kind:
             table.declared[name] = kind
-    return table
+            if _value_type(column.type) not in (pa.string(), pa.large_string(), pa.string_view()):
+                spelt_out.add(name)
+    return replace(table, spelt_out=frozenset(spelt_out))
 
 
 def _simplified(column: pa.ChunkedArray, named: bool) -> tuple[pa.ChunkedArray, Kind | None]:
-    """The column in one of a `Table`'s types, and the kind that its own type implies."""
+    """The column in one of a `RawTable`'s types, and the kind that its own type implies."""
     kind, types = column.type, pa.types
     if types.is_dictionary(kind) and types.is_string(kind.value_type):
         return column, "nominal"
     if types.is_dictionary(kind):
-        values, _ = _simplified(column.cast(kind.value_type), named)
-        if types.is_floating(values.type):
-            names = [None if value is None else number_name(value) for value in values.to_pylist()]
-            values = pa.chunked_array([names], pa.string())
-        return values.cast(pa.string()).dictionary_encode(), "nominal"
+        parts = []
+        for chunk in column.chunks:
+            names = distinct(_simplified(pa.chunked_array([chunk.dictionary]), named)[0], True)
+            texts = names.texts.take(pa.array(names.codes, mask=names.codes < 0))
+            parts.append(pa.DictionaryArray.from_arrays(chunk.indices, texts))
+        return pa.chunked_array(parts), "nominal"
+    if types.is_float32(kind):
+        return pa.chunked_array([without_float32_noise(column.to_numpy())]), None
+    if types.is_decimal(kind) and kind.scale:
+        return column.cast(pa.string()).cast(pa.float64()), None
     if types.is_floating(kind) or types.is_integer(kind) or types.is_null(kind):
         try:
             return column.cast(pa.float64()), None
@@ -102,7 +166,7 @@ def _simplified(column: pa.ChunkedArray, named: bool) -> tuple[pa.ChunkedArray, 
     if types.is_timestamp(kind) or types.is_date(kind):
         return column.cast(pa.timestamp("us"), safe=False), None
     if types.is_duration(kind):
-        return pa.chunked_array([column.to_pandas() / pd.Timedelta(days=1)], pa.float64()), None
+        return column.cast(pa.duration("us"), safe=False), None
     if types.is_boolean(kind):
         return pc.if_else(column, "True", "False"), "nominal"
     if types.is_nested(kind) or types.is_binary(kind):

@@ -1,6 +1,5 @@
 """Text with the same number of cells in every row, parsed by Arrow."""
 
-import codecs
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -9,7 +8,6 @@ import pyarrow as pa
 from pyarrow import csv
 
 from metaselect.data.cells import missing
-from metaselect.data.formats.text import Bytes
 
 Hints = dict[int, pa.DataType]  # By position. Converting a column while parsing saves a pass.
 NUMBERS = pa.float64()
@@ -18,33 +16,19 @@ FEW_TEXTS = pa.dictionary(pa.int32(), pa.string())
 GAPS = missing.BLANK | {"NA", "N/A", "NULL", "null", "None", "#N/A", " ?", " "}
 
 
-def can_read(data: Bytes) -> bool:
-    """Whether Arrow can take the bytes as they are, which saves decoding and encoding them."""
-    ends = pa.py_buffer(np.array([0, len(data)], np.int64))
-    try:
-        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return data[:3] != codecs.BOM_UTF8 and data.find(b"\0") < 0
-
-
-def count_lines(data: memoryview) -> int:
+def count_lines(data: bytes) -> int:
     breaks = sum(np.count_nonzero(block) for _, block in _line_feeds(data))
     return int(breaks) + (data[-1:] != b"\n")
 
 
-def filled_lines(data: memoryview) -> np.ndarray:
+def filled_lines(data: bytes) -> np.ndarray:
     """The numbers, from 0, of the lines that are not empty."""
-    codes = np.frombuffer(data, np.uint8)
     breaks = [np.flatnonzero(block) + at for at, block in _line_feeds(data)]
-    ends = np.concatenate([*breaks, [len(codes)]])
-    lengths = np.diff(ends, prepend=-1) - 1
-    single = np.flatnonzero(lengths == 1)
-    lengths[single] = codes[ends[single] - 1] != ord("\r")
-    return np.flatnonzero(lengths)
+    ends = np.concatenate([*breaks, [len(data)]])
+    return np.flatnonzero(np.diff(ends, prepend=-1) - 1)
 
 
-def _line_feeds(data: memoryview) -> Iterator[tuple[int, np.ndarray]]:
+def _line_feeds(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
     """Where the line feeds are, in blocks that stay in the processor's cache."""
     codes, step = np.frombuffer(data, np.uint8), 1 << 18
     return ((at, codes[at : at + step] == ord("\n")) for at in range(0, len(codes), step))
@@ -58,13 +42,13 @@ def read_rows(
     for row in rows:
         data += row.encode()
         longest = max(longest, len(row))
-    columns = read_grid(memoryview(data), width, hints, decimal=decimal, longest=4 * longest)
+    columns = read_grid(data, width, hints, decimal=decimal, longest=4 * longest)
     assert columns is not None
     return columns
 
 
 def read_grid(
-    data: memoryview,
+    data: bytes | bytearray,
     width: int,
     hints: Hints,
     *,

@@ -1,22 +1,19 @@
-"""Where a table sits among a file's records: its delimiter, title rows and header."""
+"""Where a table starts among a file's records: its titles, its header and its first row."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from metaselect.data.cells import missing
+from metaselect.data.formats.records import Record, is_comment, is_remark, looks_numeric
+from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import name_key
 from metaselect.errors import InputError
 
-Record = tuple[int, list[str]]  # The line that it starts on, and its cells.
+MAX_VOTERS = 40  # Columns that decide whether a row is a header.
 
-DELIMITERS = "\t;|,"  # In order of preference: a comma may be a decimal mark.
-MAX_VOTERS = 40  # Columns that decide whether the first row is a header.
-
-_NUMBER = re.compile(r"\s*[-+−(]?[$€£]?[-.,]?\d[\d.,'/: -]*([eE][-+]?\d+)?[%$€£)]?\s*")
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_PLACEHOLDER = re.compile(r"[A-Za-z]{0,6}[ _]?\d+|Unnamed: \d+|")
 
 
 class Layout(NamedTuple):
@@ -25,85 +22,124 @@ class Layout(NamedTuple):
     body: list[Record]  # The first data rows.
     width: int
     notes: tuple[str, ...]
+    subheader: tuple[str, ...] = ()
 
 
-def split_records(text: str, delimiter: str, source: str, strict: bool = True) -> Iterator[Record]:
-    """The records of delimited text, without blank lines. A space stands for any run of blanks."""
-    lines: Iterable[str] = (match[0] for match in _LINE.finditer(text))
-    if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    elif '" ' in text:
-        padding = re.compile(rf'("(?:[^"]|"")*+")( +(?={re.escape(delimiter)}|$))?')
-        lines = (padding.sub(r"\1", line) for line in lines)
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            if len(cells) > 1 or "".join(cells).strip(" \t\x1a"):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f"{source}, line {line}: a cell opens a quote that does not close at the cell's end. "
-            'Close it, and write a quote inside a cell as "".'
-        ) from None
+def find_layout(
+    sample: list[Record], spec: DatasetSpec, source: str, uci: bool, schema: Schema | None
+) -> Layout:
+    """The layout that a file's first records show. A `uci` file is expected to have no header.
 
-
-def find_delimiter(sample: str, spec: DatasetSpec) -> str:
-    """The delimiter that splits most lines into the same number of cells."""
-
-    def regularity(delimiter: str) -> float:
-        records = split_records(sample, delimiter, "", strict=False)
-        widths = Counter(len(cells) for _, cells in records if not is_comment(cells))
-        total = widths.total() or 1
-        del widths[1]
-        return max(widths.values(), default=0) / total
-
-    if sample.partition("\n")[0].strip(' "') in spec.types:
-        return "\t"  # A single column, whose cells must stay whole.
-    present = [mark for mark in DELIMITERS if mark in sample] or [","]
-    if len(present) == 1 and (" " not in sample or sample.count(present[0]) > sample.count("\n")):
-        return present[0]
-    scores = {mark: regularity(mark) for mark in present}
-    best = max(scores, key=scores.__getitem__)
-    return " " if scores[best] < 0.3 and regularity(" ") > 0.5 else best
-
-
-def find_layout(sample: list[Record], spec: DatasetSpec, source: str, uci: bool) -> Layout:
-    """The layout that a file's first records show. A `uci` file is expected to have no header."""
+    With a `schema`, the header is known by the training columns' names.
+    """
     records = [(line, cells) for line, cells in sample if line > (spec.skip_rows or 0)]
-    filled = [(line, cells) for line, cells in records if any(map(str.strip, cells))]
+    filled = [(line, cells) for line, cells in records if _filled(cells)]
     if not filled:
         raise InputError(f"{source} is empty. It needs a row per example.")
     # Of equally common widths, the widest: title rows are narrow.
     widths = Counter(len(cells) for _, cells in filled if not is_comment(cells))
     width = max(widths, key=lambda width: (widths[width], width), default=len(filled[0][1]))
     start = 0 if spec.skip_rows is not None else _count_titles(filled, width)
-    line, first = filled[start]
-    notes = [f"Skipped the text above line {line} as a title."] if start else []
-    body = [record for record in records if record[0] > line]
-    rows = [cells for _, cells in body if len(cells) == width]
+    named = spec.header
+    if schema and named is not False:
+        position = _find_names(filled[: start + 2], schema)
+        start = start if position is None else position
+        named = named or position is not None or not _could_be_row(filled[start][1], schema)
+    first = filled[start][1]
+    rows = [cells for _, cells in filled[start + 1 :] if len(cells) == width]
     if _has_row_names(first, rows):
         first = ["", *first]
-    if not (_is_header(first, rows, spec, uci) if spec.header is None else spec.header):
-        if spec.header is None:
-            notes.append("The first row is data, so the columns are called x0, x1 and so on.")
-        return Layout(None, line, [filled[start], *body], width, tuple(notes))
+    if not (_is_header(first, rows, spec, uci) if named is None else named):
+        return _without_header(records, filled[start][0], width, guessed=named is None)
+
+    notes = [f"Skipped the text above line {filled[start][0]} as a title."] if start else []
+    last, subheader = filled[start], []
+    if _has_second_header(filled[start + 1 :], width, schema):
+        last = filled[start + 1]
+        if not schema and _second_has_names(first, last[1], spec):
+            first = last[1]
+            notes.append(f"The header has two rows; the second, line {last[0]}, names the columns.")
+        else:
+            subheader = last[1]
+            notes.append(f"Skipped line {last[0]} as a second row of the header.")
     if not _filled(first[width:]):
         first = first[:width]
     first[0] = first[0].removeprefix("# ")  # As NumPy writes a header.
-    return Layout(first, line + 1, body, len(first), tuple(notes))
+    first_line = last[0] + 1 + sum(cell.count("\n") for cell in last[1])
+    body = [record for record in records if record[0] >= first_line]
+    return Layout(first, first_line, body, len(first), tuple(notes), tuple(subheader))
 
 
-def is_comment(cells: list[str]) -> bool:
-    marks = ("#", "%", "|", "```") if len(cells) == 1 else ("# ", "##")
-    return cells[0].startswith(marks)
+def _without_header(records: list[Record], first_full: int, width: int, guessed: bool) -> Layout:
+    """Sparse rows above the first full one are rows too, unless they are titles."""
+    titles = [
+        line
+        for line, cells in records
+        if line < first_full and _filled(cells)
+        if (
+            len(cells) != width
+            and (_filled(cells) == 1 or is_comment(cells) or is_remark(cells[0], records))
+        )
+        or (_filled(cells) == 1 and is_remark(cells[0], records))
+    ]
+    below = [line for line, cells in records if line > max(titles, default=0) and _filled(cells)]
+    first_line = below[0] if titles else records[0][0]
+    notes = [f"Skipped the text above line {first_line} as a title."] if titles else []
+    if guessed:
+        notes.append("The first row is data, so the columns are called x0, x1 and so on.")
+    body = [record for record in records if record[0] >= first_line]
+    return Layout(None, first_line, body, width, tuple(notes))
 
 
-def looks_numeric(cell: str) -> bool:
-    """Loosely: a number, a date or a time."""
-    return bool(_NUMBER.fullmatch(cell))
+def _find_names(records: list[Record], schema: Schema) -> int | None:
+    """Which of the records names most of the training columns, if any does."""
+    names = {name_key(name) for name in schema.names}
+
+    def count(cells: list[str]) -> int:
+        found = names.intersection(name_key(cell.removeprefix("# ")) for cell in cells)
+        return len(found) if found == names else sum(not looks_numeric(name) for name in found)
+
+    counts = [count(cells) for _, cells in records]
+    best = counts.index(max(counts))
+    # A header that was sorted in among the rows must not make titles of those above it.
+    above = records[best - 1][1] if best else []
+    is_below_row = _filled(above) > len(names) / 2 and sum(map(looks_numeric, above)) > 1
+    return best if counts[best] and not is_below_row else None
+
+
+def _could_be_row(cells: list[str], schema: Schema) -> bool:
+    """Whether a record holds a number, a known value, or nothing at all."""
+    values = [cell.strip() for cell in cells if cell.strip().lower() not in missing.IN_NAMES]
+    if not values or any(value[0].isdigit() or looks_numeric(value) for value in values):
+        return True
+    if not schema.source.has_header and "text" in schema.kinds.values():
+        return True
+    return any((c.vocabulary.find(values) >= 0).any() for c in schema.columns if c.levels)
+
+
+def _has_second_header(records: list[Record], width: int, schema: Schema | None) -> bool:
+    """Whether the first record below a header has words where all the others have numbers."""
+    if len(records) < 2 or len(records[0][1]) != width:
+        return False
+    second = [cell.strip() for cell in records[0][1]]
+    if schema:
+        return set(second) <= {"", *map(str.strip, schema.source.subheader)}
+    votes = _votes(second, [cells for _, cells in records[1:] if len(cells) == width])
+    # One word may be a mistake in a row, which is refused later.
+    enough = votes["word"] > 1 or (votes["word"] and votes["unseen"] and len(records) > 20)
+    return bool(enough) and not votes["number"] + votes["recurs"]
+
+
+def _second_has_names(first: list[str], second: list[str], spec: DatasetSpec) -> bool:
+    """Whether the first header row holds placeholders or groups, rather than the second units."""
+    given = {spec.target, spec.group, spec.order, *spec.ignore, *spec.types}
+    upper, lower = ([cell.strip() for cell in row] for row in (first, second))
+    if in_either := given.intersection(upper + lower):
+        return not in_either <= set(upper)
+    if len(set(lower)) < len(lower) or _filled(lower) < len(lower) - 1:
+        return False
+    placeholders = sum(bool(_PLACEHOLDER.fullmatch(cell)) for cell in upper)
+    return placeholders > len(upper) / 2 or len(set(upper)) < len(upper)
 
 
 def _filled(cells: list[str]) -> int:
@@ -140,10 +176,7 @@ def _is_header(first: list[str], rows: list[list[str]], spec: DatasetSpec, uci: 
     # Files that were joined repeat their header, which must not vouch for itself.
     if len(others) > 0.8 * len(rows) and not any(map(looks_numeric, first)):
         rows = others
-    votes = Counter(
-        _vote(first[j], [row[j].strip() for row in rows if j < len(row)])
-        for j in {*range(len(first))[:MAX_VOTERS], len(first) - 1}
-    )
+    votes = _votes(first, rows)
     unlike, alike = votes["word"] + votes["unseen"], votes["number"] + votes["recurs"]
     if {*spec.types, spec.target} & set(first) and not votes["recurs"]:
         return True
@@ -153,6 +186,13 @@ def _is_header(first: list[str], rows: list[list[str]], spec: DatasetSpec, uci: 
         return unlike > alike
     # Years or wavelengths make a header of numbers, so one word or one new name is enough.
     return bool(votes["word"]) or votes["unseen"] > votes["recurs"]
+
+
+def _votes(cells: list[str], rows: list[list[str]]) -> Counter[str | None]:
+    return Counter(
+        _vote(cells[j], [row[j].strip() for row in rows if j < len(row)])
+        for j in {*range(len(cells))[:MAX_VOTERS], len(cells) - 1}
+    )
 
 
 def _vote(cell: str, column: list[str]) -> str | None:

@@ -1,38 +1,75 @@
-"""The reader for each kind of file."""
+"""The reader for each kind of file. With a schema, it reads new rows for a trained model."""
 
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import TextIO
 
 from metaselect.data.formats.arff import is_arff, read_arff
 from metaselect.data.formats.delimited import read_delimited
 from metaselect.data.formats.frames import read_parquet
 from metaselect.data.formats.spreadsheet import read_spreadsheet
-from metaselect.data.formats.text import Bytes, decode, format_of, read_bytes, require_file
+from metaselect.data.formats.text import format_of, not_text, open_text, require_file
+from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table
+from metaselect.data.table import RawTable
 from metaselect.errors import InputError
 
-OPENING = 1 << 16  # Bytes in which a format shows itself.
+OPENING = 1 << 16  # Characters in which a format shows itself.
 NOT_TABLES = (".json", ".jsonl", ".xml", ".html", ".pdf", ".docx", ".zip", ".bz2", ".xz", ".pkl")
 
 
-def read_table(path: Path, spec: DatasetSpec) -> Table:
+def read_table(path: Path, spec: DatasetSpec, schema: Schema | None = None) -> RawTable:
+    [table] = read_parts(path, spec, schema, whole=True)
+    return table
+
+
+def read_parts(
+    path: Path, spec: DatasetSpec, schema: Schema | None, whole: bool
+) -> Iterator[RawTable]:
+    """The whole table within the size limits, or else parts of it, if its format allows."""
     require_file(path)
     suffix = format_of(path)
     try:
+        if suffix in NOT_TABLES:
+            raise _not_a_table(path)
         if suffix in (".parquet", ".pq"):
-            return read_parquet(path)
-        if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
-            return read_spreadsheet(path, spec)
-        data = read_bytes(path)
+            yield from read_parquet(path, whole)
+        elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+            yield read_spreadsheet(path, spec, schema)
+        else:
+            with open_text(path, spec.encoding, limited=whole) as stream:
+                size = path.stat().st_size  # Nothing, for a pipe.
+                for table in read_stream(stream, str(path), spec, suffix, schema, whole):
+                    done = os.lseek(stream.fileno(), 0, os.SEEK_CUR) / size if size else 1.0
+                    yield replace(table, progress=done)
     except OSError as error:
         cause = error.strerror or "it is damaged"
         raise InputError(f"cannot read {path}: {cause}. Check the file.") from None
-    if suffix in NOT_TABLES or data[:100].lstrip().lower().startswith((b"<!doctype", b"<html")):
-        raise InputError(f"{path} is not a table. Save it as CSV, ARFF, Parquet or xlsx.")
-    return read_text_table(data, str(path), spec, suffix)
 
 
-def read_text_table(data: Bytes, source: str, spec: DatasetSpec, suffix: str = "") -> Table:
-    if suffix == ".arff" or is_arff(data[:OPENING]):
-        return read_arff(decode(data, source, spec.encoding), source)
-    return read_delimited(data, source, spec, uci=suffix in (".data", ".test"))
+def read_stream(
+    stream: TextIO,
+    source: str,
+    spec: DatasetSpec,
+    suffix: str = "",
+    schema: Schema | None = None,
+    whole: bool = True,
+) -> Iterator[RawTable]:
+    opening = stream.read(OPENING)
+    stream.seek(0)
+    if "\0" in opening:
+        raise not_text(source, spec.encoding)
+    if re.match(r"(?i)\s*<(!doctype|html)", opening):
+        raise _not_a_table(source)
+    if suffix == ".arff" or is_arff(opening):
+        yield read_arff(stream.read(), source)
+    else:
+        uci = suffix in (".data", ".test")
+        yield from read_delimited(stream, source, spec, uci, schema, whole)
+
+
+def _not_a_table(source: object) -> InputError:
+    return InputError(f"{source} is not a table. Save it as CSV, ARFF, Parquet or xlsx.")

@@ -8,13 +8,14 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from metaselect.data import limits
 from metaselect.data.cells.names import number_name
-from metaselect.data.formats.delimited import read_records
+from metaselect.data.formats.delimited import StoredNumber, read_records
+from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table, listed
+from metaselect.data.table import RawTable, listed
 from metaselect.errors import InputError, did_you_mean
 
 
-def read_spreadsheet(path: Path, spec: DatasetSpec) -> Table:
+def read_spreadsheet(path: Path, spec: DatasetSpec, schema: Schema | None) -> RawTable:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -32,7 +33,7 @@ def read_spreadsheet(path: Path, spec: DatasetSpec) -> Table:
     records = [
         (number, [_text(cell) for cell in row]) for number, row in enumerate(rows, first_row)
     ]
-    table = read_records(records, spec, str(path))
+    table = read_records(records, spec, str(path), schema)
     if several and not spec.worksheet:
         note = f"Read the worksheet {name!r}; `worksheet` chooses another."
         return replace(table, notes=(note, *table.notes))
@@ -59,4 +60,4 @@ def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> 
 
 
 def _text(cell: object) -> str:
-    return number_name(cell) if isinstance(cell, float) else str(cell)
+    return StoredNumber(number_name(cell)) if isinstance(cell, float) else str(cell)

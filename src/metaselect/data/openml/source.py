@@ -13,7 +13,7 @@ from metaselect.data.formats.arff import read_arff
 from metaselect.data.formats.text import read_text
 from metaselect.data.openml import records
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
-from metaselect.data.table import Table, listed
+from metaselect.data.table import RawTable, listed
 from metaselect.errors import InputError
 
 _OWN_FOLDS = "Try again later, or set `task_splits: false`."
@@ -21,7 +21,7 @@ _OWN_FOLDS = "Try again later, or set `task_splits: false`."
 
 def read_openml(
     spec: DatasetSpec, settings: OpenMLSettings
-) -> tuple[Table, DatasetSpec, list[Split] | None]:
+) -> tuple[RawTable, DatasetSpec, list[Split] | None]:
     """The table, the spec with OpenML's target and columns to ignore, and a task's splits."""
     task = _classification_task(spec.openml_task, settings) if spec.openml_task else {}
     dataset = task.get("dataset") or spec.openml
@@ -29,16 +29,16 @@ def read_openml(
         dataset = records.dataset_id(dataset, spec.version, settings)
     assert dataset
     record = _checked_record(dataset, spec, settings)
-    table = raw_table(dataset, settings)
+    table = raw_table(dataset, settings, spec.encoding)
 
     target = spec.target or _only_target(task.get("target") or record["target"], table)
-    wanted = {target, spec.group, spec.series, spec.time, *spec.types, *spec.ignore}
+    wanted = {target, spec.group, spec.order, spec.series, spec.time, *spec.types, *spec.ignore}
     set_aside = [name for joined in record["set_aside"] for name in _names(joined, table.columns)]
     set_aside = [name for name in set_aside if name in table.columns and name not in wanted]
     if set_aside:
         table = replace(table, notes=(f"Left out, as OpenML advises: {listed(set_aside)}.",))
     splits = None
-    if task.get("splits_url") and spec.task_splits and not spec.group:
+    if task.get("splits_url") and spec.task_splits and not (spec.group or spec.order):
         splits = _splits(task["splits_url"], len(table), spec, settings)
     return (
         table,
@@ -47,11 +47,11 @@ def read_openml(
     )
 
 
-def raw_table(dataset: int, settings: OpenMLSettings) -> Table:
+def raw_table(dataset: int, settings: OpenMLSettings, encoding: str | None = None) -> RawTable:
     # ARFF rather than Parquet, because it is the one that OpenML publishes a checksum for.
     record, subject = records.dataset_record(dataset, settings), f"dataset {dataset}"
     path = records.file_at(record["url"], f"data-{dataset}.arff", record["md5"], subject, settings)
-    return read_arff(read_text(path), f"OpenML {subject}")
+    return read_arff(read_text(path, encoding), f"OpenML {subject}")
 
 
 def _classification_task(task: int, settings: OpenMLSettings) -> records.Record:
@@ -79,7 +79,7 @@ def _checked_record(dataset: int, spec: DatasetSpec, settings: OpenMLSettings) -
     return record
 
 
-def _only_target(default: str | None, table: Table) -> str | None:
+def _only_target(default: str | None, table: RawTable) -> str | None:
     targets = _names(default, table.columns) if default else [None]
     if len(targets) > 1:
         raise InputError(f"{table.source} has the targets {default}. Choose one with `target`.")

@@ -9,13 +9,13 @@ from metaselect.data.attributes import read_attributes
 from metaselect.data.cells.names import distinct
 from metaselect.data.formats.reading import read_table
 from metaselect.data.spec import DatasetSpec
-from metaselect.data.table import Table
+from metaselect.data.table import RawTable
 from metaselect.errors import InputError
 
 PLAIN = DatasetSpec(name="table", path="table")  # No reading option is set.
 
 
-def to_frame(table: Table, keys: Sequence[str], numbers: Sequence[str] = ()) -> pd.DataFrame:
+def to_frame(table: RawTable, keys: Sequence[str], numbers: Sequence[str] = ()) -> pd.DataFrame:
     """Every column. `keys` are names that no record may lack, and `numbers` must be numbers."""
     table.require([*keys, *numbers])
     others = [name for name in table.columns if name not in keys]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from metaselect.data.table import Table
+from metaselect.data.table import RawTable
 from metaselect.errors import InputError
 from metaselect.metalearning.sources.frames import to_frame
 from metaselect.metalearning.table import MetaTable
@@ -12,7 +12,7 @@ KEYS = ["DS_Name", "Alg_Name"]
 ENTROPY_SLACK = 1.25  # On held-out rows the default rule can do worse than Hc implies.
 
 
-def read_statlog(table: Table) -> MetaTable:
+def read_statlog(table: RawTable) -> MetaTable:
     """The table holds no error rates, so its loss is Norm_error. Each dataset is a family."""
     target = "class" if "class" in table.columns else "Norm_error"  # OpenML's copy says `class`.
     records = to_frame(table, KEYS, [target])

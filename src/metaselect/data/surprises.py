@@ -1,0 +1,73 @@
+"""What new rows hold that training did not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from metaselect.data.schema import Column, Schema
+from metaselect.data.table import counted, quoted
+
+
+@dataclass(frozen=True)
+class Surprises:
+    """Counts of one column's values."""
+
+    unseen: int = 0
+    newly_missing: int = 0  # In a column that had no gaps in training.
+    far: int = 0  # Far outside the training range.
+    example: str = ""  # The first of the unseen.
+
+    def __add__(self, other: "Surprises") -> "Surprises":
+        return Surprises(
+            self.unseen + other.unseen,
+            self.newly_missing + other.newly_missing,
+            self.far + other.far,
+            self.example or other.example,
+        )
+
+
+def count_surprises(
+    schema: Schema, numbers: np.ndarray, others: Mapping[int, pd.api.extensions.ExtensionArray]
+) -> dict[str, Surprises]:
+    """For each column that has any. `numbers` has a row per column that is not among `others`."""
+    numeric = [column for j, column in enumerate(schema.columns) if j not in others]
+    low, high = np.array([column.plausible for column in numeric]).reshape(-1, 2).T[:, :, None]
+    far = ((numbers < low) | (numbers > high)).sum(axis=1).tolist()
+    gaps = np.isnan(numbers).sum(axis=1).tolist()
+    found = {
+        column.name: Surprises(newly_missing=absent * (column.has_gaps is False), far=beyond)
+        for column, absent, beyond in zip(numeric, gaps, far, strict=True)
+        if absent or beyond
+    }
+    for j, values in others.items():
+        column = schema.columns[j]
+        gap_count = np.count_nonzero(values.isna()) if column.has_gaps is False else 0
+        found[column.name] = Surprises(newly_missing=int(gap_count))
+        if column.levels is not None and len(values.categories) > (known := len(column.levels)):
+            unseen = values.codes[values.codes >= known]
+            example = values.categories[unseen[0]]
+            found[column.name] = replace(found[column.name], unseen=len(unseen), example=example)
+    return {name: counts for name, counts in found.items() if counts != Surprises()}
+
+
+def describe_surprises(schema: Schema, found: Mapping[str, Surprises], rows: int) -> list[str]:
+    """A sentence per affected column."""
+    return [_sentence(c, found[c.name], rows) for c in schema.columns if c.name in found]
+
+
+def _sentence(column: Column, found: Surprises, rows: int) -> str:
+    parts = []
+    if found.unseen:
+        parts.append(f"{found.unseen:,} unseen in training (such as {quoted(found.example)})")
+    if found.newly_missing:
+        parts.append(f"{found.newly_missing:,} missing, where training had no gaps")
+    if found.far:
+        low, high = (_shown(column, bound or 0) for bound in (column.low, column.high))
+        parts.append(f"{found.far:,} far outside the training range of {low} to {high}")
+    return f"Column {column.name!r}, of {counted(rows, 'value')}: {'; '.join(parts)}."
+
+
+def _shown(column: Column, value: float) -> str:
+    return str(np.datetime64(int(value // 1), "D")) if column.kind == "date" else f"{value:.6g}"
