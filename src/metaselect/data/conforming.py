@@ -96,8 +96,8 @@ class _Conformer:
         self._refuse(
             cells,
             np.isnan(values) & ~absent,
-            f"is not like the training data, which has {holds} there. Correct it, or list it "
-            "under `missing`." + (" Write dates as 2024-01-31." if holds == "dates" else ""),
+            f"does not fit: {self.name!r} should hold {holds}, as in training. Correct it, or list "
+            "it under `missing`." + (" Write dates as 2024-01-31." if holds == "dates" else ""),
         )
         return cells.spread(values, np.nan)
 
