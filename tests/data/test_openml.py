@@ -55,7 +55,7 @@ def test_sparse_string_date_and_latin_1_data_loads(server, settings):
         "{0 2,1 é,2 1970-01-03,3 yes}\n{1 b,2 1970-01-02}\n{}\n"
     )
     server.add_dataset(7, "sparse", text.encode("latin-1"))
-    dataset = fetch(settings, openml=7)
+    dataset = fetch(settings, openml=7, encoding="latin-1")
     assert dataset.y.tolist() == [1, 0, 0]
     assert dataset.X["n"].tolist() == [2, 0, 0]
     assert dataset.X[:2][["s", "d"]].to_numpy().tolist() == [["é", 2], ["b", 1]]

@@ -58,7 +58,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The reading flags that were given, as keys for `load_file` and `read_like`."""
+    """The reading flags that were given, as keys for `load_file` and `read_rows`."""
     return {key: getattr(args, key) for key in _READING if getattr(args, key) is not None}
 
 
