@@ -47,10 +47,8 @@ def test_every_adopted_run_equals_a_fresh_fit(study):
     assert set(adopted) == {
         (dataset, a.name)
         for a in algorithms
-        for dataset in ("oblique", "unseen", "series")
-        if (dataset, a.name) in old
-        and a.estimator not in CHANGED
-        and (dataset != "unseen" or a.input == "native")
+        for dataset in ("oblique", "series")
+        if (dataset, a.name) in old and a.estimator not in CHANGED
     }
     assert sum(fitted.values()) == 3 * len(algorithms) - len(adopted)
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation.clock import working_seconds
 from metaselect.evaluation.folds import Fold
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.preprocessing.preparation import Preparation
 
 UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
 
@@ -100,15 +102,30 @@ def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray
     return {k: v for k, v in vars(dependence).items() if k in named and v is not None}
 
 
+def predict_rows(
+    fitted: Fitted, preparation: Preparation, X: pd.DataFrame, kind: str, inputs: Any = None
+) -> Predictions:
+    """Predictions for a typed table, in which an unseen nominal value carries no evidence.
+
+    `inputs` is `preparation.transform(X, kind)`, if that is at hand.
+    """
+    found = fitted.predict(preparation.transform(X, kind) if inputs is None else inputs)
+    for rows, table, weights in preparation.stand_ins_.complete(X):
+        scores = fitted.predict(preparation.transform(table, kind)).scores
+        found.scores[rows] = weights @ scores.reshape(len(rows), len(weights), -1)
+        found.predicted[rows] = found.scores[rows].argmax(axis=1)
+    return found
+
+
 def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
     train, test = fold.inputs(algorithm.input)
     estimator = algorithm.build(seed)
     dataset, rows = fold.dataset, fold.split.train
-    dependence = dataset.dependence.take(rows)
+    dependence, tested = dataset.dependence.take(rows), dataset.X.iloc[fold.split.test]
     start = working_seconds()
     fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()
-    predictions = fitted.predict(test)
+    predictions = predict_rows(fitted, fold.preparation, tested, algorithm.input, test)
     return FoldResult(predictions, max(middle - start, 0), max(working_seconds() - middle, 0))
 
 

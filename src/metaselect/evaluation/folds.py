@@ -16,7 +16,7 @@ class Fold:
     def __init__(self, dataset: Dataset, split: Split, imputation: Imputation, seed: int) -> None:
         self.dataset = dataset
         self.split = split
-        self._preparation = Preparation(imputation, seed).fit(dataset.take(split.train))
+        self.preparation = Preparation(imputation, seed).fit(dataset.take(split.train))
         self._kept: dict[str, tuple[Any, Any]] = {}
 
     def inputs(self, kind: str) -> tuple[Any, Any]:
@@ -32,7 +32,7 @@ class Fold:
 
     def _transform(self, kind: str) -> tuple[Any, Any]:
         train, test = (
-            self._preparation.transform(self.dataset.take(rows).X, kind)
+            self.preparation.transform(self.dataset.take(rows).X, kind)
             for rows in (self.split.train, self.split.test)
         )
         return train, test

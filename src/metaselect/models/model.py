@@ -12,7 +12,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.data.new_rows import read_rows
 from metaselect.data.schema import Schema
 from metaselect.errors import InputError
-from metaselect.evaluation.fitting import Fitted, Predictions, fit
+from metaselect.evaluation.fitting import Fitted, Predictions, fit, predict_rows
 from metaselect.evaluation.outcomes import decide
 from metaselect.preprocessing.encoder import Imputation
 from metaselect.preprocessing.preparation import Preparation
@@ -86,5 +86,5 @@ class Model:
         return read_rows(rows, schema, **reading).X
 
     def classify(self, table: pd.DataFrame) -> Predictions:
-        found = self.fitted.predict(self.preparation.transform(table, self.input))
+        found = predict_rows(self.fitted, self.preparation, table, self.input)
         return found._replace(predicted=decide(found, self.costs))

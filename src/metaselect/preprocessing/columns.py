@@ -12,8 +12,8 @@ def find_levels(X: pd.DataFrame) -> Levels:
     return [None if _is_numeric(t) else _occurring(X.iloc[:, j]) for j, t in enumerate(X.dtypes)]
 
 
-def to_codes(X: pd.DataFrame, levels: Levels) -> np.ndarray:
-    """The table as a new C-ordered float matrix. A value outside `levels` counts as missing."""
+def to_codes(X: pd.DataFrame, levels: Levels, unseen: float = np.nan) -> np.ndarray:
+    """The table as a new C-ordered float matrix. A value outside `levels` becomes `unseen`."""
     numeric = [j for j, names in enumerate(levels) if names is None]
     matrix = np.empty(X.shape)
     numbers = X if len(numeric) == len(levels) else X.iloc[:, numeric]
@@ -22,7 +22,7 @@ def to_codes(X: pd.DataFrame, levels: Levels) -> np.ndarray:
         if names is not None:
             values = _as_categorical(X.iloc[:, j])
             code_of = {name: code for code, name in enumerate(names)}
-            recoded = [code_of.get(str(value), np.nan) for value in values.categories.tolist()]
+            recoded = [code_of.get(str(value), unseen) for value in values.categories.tolist()]
             # pandas codes a missing value as -1, which picks the NaN at the end.
             matrix[:, j] = np.array([*recoded, np.nan])[values.codes]
     return matrix

@@ -18,8 +18,9 @@ class Encoder:
     """Turns a typed table into a dense, complete, standardised matrix.
 
     A missing number becomes the training median, or with `imputation="knn"` the mean of the five
-    nearest training rows. A missing or unseen nominal value becomes the mode. A nominal attribute
-    gives a 0/1 indicator for each of its commonest values, or one indicator if it has two values.
+    nearest training rows. A nominal attribute gives a 0/1 indicator for each of its commonest
+    values, or one indicator if it has two values. A missing value becomes the mode. An unseen one
+    gets what the rare values get, which is no indicator, or if there are none, each one's mean.
     Attributes that are constant or empty in the training rows are dropped.
     """
 
@@ -34,17 +35,18 @@ class Encoder:
         self.numeric_ = np.flatnonzero(varies & ~nominal)
         self._fit_numbers(matrix[:, self.numeric_])
         # A row per indicator: its column, the code that it marks, and whether that is the mode.
-        self.indicators_ = np.array(
-            [(j, *row) for j in np.flatnonzero(varies & nominal) for row in _marks(matrix[:, j])],
-            dtype=np.int64,
-        ).reshape(-1, 3)
+        marks = np.array(
+            [(j, *row) for j in np.flatnonzero(varies & nominal) for row in _marks(matrix[:, j])]
+        ).reshape(-1, 4)
+        self.indicators_, self.unseen_ = marks[:, :3].astype(np.int64), marks[:, 3]
         return self
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
-        matrix = to_codes(X, self.levels_)
+        matrix = to_codes(X, self.levels_, unseen=-1)
         columns, codes, is_mode = self.indicators_.T
         values = matrix[:, columns]
         indicators = np.where(np.isnan(values), is_mode, values == codes)
+        indicators = np.where(values < 0, self.unseen_, indicators)
         encoded = np.hstack([self._scores(matrix[:, self.numeric_]), indicators])
         # Estimators refuse a matrix without columns, but should still learn the class shares.
         return np.ascontiguousarray(encoded) if encoded.shape[1] else np.zeros((len(X), 1))
@@ -76,9 +78,10 @@ class Encoder:
             return np.clip((numbers / self.size_ - self.mean_) / self.scale_, -MAX_SCORE, MAX_SCORE)
 
 
-def _marks(codes: np.ndarray) -> list[tuple[int, bool]]:
-    """The codes of a nominal attribute that get an indicator, and whether each is the mode."""
+def _marks(codes: np.ndarray) -> list[tuple[int, bool, float]]:
+    """Per indicator of a nominal attribute: its code, and its value if missing and if unseen."""
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
     commonest = np.argsort(-counts, kind="stable")[:MAX_INDICATORS]
     marked = [1] if len(counts) == 2 else sorted(commonest)
-    return [(code, code == commonest[0]) for code in marked]
+    unseen = counts / counts.sum() * (len(counts) <= MAX_INDICATORS)
+    return [(code, code == commonest[0], unseen[code]) for code in marked]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from metaselect.data.dataset import Dataset, without_text
 from metaselect.preprocessing.encoder import Encoder, Imputation
+from metaselect.preprocessing.unseen import StandIns
 
 
 class Preparation:
@@ -23,6 +24,7 @@ class Preparation:
             self.events_ = TemporalFeatures(random_state=self.seed)
             table = self.events_.fit_transform(training.X, training.y)
         self.encoder_ = Encoder(self.imputation).fit(table)
+        self.stand_ins_ = StandIns().fit(table)
         return self
 
     def transform(self, X: pd.DataFrame, kind: str) -> Any:

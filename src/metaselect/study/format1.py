@@ -58,7 +58,7 @@ class Format1:
         return not (
             CHANGED.intersection(paths)
             or self._data.dataset.dependence  # The splits inside a fit ignored it.
-            or (algorithm.input != "native" and self._tests_unseen_values)
+            or self._tests_unseen_values
             or any(_HIDDEN_IMPORT.search(file.read_bytes()) for file in users)
         )
 

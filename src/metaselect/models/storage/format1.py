@@ -94,4 +94,10 @@ def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
     """An object's state as format 2 has it."""
     if name == "Encoder":
         state["donors_"] = state.pop("neighbours_")
+        # In format 1 an unseen value was a missing one, and its models predict as they did.
+        state["unseen_"] = state["indicators_"][:, 2].astype(np.float64)
+    elif name == "Preparation":
+        state["stand_ins_"] = names.build("StandIns", {"levels_": {}, "draws_": {}})
+    elif "levels_" in state:
+        state["unseen_is_missing"] = True
     return state

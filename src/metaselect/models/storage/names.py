@@ -14,6 +14,7 @@ CLASSES = {
     "Fitted": "evaluation.fitting.Fitted",
     "Preparation": "preprocessing.preparation.Preparation",
     "Encoder": "preprocessing.encoder.Encoder",
+    "StandIns": "preprocessing.unseen.StandIns",
     "Forest": "models.portable.forest.Forest",
     "Perceptron": "models.portable.predictors.Perceptron",
     "Prior": "models.portable.predictors.Prior",
