@@ -11,6 +11,7 @@ from common import DATA
 from metaselect.algorithms.catalogue import STANDARD
 from metaselect.data.load import load_file
 from metaselect.evaluation.api import evaluate
+from metaselect.evaluation.protocol import Protocol
 
 FILES = {
     "Aust_Credit": "australian",
@@ -42,7 +43,9 @@ def published():
 def main(names):
     then = published().loc[names or slice(None)]
     runs = {
-        dataset: evaluate(load(stem), list(then.index)).set_index("algorithm")
+        dataset: evaluate(load(stem), list(then.index), Protocol(split="random")).set_index(
+            "algorithm"
+        )
         for dataset, stem in FILES.items()
     }
     now = pd.DataFrame({dataset: run["error"] for dataset, run in runs.items()})

@@ -72,7 +72,7 @@ def users_loop():
     )
     for spec in config.datasets:
         data = load(spec)
-        folds = [split[:2] for split in design(data, Protocol(), seed=0).splits]
+        folds = [split[:2] for split in design(data, Protocol(split="random"), seed=0).splits]
         for algorithm in config.algorithms:
             pipeline = make_pipeline(prepare, algorithm.resolve().build(seed=0))
             scores = cross_validate(pipeline, data.X, data.y, cv=folds, n_jobs=2)["test_score"]

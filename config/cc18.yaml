@@ -8,4 +8,6 @@ datasets:
     # The image datasets are most of the download, and each needs several gigabytes of memory.
     # exclude: [CIFAR_10, Devnagari-Script, Fashion-MNIST, mnist_784]
 
-evaluation: {max_rows: 5000} # Of each training part. null uses every row.
+evaluation:
+  split: random # As in the published suite.
+  max_rows: 5000 # Of each training part. null uses every row.

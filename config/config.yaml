@@ -39,5 +39,6 @@ algorithms:
   - GradientBoosting
   # - {name: svm_c10, estimator: sklearn.svm.SVC, params: {C: 10}}
 
-evaluation: {folds: 10, repeats: 1, max_rows: null, timeout_s: 600}
+# split: auto keeps copies together and tests later rows on earlier ones, where the data needs it.
+evaluation: {split: auto, folds: 10, repeats: 1, max_rows: null, timeout_s: 600}
 applicability_threshold: 8

@@ -3,6 +3,8 @@
 # The ids come from third-party listings, so each download is checked against `expect`.
 results: results-statlog
 
+evaluation: {split: random} # As in the published study.
+
 datasets:
   - {name: australian, openml: 40981, expect: {name: Australian, rows: 690, columns: 15}}
   - {name: diabetes, openml: 37, expect: {name: diabetes, rows: 768, columns: 9}}

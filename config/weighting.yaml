@@ -3,6 +3,8 @@
 # The ids come from third-party listings, so each download is checked against `expect`.
 results: results-weighting
 
+evaluation: {split: random} # As in the published study.
+
 algorithms: [NaiveBayes, NB-Forward, NB-Backward, NB-Evolutionary, NB-Swarm]
 
 datasets:

@@ -9,10 +9,14 @@ from metaselect.base.settings import Settings
 Count = Annotated[int, Field(strict=True, gt=0)]
 APPLICABILITY_THRESHOLD = 8.0  # The Norm_error below which an algorithm applies, as in StatLog.
 
+SplitMode = Literal["auto", "random"]
+
 
 class Protocol(Settings):
+    split: SplitMode = "auto"
     folds: int | Literal["loo"] = 10
     repeats: Count = 1
+    max_folds: Count | None = None  # Of each repeat's, only so many are run.
     max_rows: Annotated[int, Field(strict=True, ge=10)] | None = None
     imputation: Literal["simple", "knn"] = "simple"
     timeout_s: Annotated[float, Field(gt=0)] | None = 600  # Per algorithm, over all its folds.

@@ -16,7 +16,7 @@ from functools import partial
 import numpy as np
 
 from metaselect.metafeatures.landmarks import boosting, densities, kernels, logistic, trees
-from metaselect.metafeatures.landmarks.sample import MAX_ROWS, Sample, sample_of
+from metaselect.metafeatures.landmarks.sample import Sample, landmark_rows, sample_of
 from metaselect.metafeatures.measure import Measure, shared, summarised
 from metaselect.metafeatures.table import MeasuredTable
 from metaselect.numerics.rates import norm_error, standard_error
@@ -105,7 +105,7 @@ MEASURES: dict[str, Measure] = {
         for kind, score in _KINDS.items()
         for name, learner in LEARNERS.items()
     },
-    "landmark_rows": lambda table: min(table.n, MAX_ROWS),
+    "landmark_rows": lambda table: len(landmark_rows(table)),
     "learning_slope": _learning_slope,
     "kernel_steepness": lambda table: np.log10(kernels.tuned_setting(sample_of(table))[0]),
     "kernel_ridge": lambda table: np.log10(kernels.tuned_setting(sample_of(table))[1]),
@@ -114,5 +114,6 @@ MEASURES: dict[str, Measure] = {
 
 
 def notes(table: MeasuredTable) -> list[str]:
-    note = f"Landmarks use a seeded, stratified sample of {MAX_ROWS:,} of {table.n:,} rows."
-    return [note] if table.n > MAX_ROWS else []
+    used = len(landmark_rows(table))
+    note = f"Landmarks use a seeded, stratified sample of {used:,} of {table.n:,} rows."
+    return [note] if used < table.n else []

@@ -41,6 +41,7 @@ class MeasuredTable:
         columns = self.random().permutation(np.argsort(column_keys))
 
         self.y = np.argsort(np.argsort(class_keys))[y[rows]]
+        self.groups = None if dataset.groups is None else dataset.groups[rows]
         self.counts = np.bincount(self.y)
         self.k = len(self.counts)
         self.nominal = count_levels(levels)[columns] > 0

@@ -11,10 +11,12 @@ from metaselect.metafeatures.multivariate import gram
 from metaselect.metafeatures.order import rank
 from metaselect.metafeatures.table import MeasuredTable
 from metaselect.numerics.resampling import deal_folds
+from metaselect.numerics.sampling import stratified_sample
 
 MAX_ROWS = 2000
 MAX_COMPONENTS = 300
 FOLDS = 10
+FEWEST_GROUPS = 50  # With fewer, one row of each would be too few to learn from.
 
 
 class Sample:
@@ -22,7 +24,7 @@ class Sample:
 
     def __init__(self, table: MeasuredTable) -> None:
         self.table = table
-        self.rows = table.sample(MAX_ROWS)
+        self.rows = landmark_rows(table)
         self.X = table.encoded[self.rows]
         self.y = np.unique(table.y[self.rows], return_inverse=True)[1]
         self.counts = np.bincount(self.y)
@@ -65,6 +67,16 @@ class Sample:
     def brier(self, probabilities: np.ndarray) -> float:
         """Half the squared distance from the true class: for certain predictions, the error."""
         return np.square(probabilities - self.onehot).sum() / (2 * self.n)
+
+
+@shared
+def landmark_rows(table: MeasuredTable) -> np.ndarray:
+    """A stratified sample, with one row of a group: its others would give its class away."""
+    rows = np.arange(table.n)
+    if table.groups is not None:
+        firsts = np.sort(np.unique(table.groups, return_index=True)[1])
+        rows = firsts if len(firsts) >= max(FEWEST_GROUPS, 2 * table.k) else rows
+    return rows[stratified_sample(table.y[rows], MAX_ROWS, table.seed)]
 
 
 @shared

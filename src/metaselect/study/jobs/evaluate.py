@@ -40,6 +40,8 @@ def run(job: Job) -> Products:
     print(f"Cores: {job.threads}", flush=True)
     protocol = plan.protocols[str(job.dataset)]
     data = design(load_fetched(job), protocol, plan.config.seed)
+    if data.choice.kind not in ("random", "test"):
+        job.say(f"{name}: {data.choice.reason}")
     stored = StoredRuns(job, data, limits_of(protocol))
     rows = {a.name: score(run, data) for a in plan.algorithms if (run := stored.read(a))}
     missing = [algorithm for algorithm in plan.algorithms if algorithm.name not in rows]
@@ -103,6 +105,9 @@ def _about(data: Design, checksum: str) -> dict[str, Any]:
         "classes": len(dataset.classes),
         "tested": data.tested,
         "protocol": data.description,
+        "split": data.choice.kind,
+        "split_reason": data.choice.reason,
+        "fits": len(data.splits),
         "costs": dataset.costs is not None,
         "checksum": checksum,
         "notes": " ".join(dataset.notes),

@@ -1,0 +1,111 @@
+"""A table as plain columns, and what the searches for dependent rows ask of them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from metaselect.data.dataset import text_columns
+
+AGREEMENT = 0.2  # Where the classes of like rows agree less, learning them by heart gains little.
+MAX_COLUMNS = 48
+FILLER_SHARE = 0.05  # A value in more of the rows than this,
+FILLER_RATIO = 20  # and so many times the usual value's, stands for "none" and joins no rows.
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    values: np.ndarray  # A row per column: numbers, or codes, with infinity for a gap.
+    y: np.ndarray
+    names: np.ndarray
+    numeric: np.ndarray  # Masks of the columns.
+    text: np.ndarray
+    dates: np.ndarray
+
+    @classmethod
+    def of(cls, X: pd.DataFrame, y: np.ndarray) -> Self:
+        numeric = np.array([dtype.kind in "fiub" for dtype in X.dtypes], bool)
+        values = np.empty(X.shape[::-1])
+        values[numeric] = X.loc[:, numeric].to_numpy(np.float64).T
+        for j in np.flatnonzero(~numeric):
+            column = X.iloc[:, j].array
+            codes = column.codes if isinstance(column, pd.Categorical) else column.factorize()[0]
+            values[j] = np.where(codes < 0, np.inf, codes)
+        values[np.isnan(values)] = np.inf
+        text, dates = (X.columns.isin(of) for of in (text_columns(X), X.attrs.get("dates", ())))
+        return cls(values, y, X.columns.to_numpy(), numeric, text, dates)
+
+    def some_columns(self, random: np.random.Generator) -> np.ndarray:
+        """All of a narrow table's. Of a wide one, the nominal and outer ones, and a sample."""
+        columns = np.arange(len(self.values))
+        likely = ~self.numeric | (columns < 3) | (columns >= len(columns) - 2)
+        return np.sort(np.argsort(random.random(len(columns)) - likely)[:MAX_COLUMNS])
+
+    def patterns(self, columns: np.ndarray) -> np.ndarray:
+        """A code per row, equal for rows that agree in these columns."""
+        hashes = np.zeros(len(self.y), np.uint64)
+        for j in columns:
+            hashes ^= (self.values[j] + 0.0).view(np.uint64)  # The sum turns −0 into 0.
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= _MIX
+        return pd.factorize(hashes)[0]
+
+    def class_agreement(self, first: np.ndarray, second: np.ndarray) -> float:
+        """Cohen's kappa of the classes of pairs of rows: 0 by chance, near 1 if all agree."""
+        shares = np.bincount(self.y) / len(self.y)
+        by_chance = len(first) * (1 - shares @ shares)
+        # One imagined disagreement keeps a few pairs, or a rare class, from looking certain.
+        return 1 - (np.sum(self.y[first] != self.y[second]) + 1) / (by_chance + 1)
+
+    def agreement_within(self, groups: np.ndarray) -> float:
+        """The `class_agreement` of each row with one of its group."""
+        rows = np.arange(len(groups))
+        others = np.empty(groups.max() + 1, np.int64)
+        others[groups] = rows
+        rows = rows[others[groups] != rows]
+        return self.class_agreement(rows, others[groups[rows]])
+
+    def share_of_class(self, groups: np.ndarray) -> float:
+        """How much of its class a row's group holds, on average. Training lacks that much."""
+        parts = pd.factorize(groups * (self.y.max() + 1) + self.y)[0]
+        return float(np.mean(np.bincount(parts)[parts] / np.bincount(self.y)[self.y]))
+
+
+def as_groups(values: np.ndarray) -> np.ndarray:
+    """A code per value. A row is by itself if it has a gap, or a value too common to be a name."""
+    codes = pd.factorize(values)[0]
+    counts = np.bincount(codes)
+    limit = max(FILLER_SHARE * len(codes), FILLER_RATIO * np.median(counts))
+    alone = (counts[codes] > limit) | np.isinf(values)
+    return (
+        pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
+        if alone.any()
+        else codes
+    )
+
+
+def one_of_each(codes: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
+    """The sorted positions of one row per code: the last that `shuffled` lists."""
+    chosen = np.empty(codes.max() + 1, np.int64)
+    chosen[codes[shuffled]] = shuffled
+    return np.sort(chosen)
+
+
+def repeated_share(codes: np.ndarray) -> float:
+    return float(np.mean(np.bincount(codes)[codes] > 1))
+
+
+def is_sorted(values: np.ndarray) -> bool:
+    """Whether a column only rises or only falls, and is no constant with a few exceptions."""
+    for part in (values[len(values) // 20 : -len(values) // 20 : len(values) // 50 + 1], values):
+        is_monotonic = (part[1:] >= part[:-1]).all() or (part[1:] <= part[:-1]).all()
+        if not is_monotonic or part[0] == part[-1] or np.isinf(part[[0, -1]]).any():
+            return False
+    return True
+
+
+def at_most(count: int, of: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A random choice of so many, in their order."""
+    return of if len(of) <= count else of[np.sort(random.choice(len(of), count, replace=False))]

@@ -1,0 +1,51 @@
+"""Rows that are equal more often than chance would make them."""
+
+import numpy as np
+
+from metaselect.evaluation.structure.cells import Cells, as_groups, at_most, repeated_share
+
+LEAST_SHARE = 0.02  # Fewer copied rows than this could not move an error rate visibly.
+FEWEST_ROWS, FEWEST_PATTERNS = 8, 10
+UNLIKELY = 0.2  # The most rows of a pattern that chance may expect, if its repeats are copies.
+EXCESS = 4  # Copies must outnumber those expected by chance so many times.
+SAME_CLASS = 0.4  # Equal rows whose classes agree less than this are different cases.
+PROBES = 2000
+
+
+def find(cells: Cells, patterns: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
+    """A group per row, if the rows that share one of the `patterns` are copies."""
+    least = max(LEAST_SHARE, FEWEST_ROWS / len(patterns))
+    if patterns.max() < FEWEST_PATTERNS or repeated_share(patterns) < least:
+        return None
+    groups = as_groups(patterns)
+    if cells.agreement_within(groups) < SAME_CLASS:
+        return None
+    columns = np.arange(len(cells.values))
+    return groups if unlikely_repeats(cells, columns, groups, random) >= least else None
+
+
+def expected_repeats(cells: Cells, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """How many rows would equal each of these in the `columns`, if those were independent."""
+    n = len(cells.y)
+    expected = np.full(len(rows), float(n))
+    for j in columns:
+        own = cells.values[j, rows]
+        if cells.text[j]:
+            expected[np.isfinite(own)] = 0  # No two people write the same.
+        else:
+            ranked = np.sort(cells.values[j])
+            expected *= (ranked.searchsorted(own, "right") - ranked.searchsorted(own)) / n
+        if expected.max() < 1e-3:
+            break
+    return expected
+
+
+def unlikely_repeats(
+    cells: Cells, columns: np.ndarray, patterns: np.ndarray, random: np.random.Generator
+) -> float:
+    """The share of rows that repeat in these columns, though independent columns rarely would."""
+    rows = at_most(PROBES, np.arange(len(patterns)), random)
+    expected = expected_repeats(cells, columns, rows)
+    unlikely = expected < UNLIKELY
+    repeats = np.sum(unlikely & (np.bincount(patterns)[patterns[rows]] > 1))
+    return repeats / len(rows) if repeats > EXCESS * expected[unlikely].sum() else 0.0

@@ -1,0 +1,163 @@
+"""Classes that drift with a date, or run in the order of the rows."""
+
+import re
+
+import numpy as np
+
+from metaselect.evaluation.structure.cells import Cells, at_most, is_sorted
+from metaselect.evaluation.structure.copies import UNLIKELY, expected_repeats
+
+SURE = 4.5  # Standard errors. Several scales and columns are tried, and the tail is long.
+LEAST_BY_DATE, LEAST_BY_ROW = 0.005, 0.03  # Of the class's variance, that time must explain.
+LEAST_WITHOUT_SERIES = 0.1  # The same by row, where the attributes hardly show a row's place.
+SERIES, SMOOTH_SERIES = 0.25, 0.4  # Of the attributes' variance, that a row's place explains.
+FEWEST_PERIODS, FEWEST_TIMES = 8, 3
+MOST_GAPS = 0.2  # The share of the rows that may lack a date. They count as the earliest.
+# In a sorted file, so many runs hold so much of each class. It may join several sorted files, which
+# only a smooth series, whose states do last, tells apart from a class that lasts.
+SORTED, SORTED_IN_PARTS = (2, 0.7), (10, 0.85)
+WINDOWS, WINDOW = 100, 100  # A long table is read in so many stretches of so many rows.
+MAX_CLASSES = 8
+
+_BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
+_TIME = re.compile(
+    r"time|date|year|month|week|day|period|quarter|season|epoch|(?<![a-z])(t|ts|yr|step|seq|id)$",
+    re.IGNORECASE,
+)
+
+
+def by_date(
+    cells: Cells, rows: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, str] | None:
+    """A time per row, and the date column with which the class of `rows` drifts most.
+
+    Either the classes' shares drift, or the way in which the class depends on the attributes.
+    """
+    drifts = {}
+    for j in np.flatnonzero(cells.dates):
+        dated = rows[np.isfinite(cells.values[j, rows])]
+        if len(dated) < (1 - MOST_GAPS) * len(rows) or _BIRTH.search(cells.names[j]):
+            continue
+        dated = _stretches(dated[np.argsort(cells.values[j, dated])])
+        times, classes = cells.values[j, dated], _indicators(cells.y[dated])
+        attributes = _attributes(cells, dated, classes, random)
+        # These sum to 0 over all the rows but, where the relation moves, not by period.
+        scores = _residuals(classes[:, :1], attributes) * attributes
+        drifts[j] = max(_drift(classes, times), _drift(scores, times) * scores.shape[1] ** 0.5)
+    if max(drifts.values(), default=0) < LEAST_BY_DATE:
+        return None
+    j = max(drifts, key=drifts.__getitem__)
+    times = cells.values[j]
+    return np.where(np.isfinite(times), times, times.min()), cells.names[j]
+
+
+def by_position(
+    cells: Cells, rows: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, str | None] | None:
+    """A time per row, if the classes run in the file's order beyond what the attributes explain.
+
+    A column that rises through the file, and is named like a time, gives the times.
+    """
+    read = _stretches(rows)
+    classes = _indicators(cells.y[read])
+    if _drift(classes, read) < LEAST_BY_ROW or _is_sorted_by_class(cells.y[rows], *SORTED):
+        return None
+    sorted_by = [j for j, values in enumerate(cells.values) if is_sorted(values)]
+    for j in sorted_by:
+        if cells.dates[j] or (cells.numeric[j] and _TIME.search(cells.names[j])):
+            times = cells.values[j]
+            if len(np.unique(times[read])) >= FEWEST_TIMES and (times[1:] >= times[:-1]).all():
+                return times, cells.names[j]
+    attributes = _attributes(cells, read, classes, random)
+    unexplained = _residuals(classes, attributes)
+    drift = _drift(unexplained, read) * unexplained.var() / classes.var()
+    serial = _drift(_residuals(attributes, classes), read)
+    if drift < (LEAST_BY_ROW if serial > SERIES else LEAST_WITHOUT_SERIES):
+        return None
+    if serial < SMOOTH_SERIES and _is_sorted_by_class(cells.y[rows], *SORTED_IN_PARTS):
+        return None
+    # Sorting by a predictor also makes classes run, and says nothing of the next rows.
+    if sorted_by or _is_enumeration(cells, read, random):
+        return None
+    return np.arange(len(cells.y), dtype=np.float64), None
+
+
+def _stretches(rows: np.ndarray) -> np.ndarray:
+    """All the rows, or evenly spaced runs of them, which show both quick and slow change."""
+    if len(rows) <= WINDOWS * WINDOW:
+        return rows
+    starts = np.linspace(0, len(rows) - WINDOW, WINDOWS).astype(np.int64)
+    return rows[(starts[:, None] + np.arange(WINDOW)).ravel()]
+
+
+def _indicators(y: np.ndarray) -> np.ndarray:
+    """A centred column for each of the commonest classes."""
+    marks = y[:, None] == np.argsort(-np.bincount(y), kind="stable")[:MAX_CLASSES]
+    return marks - marks.mean(axis=0)
+
+
+def _attributes(
+    cells: Cells, rows: np.ndarray, classes: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Standardised columns: the ranks of a number, or the class shares of a nominal value."""
+    columns = [np.zeros(len(rows))]
+    for j in at_most(len(rows) // 8, cells.some_columns(random), random):
+        _, codes, counts = np.unique(cells.values[j, rows], return_inverse=True, return_counts=True)
+        if cells.numeric[j] and not cells.dates[j]:
+            columns.append((np.cumsum(counts) - counts / 2)[codes])
+        elif not cells.numeric[j] and len(counts) < len(rows) / 20:
+            columns += [(np.bincount(codes, c) / counts)[codes] for c in classes.T[:-1][:2]]
+    varied = np.array([c for c in columns if np.ptp(c) > 1e-9]).reshape(-1, len(rows)).T
+    return (varied - varied.mean(axis=0)) / varied.std(axis=0)
+
+
+def _residuals(targets: np.ndarray, predictors: np.ndarray) -> np.ndarray:
+    gram = predictors.T @ predictors + np.eye(predictors.shape[1])
+    return targets - predictors @ np.linalg.solve(gram, predictors.T @ targets)
+
+
+def _drift(values: np.ndarray, times: np.ndarray) -> float:
+    """The most of the columns' variance that periods of some length explain, beyond chance.
+
+    The columns are centred, and the rows are in time order.
+    """
+    n, is_new = len(values), np.diff(times, prepend=-np.inf) > 0
+    covariance = values.T @ values / n
+    total, squares = np.trace(covariance), np.square(covariance).sum()
+    # Heavy tails, as of a rare class, add to the variance of a sum of squares.
+    tails = max(np.square(np.square(values).sum(axis=1)).mean() - total**2 - 2 * squares, 0)
+    first_at_time = np.maximum.accumulate(np.where(is_new, np.arange(n), 0))
+    most, length = 0.0, 4
+    while length <= n / FEWEST_PERIODS and is_new.sum() >= FEWEST_TIMES:
+        starts = np.flatnonzero(np.diff(first_at_time // length, prepend=-1))
+        sizes = np.diff(starts, append=n)
+        between = (np.square(np.add.reduceat(values, starts)).sum(axis=1) / sizes).sum()
+        excess = between - (len(sizes) - 1) * total
+        if excess > SURE * np.sqrt(2 * len(sizes) * squares + tails * (1 / sizes).sum()):
+            most = max(most, excess / (total * n))
+        length *= 4
+    return most
+
+
+def _is_sorted_by_class(y: np.ndarray, runs: int, share: float) -> bool:
+    """Whether classes lie largely in so many `runs`, or half of the file lacks them."""
+    starts = np.flatnonzero(np.diff(y, prepend=-1))
+    lengths, counts = np.diff(starts, append=len(y)), np.bincount(y)
+    longest = [np.sort(lengths[y[starts] == c])[-runs:].sum() for c in range(len(counts))]
+    earlier = np.bincount(y[: len(y) // 2], minlength=len(counts))
+    lopsided = np.minimum(earlier, counts - earlier) < 0.05 * counts
+    # Square roots let a rare class count, without one of three members deciding.
+    weights = np.sqrt(counts)
+    in_runs = np.average(longest / np.maximum(counts, 1), weights=weights)
+    return bool(in_runs > share or np.average(lopsided, weights=weights) > 1 / 3)
+
+
+def _is_enumeration(cells: Cells, rows: np.ndarray, random: np.random.Generator) -> bool:
+    """Whether the rows fill the space of possible rows, and come in the order of their values."""
+    first = at_most(500, rows[:-1], random)
+    changed = (cells.values[:, first] != cells.values[:, first + 1]).mean()
+    by_chance = (cells.values[:, first] != cells.values[:, random.permutation(first)]).mean()
+    columns = np.arange(len(cells.values))
+    return (
+        changed < 0.7 * by_chance and np.median(expected_repeats(cells, columns, first)) > UNLIKELY
+    )

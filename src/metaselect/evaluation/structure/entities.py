@@ -1,0 +1,144 @@
+"""Rows that describe one entity, as a column that names it or its fixed attributes show."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from metaselect.evaluation.structure.cells import (
+    AGREEMENT,
+    Cells,
+    as_groups,
+    at_most,
+    repeated_share,
+)
+from metaselect.evaluation.structure.copies import unlikely_repeats
+
+FEWEST_ENTITIES = 10
+PAIRS = 400
+# The share of the usual difference between rows that an entity's rows must lack, and the share of
+# the rows that must be in entities. More is asked of a shared measurement than of a shared name.
+NEAR_COPY, IN_ENTITIES = 0.4, 0.1
+NEAR_COPY_BY_MEASURE, IN_ENTITIES_BY_MEASURE = 0.6, 0.5
+PURE, FEWEST_PURE = 0.93, 30  # A class that never changes within so many values is the entity's.
+# How often, next to chance, a fixed attribute may differ: in all like pairs, and within an entity.
+STEADY, FIXED = 0.3, 0.04
+MOSTLY = 0.6  # Of the rows, that must share their fixed attributes with another.
+LOPSIDED = 30  # The size of the average row's group, over that of the usual group.
+PROBES, SEARCHED = 100, 20_000  # Rows whose nearest neighbour is found, and rows that may be it.
+
+_ID = re.compile(r"(?i:(?<![a-z])(id|no|nr|nbr|num|number|key|code)(?![a-z]))|[a-z](Id|ID)$")
+
+
+def by_column(
+    cells: Cells, distinct: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, str] | None:
+    """A group per row, and its column, where `distinct` rows that share a value are alike."""
+    # This many rows hold some hundreds of pairs, even if each entity has only two rows.
+    rows = random.permutation(at_most(max(3000, int(20 * len(distinct) ** 0.5)), distinct, random))
+    columns = cells.some_columns(random)
+    values, numeric = cells.values[np.ix_(columns, rows)], cells.numeric[columns]
+    ranks = np.array([np.sort(column).searchsorted(column) for column in values], np.float32)
+    candidates = []
+    for place, j in enumerate(columns):
+        first, second, following = _pairs(values[place], random)
+        if len(first) < FEWEST_ENTITIES or cells.dates[j]:
+            continue
+        agreement = cells.class_agreement(rows[first], rows[second])
+        if agreement < max(AGREEMENT, 2 / len(first) ** 0.5):
+            continue
+        # Rows with the next value are the yardstick: those of a mere predictor are as alike.
+        within, between = (_differences(ranks, numeric, first, to) for to in (second, following))
+        others = (between > 0) & (columns != j)
+        ratios = np.minimum(within[others] / between[others], 2)
+        likeness = 1 - ratios.mean() if others.any() else 0
+        is_name = not numeric[place] or _could_name(cells.names[j], values[place])
+        is_pure = (
+            agreement > PURE
+            and len(first) >= FEWEST_PURE
+            and not (numeric[place] and cells.class_agreement(rows[first], rows[following]) > 0.5)
+        )
+        least = (NEAR_COPY if is_name else NEAR_COPY_BY_MEASURE) + 0.5 / len(first) ** 0.5
+        if likeness > least or (is_name and is_pure):
+            candidates.append((is_name, likeness + agreement, j))
+    for is_name, _, j in sorted(candidates, reverse=True):
+        groups = as_groups(cells.values[j])
+        least = IN_ENTITIES if is_name else IN_ENTITIES_BY_MEASURE
+        if repeated_share(groups[distinct]) >= least and _are_entities(cells, groups):
+            return groups, cells.names[j]
+    return None
+
+
+def by_fixed_attributes(
+    cells: Cells, rows: np.ndarray, random: np.random.Generator
+) -> np.ndarray | None:
+    """A group per row, where most rows have others that are equal in most of their attributes."""
+    columns, searched = cells.some_columns(random), at_most(SEARCHED, rows, random)
+    codes = np.array([pd.factorize(cells.values[j, searched])[0] for j in columns])
+    by_chance = np.array([1 - ((np.bincount(c) / len(c)) ** 2).sum() for c in codes])
+    columns, codes, by_chance = (part[by_chance > 0.02] for part in (columns, codes, by_chance))
+    probes = at_most(PROBES, np.arange(len(searched)), random)
+    mismatches = np.zeros((len(probes), len(searched)), np.uint8)
+    for column in codes.astype(np.uint8):
+        mismatches += column[probes, None] != column
+    mismatches[np.arange(len(probes)), probes] = 255
+    starts = at_most(PAIRS, np.arange(len(rows) - 1), random)
+    nearest = searched[probes], searched[mismatches.argmin(axis=1)]
+    # That like rows also follow each other is evidence, so their classes need agree less.
+    for first, second, least in (
+        (rows[starts], rows[starts + 1], AGREEMENT / 4),
+        (*nearest, 2 * AGREEMENT),
+    ):
+        differs = cells.values[np.ix_(columns, first)] != cells.values[np.ix_(columns, second)]
+        fixed = columns[_never_differ(differs, by_chance)]
+        if len(fixed) < max(3, NEAR_COPY * len(columns)):
+            continue
+        groups = as_groups(cells.patterns(fixed))
+        if (
+            np.mean(groups[first] == groups[second]) > MOSTLY
+            and cells.agreement_within(groups) > least
+            and unlikely_repeats(cells, fixed, groups, random) > MOSTLY
+            and _are_entities(cells, groups)
+        ):
+            return groups
+    return None
+
+
+def _never_differ(differs: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
+    """A mask of the columns that agree in the pairs of rows that seem to be of one entity."""
+    steady = differs.mean(axis=1) < STEADY * by_chance
+    of_one = differs[steady].sum(axis=0) <= steady.sum() // 5
+    return steady & (differs[:, of_one].sum(axis=1) <= FIXED * by_chance * of_one.sum())
+
+
+def _are_entities(cells: Cells, groups: np.ndarray) -> bool:
+    """Not the classes by other names, nor categories, of which a few hold most of the rows."""
+    sizes = np.bincount(groups)
+    sizes = sizes[sizes > 1]
+    is_lopsided = sizes @ sizes / sizes.sum() > LOPSIDED * np.median(sizes)
+    return not is_lopsided and cells.share_of_class(groups) < MOSTLY
+
+
+def _could_name(name: str, values: np.ndarray) -> bool:
+    """Whether a numeric column may be an identifier: by its name, or as it counts things."""
+    distinct = np.unique(values[np.isfinite(values)])
+    return bool(_ID.search(name) or np.mean(np.diff(distinct) == 1) > 0.9)
+
+
+def _pairs(
+    values: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For some repeated values: two rows that have it, and one that has the next value."""
+    ranked = np.argsort(values, kind="stable")[: np.isfinite(values).sum()]
+    starts = np.flatnonzero(np.diff(values[ranked], prepend=-np.inf))
+    repeated = at_most(PAIRS, np.flatnonzero(np.diff(starts, append=len(ranked)) > 1), random)
+    following = starts[(repeated + 1) % max(len(starts), 1)]
+    return ranked[starts[repeated]], ranked[starts[repeated] + 1], ranked[following]
+
+
+def _differences(
+    ranks: np.ndarray, numeric: np.ndarray, first: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """By column, over pairs of rows: the mean difference in rank, or the share of mismatches."""
+    gaps = np.abs(ranks[:, first] - ranks[:, second])
+    return np.where(numeric, gaps.mean(axis=1), (gaps > 0).mean(axis=1))
