@@ -113,7 +113,7 @@ def calibration(table):
     forecasts, unlike = [], []
     for name, family in table.families.items():
         others = table.take((table.families != family).to_numpy())
-        found = forecast(others, table.features.loc[name], table.threshold)
+        found = forecast(others, table.features.loc[name])
         usual = (others.norm_errors < table.threshold).sum() / others.norm_errors.count()
         actual = table.norm_errors.loc[name]
         forecasts.append(found.ranking.assign(norm_error=actual, usual=usual).dropna())
@@ -131,7 +131,7 @@ def calibration(table):
 
 
 def cost(table):
-    seconds, _ = cpu_seconds(lambda: forecast(table, table.features.iloc[0], table.threshold), 3)
+    seconds, _ = cpu_seconds(lambda: forecast(table, table.features.iloc[0]), 3)
     print(f"\nOne forecast: {seconds:.3f} CPU-seconds")
     for size in (40, len(table.losses)):
         part = table.take(np.arange(len(table.losses))[:size])

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something that the user can fix. The message names the place, the cause and the fix."""
 
 
+class DataWarning(UserWarning):
+    """What reading or splitting decided about the user's data. The command line prints a note."""
+
+
 def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence, with a leading space, that names the nearest known name; empty if none is."""
     by_folded = {str(candidate).casefold(): candidate for candidate in known}

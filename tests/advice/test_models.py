@@ -2,13 +2,12 @@ import io
 
 import pandas as pd
 import pytest
-from support.models import trained
+from support.models import model_of, trained
 
 from metaselect.algorithms.spec import from_catalogue
 from metaselect.data.load import load_file
 from metaselect.errors import InputError
 from metaselect.models.file import load_model, save_model
-from metaselect.models.model import Model
 
 
 def test_a_saved_winner_predicts_by_column_name(command, file, table, tmp_path):
@@ -43,7 +42,7 @@ def test_a_model_keeps_its_costs(table, tmp_path):
 def test_a_model_remembers_how_its_file_spelt_missing(table, tmp_path):
     table.to_csv(tmp_path / "coded.csv", index=False, na_rep="-999")
     dataset = load_file(tmp_path / "coded.csv", missing=["-999"])
-    model = Model.train(from_catalogue("Discrim"), dataset, "simple", seed=0)
+    model = model_of(from_catalogue("Discrim"), dataset)
     pd.testing.assert_frame_equal(model.predict(tmp_path / "coded.csv"), model.predict(table))
 
 
@@ -54,7 +53,7 @@ def test_a_model_of_time_series_predicts_each_series(tmp_path):
         for t in range(24)
     ).set_axis(["series", "time", "level", "shape"], axis=1)
     frames.to_csv(tmp_path / "frames.csv", index=False)
-    model = Model.train(from_catalogue("TClass"), load_file(tmp_path / "frames.csv"), "simple", 0)
+    model = model_of(from_catalogue("TClass"), load_file(tmp_path / "frames.csv"))
     save_model(model, tmp_path / "model")
     frames.drop(columns="shape")[::-1].to_csv(tmp_path / "new.csv", index=False)
     predicted = load_model(tmp_path / "model").predict(tmp_path / "new.csv").set_index("series")

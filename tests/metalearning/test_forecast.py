@@ -18,12 +18,11 @@ LEFT = pd.Series({"noise": 1.0, "side": -1.0})
 
 def test_the_forecast_follows_the_planted_rule_in_the_default_learners_order():
     table = planted(80)
-    ranking = forecast(table, LEFT, 8).ranking
+    ranking = forecast(table, LEFT).ranking
     scores = MetaLearnerSpec(name=DEFAULT).build(0).fit(table).predict(LEFT.to_frame().T).iloc[0]
     pd.testing.assert_series_equal(ranking["score"], scores.sort_values(), check_names=False)
     assert ranking.index.tolist() == ["left", "right", "poor"]
     assert ranking["expected_norm_error"].tolist() == pytest.approx([0, 10, 30], abs=3)
-    assert ranking["expected_regret"].tolist() == pytest.approx([0, 0.1, 0.3], abs=0.03)
     assert ranking["chance_applicable"].round().tolist() == [1, 0, 0]
 
 
@@ -31,7 +30,7 @@ def test_the_forecast_follows_the_planted_rule_in_the_default_learners_order():
 def test_any_small_study_gives_an_ordered_finite_forecast(datasets, size, share, seed):
     table = with_gaps(planted(datasets, seed, size), share, seed)
     assume(table.losses.notna().any(axis=None))
-    found = forecast(table, LEFT, 8)
+    found = forecast(table, LEFT)
     ranking = found.ranking
     assert set(ranking.index) == set(table.losses.dropna(axis=1, how="all"))
     assert np.isfinite(ranking).all(axis=None)
@@ -46,9 +45,7 @@ def test_chances_are_calibrated_on_new_datasets():
         return with_losses(table, table.losses + noise)
 
     table, new = noisy(planted(100), 1), noisy(planted(120, seed=2), 3)
-    rows = [
-        forecast(table, row, 8).ranking["chance_applicable"] for _, row in new.features.iterrows()
-    ]
+    rows = [forecast(table, row).ranking["chance_applicable"] for _, row in new.features.iterrows()]
     chances = pd.DataFrame(rows)[new.losses.columns].to_numpy()
     happened = (new.norm_errors < 8).to_numpy()
     for band in (chances < 0.2, (chances >= 0.2) & (chances < 0.7), chances >= 0.7):
@@ -57,23 +54,23 @@ def test_chances_are_calibrated_on_new_datasets():
 
 def test_a_known_dataset_is_its_own_nearest_and_a_wild_one_is_unlike_all():
     table = planted(60)
-    known = forecast(table, table.features.loc["d7"], 8)
-    assert (known.nearest.index[0], known.unlike, known.outside) == ("d7", False, ())
-    wild = forecast(table, pd.Series({"noise": 1e9, "side": 50.0}), 8)
+    known = forecast(table, table.features.loc["d7"])
+    assert (known.distances.index[0], known.unlike, known.outside) == ("d7", False, ())
+    wild = forecast(table, pd.Series({"noise": 1e9, "side": 50.0}))
     assert (wild.unlike, wild.outside) == (True, ("noise", "side"))
 
 
 def test_only_the_measures_that_both_sides_have_are_used():
     table = planted(40)
-    assert forecast(table, pd.Series({"side": 1.0, "new": 3.0}), 8).ranking.index[0] == "right"
-    blind = forecast(table, pd.Series({"new": 3.0}), 8)
+    assert forecast(table, pd.Series({"side": 1.0, "new": 3.0})).ranking.index[0] == "right"
+    blind = forecast(table, pd.Series({"new": 3.0}))
     assert blind.ranking.index[-1] == "poor"
-    assert blind.nearest.empty
+    assert blind.distances.empty
 
 
 def test_a_study_without_results_is_refused():
     with pytest.raises(InputError, match="no successful run"):
-        forecast(with_gaps(planted(5), 1), LEFT, 8)
+        forecast(with_gaps(planted(5), 1), LEFT)
 
 
 @pytest.mark.parametrize(("module", "heavy"), [("forecast", "sklearn"), ("settings", "numpy")])

@@ -29,3 +29,19 @@ rule cluster:
         runtime=study_runtime,
     run:
         run_job("cluster", wildcards, input, output, log)
+
+
+rule portfolio:
+    """Simulate blends of the stored predictions, and order the algorithms by gain per second."""
+    input:
+        rules.tabulate.output,
+        when_outdated("portfolio"),
+    output:
+        RESULTS / "portfolio.csv",
+    log:
+        RESULTS / "logs/portfolio.log",
+    resources:
+        mem_mb=study_memory,
+        runtime=study_runtime,
+    run:
+        run_job("portfolio", wildcards, input, output, log)

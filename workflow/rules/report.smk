@@ -18,6 +18,7 @@ rule report:
         rules.tabulate.output,
         rules.select.output,
         rules.cluster.output,
+        rules.portfolio.output,
         rules.provenance.output,
         when_outdated("report"),
     output:

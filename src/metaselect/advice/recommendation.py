@@ -1,62 +1,23 @@
 """Advice on one dataset: a ranking from the evidence, verified on request."""
 
-import json
-import math
-import time
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from metaselect.advice.advice import Advice
+from metaselect.advice.budget import Clock
 from metaselect.advice.evidence import Evidence, read_evidence
-from metaselect.advice.forecast import Forecast, forecast, measure
+from metaselect.advice.options import Options
+from metaselect.advice.prospects import Prospects, prospects_of
 from metaselect.data.dataset import Dataset
-from metaselect.errors import InputError
+from metaselect.errors import DataWarning, InputError
+from metaselect.evaluation.choice import choose_split
 
-DEFAULT_BUDGET = 60.0  # Seconds.
-USABLE_SHARE = 0.97  # The rest is for stopping the workers.
-THRIFTY_PRICE = 0.01  # See `Race`. Without a budget, a race ends once little is left to gain.
-GENEROUS_PRICE = THRIFTY_PRICE / 100
-FEW_FAMILIES = 10
-
-
-@dataclass(frozen=True, eq=False)
-class Advice:
-    """The algorithms for one dataset, best first.
-
-    Attributes
-    ----------
-    ranking : DataFrame
-        A row per `algorithm`, with `expected_norm_error`, `chance_applicable` and
-        `expected_seconds` for one fit. Verification adds the measured `error` with its 95%
-        interval, the `estimate` that ranks, `folds`, `seconds` and the `reason` for a failure.
-    similar : dict of str to float
-        The nearest known datasets and their distances; 1 is that of two random datasets.
-    warnings : list of str
-    verified : bool
-        Whether the chosen algorithm was measured on the data.
-    """
-
-    ranking: pd.DataFrame
-    similar: dict[str, float]
-    warnings: list[str]
-    verified: bool
-
-    @property
-    def chosen(self) -> str:
-        return self.ranking["algorithm"].iloc[0]
-
-    def to_json(self) -> str:
-        content = {
-            "chosen": self.chosen,
-            "verified": self.verified,
-            "ranking": json.loads(self.ranking.to_json(orient="records")),
-            "similar": [{"dataset": name, "distance": d} for name, d in self.similar.items()],
-            "warnings": self.warnings,
-        }
-        return json.dumps(content, indent=1)
+Progress = Callable[[str], None]  # Told the name of each algorithm as it starts.
 
 
 def recommend(
@@ -66,11 +27,19 @@ def recommend(
     study: str | Path | None = None,
     verify: bool = False,
     budget: float | None = None,
+    metric: str | None = None,
+    positive: Any = None,
     costs: dict[Any, dict[Any, float]] | None = None,
+    groups: Any = None,
+    order: Any = None,
+    split: str = "auto",
+    single: bool = False,
+    algorithms: Sequence[str] | None = None,
+    memory: int | None = None,
     n_jobs: int | None = None,
     seed: int = 0,
 ) -> Advice:
-    """Rank the algorithms for a dataset.
+    """Rank the algorithms for a dataset, and with `verify` fit a blend of them.
 
     Parameters
     ----------
@@ -80,83 +49,126 @@ def recommend(
     study : path, optional
         The results folder of your own study, in place of the shipped one.
     verify : bool
-        Cross-validate the promising candidates on the data.
+        Cross-validate the promising candidates on the data, and blend them.
     budget : float, optional
         Seconds that the call may take. Implies `verify`.
+    metric : {"error", "balanced_error", "auroc", "average_precision", "f1", "log_loss"}, optional
+        By default log loss, or with `costs` their mean.
+    positive : label, optional
+        The class that average precision and F1 are about; by default the rarer of two.
     costs : dict, optional
         True class to predicted class to cost. Other mistakes cost 1.
+    groups, order : column name or array of shape (n_examples,), optional
+        Rows of one group share a fold. Rows are tested on models of those earlier in the order.
+    split : {"auto", "random"}
+        "auto" looks for copies, groups and drift where `groups` and `order` are not given.
+    single : bool
+        Keep the best algorithm alone.
+    algorithms : list of str, optional
+        Consider only these.
+    memory : int, optional
+        Megabytes for this process and its workers; by default, half of the machine's.
     n_jobs : int, optional
         Processes for verification; by default, one per core, up to eight.
     seed : int
     """
+    options = Options(
+        study, verify, budget, metric, split, single, algorithms, memory, n_jobs, seed
+    )
+    return advise_in_memory(
+        X, y, options, positive=positive, costs=costs, groups=groups, order=order
+    )
+
+
+def advise_in_memory(X: Any, y: Any, options: Options, **keys: Any) -> Advice:
+    """`keys` are those of `from_memory`. What reading decided is raised as warnings."""
+    clock = Clock(options.budget)
     from metaselect.data.load import from_memory
 
-    started = time.monotonic()
-    dataset, evidence = from_memory(X, y, costs=costs), read_evidence(study)
-    return advise(
-        dataset, evidence, verify=verify, budget=budget, n_jobs=n_jobs, seed=seed, started=started
-    )
+    dataset = from_memory(X, y, **keys)
+    advice = advise(dataset, options, clock)
+    is_plain = advice.split["kind"] == "random"
+    for note in dataset.notes if is_plain else advice.notes:
+        warnings.warn(note, DataWarning, stacklevel=3)
+    return advice
 
 
 def advise(
     dataset: Dataset,
-    evidence: Evidence,
-    *,
-    verify: bool,
-    budget: float | None,
-    n_jobs: int | None,
-    seed: int,
-    started: float,
+    options: Options,
+    clock: Clock,
+    evidence: Evidence | None = None,
+    progress: Progress = lambda name: None,
 ) -> Advice:
-    """The budget counts from `started`, on the clock of `time.monotonic`."""
-    if budget is not None and not 0 < budget < math.inf:
-        raise InputError(f"the budget must be a positive number of seconds, not {budget}.")
-    if not 0 <= seed < 2**32:
-        raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {seed}.")
+    """`evidence` stands in for that of `options.study`."""
+    loss = options.loss_for(dataset)
     # The matrices are small, so more threads would only wait on each other.
     with threadpool_limits(1):
-        ahead = forecast(measure(dataset, evidence, seed), evidence)
-        ranking = ahead.outlook.ranking[["expected_norm_error", "chance_applicable"]]
-        ranking = ranking.assign(expected_seconds=ahead.fold_seconds(len(dataset.y)))
-        warnings, verified = _doubts(dataset, ahead, evidence), False
-        if verify or budget is not None:
-            from metaselect.advice import verification
-
-            measured = verification.verify(
-                dataset,
-                ahead,
-                evidence,
-                deadline=started + USABLE_SHARE * (budget or DEFAULT_BUDGET),
-                price=THRIFTY_PRICE if budget is None else GENEROUS_PRICE,
-                n_jobs=n_jobs,
-                seed=seed,
-            )
-            ranking = ranking.join(measured.results, how="right")
-            verified = bool(ranking["error"].notna().any())
-            warnings += measured.warnings
-        elif not dataset.is_temporal:
-            ranking = ranking.loc[[not evidence.algorithms[a].series_only for a in ranking.index]]
-    if not verified and evidence.max_rows and len(dataset.y) > 2 * evidence.max_rows:
-        warnings.append(
-            f"The ranking is for a sample of {evidence.max_rows:,} rows, as in the known datasets. "
-            "Verification tries the candidates on more."
+        evidence = (evidence or read_evidence(options.study, loss)).among(options.algorithms)
+        dataset, choice = choose_split(dataset, options.split)
+        with clock.excusing_compilation():
+            prospects = prospects_of(dataset, evidence, options.seed)
+        if not prospects.candidates:
+            raise InputError("the algorithms that were named apply to time series only.")
+        ranking = prospects.forecast.ranking.loc[prospects.candidates].drop(columns="score")
+        ranking["expected_seconds"] = prospects.seconds(len(dataset.y))
+        advice = Advice(
+            ranking.rename_axis("algorithm").reset_index(),
+            loss.name,
+            prospects.similar,
+            prospects.doubts(),
+            [*dataset.notes, choice.reason],
+            {"kind": choice.kind, "column": choice.column},
         )
-    ranking = ranking.rename_axis("algorithm").reset_index()
-    return Advice(ranking, ahead.outlook.nearest.to_dict(), warnings, verified)
+        if options.verify or options.needs_model:
+            return _measured(advice, prospects, options, clock, progress)
+    return advice
 
 
-def _doubts(dataset: Dataset, ahead: Forecast, evidence: Evidence) -> list[str]:
-    doubts = []
-    if ahead.outlook.unlike:
-        outside = ", ".join(ahead.outlook.outside[:5])
-        detail = f" (outside their range: {outside})" if outside else ""
-        doubts.append(
-            f"This data is unlike every known dataset{detail}, so trust only measured errors."
+def _measured(
+    advice: Advice, prospects: Prospects, options: Options, clock: Clock, progress: Progress
+) -> Advice:
+    import pandas as pd
+
+    from metaselect.advice.expectation import estimates, guessing, shortcomings
+    from metaselect.advice.verification import verify
+    from metaselect.models.model import Model
+
+    dataset = prospects.dataset
+    found, problems = verify(prospects, options, clock, progress)
+    if found is None:
+        if options.needs_model:
+            cause = problems[0] if problems else "Raise the budget."
+            raise InputError(f"no model could be fitted. {cause}")
+        problems.append("Nothing was measured within the budget, so the ranking is the forecast.")
+        return replace(advice, warnings=advice.warnings + problems)
+
+    forecast = advice.ranking.set_index("algorithm")
+    order = found.results.index.append(forecast.index.difference(found.results.index, sort=False))
+    ranking = pd.concat([forecast, found.results], axis=1).loc[order]
+    ranking = ranking.fillna({"folds": 0, "seconds": 0, "reason": ""}).astype({"folds": int})
+    expected = estimates(found.outcomes)
+    baseline = estimates(guessing(found.outcomes, dataset.y))
+    loss = options.loss_for(dataset)
+    problems += shortcomings(found.outcomes, expected, baseline, loss, dataset.classes)
+    if not found.is_trusted:
+        problems.append(
+            f"The winner is unverified: the time allowed a test on {len(found.rows):,} rows only. "
+            "Raise the budget."
         )
-    if (families := evidence.table.families.nunique()) < FEW_FAMILIES:
-        doubts.append(f"The study has few families of datasets to learn from: {families}.")
-    if dataset.is_temporal:
-        doubts.append("Series are forecast from a table built with their classes, which flatters.")
-    if dataset.costs is not None:
-        doubts.append("The forecast knows nothing of your costs. Verification measures them.")
-    return doubts
+    if clock.compiling > 1:
+        advice.notes.append(
+            f"Compiling, once for this install, took {clock.compiling:.0f} s outside the budget."
+        )
+    about = {"metric": loss.name, "expected": expected, "notes": tuple(advice.notes)}
+    return replace(
+        advice,
+        ranking=ranking.rename_axis("algorithm").reset_index(),
+        warnings=problems if options.verify else advice.warnings + problems,
+        verified=options.verify and found.is_trusted,
+        expected=expected,
+        baseline=baseline,
+        blend=[{"algorithm": m.algorithm, "weight": m.weight} for m in found.blend.members],
+        model=Model.of(dataset, found.blend, str(order[0]), **about),
+        verification=found,
+    )

@@ -1,6 +1,8 @@
 """The whole selection as one scikit-learn classifier."""
 
-import time
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,15 +13,13 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from metaselect.advice.evidence import read_evidence
-from metaselect.advice.recommendation import advise
-from metaselect.data.load import from_memory
+from metaselect.advice.options import Options
+from metaselect.advice.recommendation import advise_in_memory
 from metaselect.evaluation.fitting import Predictions
-from metaselect.models.model import Model
 
 
 class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
-    """Chooses an algorithm as `recommend` does, from the training rows alone, and fits it.
+    """Chooses and blends algorithms as `recommend` does, from the training rows alone.
 
     The parameters are those of `recommend`, with `random_state` for its seed.
 
@@ -39,7 +39,15 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         budget: float | None = None,
         costs: dict[Any, dict[Any, float]] | None = None,
         n_jobs: int | None = None,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
+        *,
+        metric: str | None = None,
+        positive: Any = None,
+        order: str | None = None,
+        split: str = "auto",
+        single: bool = False,
+        algorithms: Sequence[str] | None = None,
+        memory: int | None = None,
     ) -> None:
         self.study = study
         self.verify = verify
@@ -47,27 +55,32 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         self.costs = costs
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.metric = metric
+        self.positive = positive
+        self.order = order
+        self.split = split
+        self.single = single
+        self.algorithms = algorithms
+        self.memory = memory
 
-    def fit(self, X: Any, y: Any) -> Self:
-        started, seed = time.monotonic(), self.random_state or 0
-        X, y = self._check(X, reset=True), column_or_1d(y, warn=True)
-        check_classification_targets(y)
-        dataset, evidence = from_memory(X, y, costs=self.costs), read_evidence(self.study)
-        self.advice_ = advise(
-            dataset,
-            evidence,
-            verify=self.verify,
-            budget=self.budget,
-            n_jobs=self.n_jobs,
-            seed=seed,
-            started=started,
-        )
-        self.chosen_ = self.advice_.chosen
-        algorithm = evidence.algorithms[self.chosen_]
-        self.model_ = Model.train(algorithm, dataset, evidence.imputation, seed)
+    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
+        """`groups` and `order` are each a column's name, or a value per row."""
+        X = self._check(X, reset=True)
+        if y is None or not isinstance(y, pd.Series | pd.DataFrame | pd.Categorical):
+            y = column_or_1d(y, warn=True)
+            if y.dtype.kind == "f":
+                check_classification_targets(y)
+        params = self.get_params()
+        keys = {name: params.pop(name) for name in ("costs", "positive", "order")}
+        options = Options(seed=_seed(params.pop("random_state")), needs_model=True, **params)
+        keys |= {"groups": groups} | ({} if order is None else {"order": order})
+        advice = advise_in_memory(X, y, options, **keys)
+        assert advice.model is not None
+        self.advice_, self.model_ = replace(advice, verification=None), advice.model
+        self.chosen_ = advice.chosen
         self.classes_ = np.unique(y)
         # The model sorts its classes as text, which puts 10 before 2.
-        self._codes = np.array([dataset.classes.index(str(label)) for label in self.classes_])
+        self._codes = np.array([self.model_.classes.index(str(label)) for label in self.classes_])
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -75,12 +88,8 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[np.argsort(self._codes)[predicted]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The winner's probabilities, or the softmax of its margins, which is not calibrated."""
-        found = self._predictions(X)
-        scores = found.scores[:, self._codes]
-        if found.score_kind == "margin":
-            scores = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return scores / scores.sum(axis=1, keepdims=True)
+        """Calibrated probabilities, in the order of `classes_`."""
+        return self._predictions(X).scores[:, self._codes]
 
     def _predictions(self, X: Any) -> Predictions:
         check_is_fitted(self)
@@ -101,5 +110,12 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
-        tags.non_deterministic = self.verify or self.budget is not None
+        tags.non_deterministic = self.budget is not None
         return tags
+
+
+def _seed(random_state: Any) -> int:
+    """None is 0, so that the global random state is neither read nor moved."""
+    if random_state is None or isinstance(random_state, Integral):
+        return int(random_state or 0)
+    return int.from_bytes(random_state.bytes(4))

@@ -1,143 +1,208 @@
-"""A race run on the user's data, in worker processes that are stopped at the deadline."""
+"""A race planned for the user's data and time, and the blend that comes of it."""
 
-import functools
 import math
-import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 
-from metaselect.advice.evidence import Evidence
-from metaselect.advice.forecast import Forecast
-from metaselect.advice.prior import starting_beliefs
-from metaselect.advice.race import Race
+from metaselect.advice import weighing
+from metaselect.advice.budget import GRACE_SECONDS, Allowance, Clock
+from metaselect.advice.fitter import Fitter
+from metaselect.advice.options import Options
+from metaselect.advice.prospects import Prospects
+from metaselect.advice.race import Entrant, Race
 from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.search_space import configuration
 from metaselect.data.dataset import Dataset
-from metaselect.evaluation.fitting import FoldResult, run_fold
-from metaselect.evaluation.folds import Fold
-from metaselect.evaluation.metrics import example_costs
-from metaselect.evaluation.outcomes import decide
-from metaselect.evaluation.pool import Failure, Pool
+from metaselect.evaluation.losses import LOSSES, Loss
+from metaselect.evaluation.outcomes import Outcomes, positive_class
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
-from metaselect.evaluation.warmup import warm_up
+from metaselect.models.blend import Blend, FoldModel, Member
+from metaselect.numerics.resampling import deal_folds
+from metaselect.portfolio.order import best_value
 
-FINALISTS = 6  # Rows are sampled until this many favourites can each have a fold in half the time.
-FEWEST_ROWS = 500
-MOST_WORKERS = 8
-Z_95 = 1.96
+FOLDS, MANY_FOLDS = 5, 10
+MANY_ROWS = 15_000  # From here a tenth of the rows is enough to compare on, and leaves more to fit.
+FEWEST_ROWS = 500  # Of a sample.
+TRUSTED_ROWS = 1000  # A winner must have been tested on this many rows, or on every fold,
+TRUSTED_RARE_ROWS = 100  # and on this many outside the commonest class.
+TEXT_BLIND = 0.2  # What is left of the gain of an algorithm that cannot read a table's free text.
+FURTHER_CONFIGURATIONS = 2000
+PERIODS = 20  # In time order, the rows of a period are not independent.
 
 
 @dataclass(frozen=True, eq=False)
 class Verification:
-    # By algorithm, best first: error, error_low, error_high, estimate, folds, seconds, reason.
-    results: pd.DataFrame
-    warnings: list[str]
+    blend: Blend
+    results: pd.DataFrame  # By algorithm, best first.
+    outcomes: Outcomes  # The blend's, free of the optimism of choosing it.
+    design: Design
+    rows: np.ndarray  # Of the outcomes, in the design's dataset.
+    fold_models: dict[str, list[FoldModel]]  # By member, for each compared fold.
+    is_trusted: bool
 
 
 def verify(
-    dataset: Dataset,
-    forecast: Forecast,
-    evidence: Evidence,
-    *,
-    deadline: float,
-    price: float,
-    n_jobs: int | None,
-    seed: int,
-) -> Verification:
-    """`deadline` is on the clock of `time.monotonic`."""
-    rows = len(dataset.y)
-    workers = n_jobs if n_jobs and n_jobs > 0 else min(cpu_count(), MOST_WORKERS)
-    seconds = (deadline - time.monotonic()) * min(workers, FINALISTS)
-    while rows > 2 * FEWEST_ROWS and forecast.fold_seconds(rows)[:FINALISTS].sum() > seconds / 2:
-        rows = int(rows * 0.8)
-    laid_out = design(dataset, Protocol(max_rows=max(rows, FEWEST_ROWS)), seed)
-    sizes = np.array([len(split.test) for split in laid_out.splits])
-    race = Race(starting_beliefs(forecast, evidence, sizes), forecast.fold_seconds(rows), price)
-    algorithms = [evidence.algorithms[name] for name in forecast.outlook.ranking.index]
-    track = _Track(race, algorithms, laid_out, evidence, seed)
-    track.run(deadline, workers)
-    warnings = [f"{algorithms[a].name} dropped out: {why}" for a, why in track.reasons.items()]
-    if not race.folds_done[race.running].any():
-        warnings.append("Nothing was measured within the budget, so the ranking is the forecast.")
-    elif len(laid_out.rows) < len(dataset.y):
-        warnings.append(f"The budget allowed a sample of {len(laid_out.rows):,} rows only.")
-    return Verification(track.results(), warnings)
+    prospects: Prospects, options: Options, clock: Clock, progress: Callable[[str], None]
+) -> tuple[Verification | None, list[str]]:
+    """The verification, or None if nothing ran in time, and warnings.
 
-
-@dataclass
-class _Track:
-    race: Race
-    algorithms: list[Algorithm]
-    design: Design
-    evidence: Evidence
-    seed: int
-    reasons: dict[int, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        costs = self.design.dataset.costs
-        self.greatest_cost = 1.0 if costs is None else costs.max() or 1.0
-        # Each worker fills its own copy of this cache.
-        self._fold = functools.lru_cache(maxsize=len(self.design.splits))(self._prepare)
-        for position, algorithm in enumerate(self.algorithms):
-            if algorithm.series_only and not self.design.dataset.is_temporal:
-                self._retire(position, "applies to time series only")
-
-    def run(self, deadline: float, workers: int) -> None:
-        with Pool(self._work, workers) as pool:
-            while (left := deadline - time.monotonic()) > 0:
-                busy = [position for position, _ in pool.tasks]
-                if pool.has_room and (chosen := self.race.choose(left, busy)) is not None:
-                    pool.submit((chosen, self.race.folds_done[chosen]))
-                elif ended := pool.wait(left):
-                    self._record(*ended)
-                else:
-                    break
-
-    def results(self) -> pd.DataFrame:
-        race, rows = self.race, {}
-        for position in race.standings():
-            row = {"folds": race.folds_done[position], "reason": self.reasons.get(position, "")}
-            measured = [math.nan] * 4
-            if race.folds_done[position] and race.running[position]:
-                interval = _interval(np.concatenate(race.losses[position]))
-                measured = [*interval, race.beliefs.errors[position]]
-            names = ("error", "error_low", "error_high", "estimate")
-            row |= dict(zip(names, self.greatest_cost * np.array(measured), strict=True))
-            rows[self.algorithms[position].name] = row | {"seconds": race.seconds[position]}
-        return pd.DataFrame.from_dict(rows, orient="index")
-
-    def _prepare(self, fold: int) -> Fold:
-        return Fold(
-            self.design.dataset, self.design.splits[fold], self.evidence.imputation, self.seed
+    Without `options.verify`, only the forecast's first choice is run, to calibrate and keep it.
+    """
+    dataset, evidence = prospects.dataset, prospects.evidence
+    if options.needs_model and clock.left < GRACE_SECONDS / 5:
+        clock = Clock(GRACE_SECONDS)
+    gains = _gains(prospects, options)
+    rows = _affordable_rows(prospects, gains({}), options, clock)
+    # The dataset has its groups and order by now, so nothing more is looked for.
+    protocol = Protocol(
+        folds=MANY_FOLDS if rows >= MANY_ROWS else FOLDS, max_rows=rows, split="random"
+    )
+    planned = design(dataset, protocol, options.seed)
+    seconds = prospects.seconds(len(planned.splits[0].train))
+    favourite = seconds[best_value(gains({}), seconds)]
+    trusted = _trusted_folds(planned)
+    further = _further(evidence.algorithms, seconds) if options.searches else {}
+    algorithms = evidence.algorithms | {name: algorithm for name, (algorithm, _) in further.items()}
+    seconds = pd.concat(
+        [seconds, pd.Series({name: s for name, (_, s) in further.items()}, dtype=float)]
+    )
+    with Fitter(
+        planned,
+        algorithms,
+        evidence.imputation,
+        options.seed,
+        clock,
+        options.workers,
+        options.memory,
+    ) as fitter:
+        allowance = Allowance(clock, fitter.workers, favourite * trusted)
+        # More folds steady the comparison and the model; fewer leave time for more algorithms.
+        folds = round(math.sqrt(max(allowance.left, 0) / favourite) / 1.3)
+        race = Race(
+            fitter,
+            allowance,
+            gains,
+            seconds,
+            list(further),
+            int(np.clip(folds, trusted, len(planned.splits))),
         )
-
-    def _work(self, task: tuple[int, int]) -> FoldResult:
-        position, fold = task
-        warm_up([self.algorithms[position]])
-        self._fold(fold).keep(self.algorithms[position].input)
-        return run_fold(self.algorithms[position], self._fold(fold), self.seed)
-
-    def _record(self, task: tuple[int, int], outcome: FoldResult | Failure) -> None:
-        position, fold = task
-        if isinstance(outcome, Failure):
-            return self._retire(position, outcome.reason)
-        dataset = self.design.dataset
-        decided = decide(outcome.predictions, dataset.costs)
-        losses = example_costs(dataset.y[self.design.splits[fold].test], decided, dataset.costs)
-        seconds = outcome.fit_seconds + outcome.predict_seconds
-        return self.race.record(position, losses / self.greatest_cost, seconds)
-
-    def _retire(self, position: int, reason: str) -> None:
-        self.race.retire(position)
-        self.reasons[position] = reason
+        race.run(progress, enough=None if options.verify else 1)
+        verification = _conclude(race, options, trusted) if race.finishers else None
+    warnings = [f"{e.name} dropped out: {e.failure}" for e in race.entrants.values() if e.failure]
+    if verification and len(planned.rows) < len(dataset.y):
+        warnings.append(
+            f"The time allowed a sample of {len(planned.rows):,} of the {len(dataset.y):,} rows. "
+            "A larger budget uses more."
+        )
+    return verification, warnings
 
 
-def _interval(losses: np.ndarray) -> tuple[float, float, float]:
-    """The mean of losses from 0 to 1, and Wilson's 95% interval, which is cautious under costs."""
-    n, mean, z2 = len(losses), losses.mean(), Z_95**2
-    centre = (mean + z2 / (2 * n)) / (1 + z2 / n)
-    reach = math.sqrt(z2 * (mean * (1 - mean) + z2 / (4 * n)) / n) / (1 + z2 / n)
-    return mean, min(max(centre - reach, 0), mean), max(min(centre + reach, 1), mean)
+def _gains(prospects: Prospects, options: Options) -> Callable[[dict[str, float]], pd.Series]:
+    names = prospects.candidates
+    if not options.verify:
+        return lambda measured: pd.Series(1e-3 ** np.arange(len(names)), names)
+    portfolio = prospects.portfolio
+    shares = pd.Series(
+        [TEXT_BLIND if prospects.misses_text(name) else 1.0 for name in names], names
+    )
+    return lambda measured: (shares * portfolio.gains(measured)).dropna()
+
+
+def _affordable_rows(prospects: Prospects, gains: pd.Series, options: Options, clock: Clock) -> int:
+    """The most rows on which the favourite takes no more than half of the time."""
+    rows = max(len(prospects.dataset.y), FEWEST_ROWS)
+    while rows > 2 * FEWEST_ROWS:
+        seconds = prospects.seconds(rows)
+        favourite = seconds[best_value(gains, seconds)]
+        if favourite < Allowance(clock, 1, favourite).left / 2.2:
+            break
+        rows = int(rows * 0.8)
+    return rows
+
+
+def _trusted_folds(planned: Design) -> int:
+    y = planned.dataset.y
+    is_rare = y != np.bincount(y).argmax()
+    rows = np.cumsum([(len(s.test), is_rare[s.test].sum()) for s in planned.splits], axis=0)
+    too_few = (rows < (TRUSTED_ROWS, TRUSTED_RARE_ROWS)).any(axis=1)
+    return min(int(too_few.sum()) + 1, len(planned.splits))
+
+
+def _further(known: dict[str, Algorithm], seconds: pd.Series) -> dict[str, tuple[Algorithm, float]]:
+    """Other configurations of the candidates' own estimators, each with a cautious time."""
+    slowest = seconds.groupby(lambda name: known[name].estimator).max().to_dict()
+    further = {}
+    for number in range(FURTHER_CONFIGURATIONS):
+        estimator, params = configuration(number)
+        if estimator in slowest:
+            name = f"{estimator.rpartition('.')[2]}#{number}"
+            further[name] = Algorithm(name, estimator, params, "raw"), slowest[estimator]
+    return further
+
+
+def _conclude(race: Race, options: Options, trusted: int) -> Verification:
+    planned, finishers = race.fitter.design, race.finishers
+    loss = options.loss_for(planned.dataset)
+    members = np.array([entrant.probabilities for entrant in finishers])
+    rows = race.rows[: members.shape[1]]
+    base = _base_outcomes(planned.dataset, rows, members[0])
+    recipe = weighing.fit_recipe(members, base, loss, options.single)
+    order = [j for j in np.argsort(-recipe.weights, kind="stable") if recipe.weights[j]]
+    fold_models = {finishers[j].name: list(finishers[j].models) for j in order}
+    random = np.random.default_rng(options.seed)
+    parts = deal_folds(base.truth, weighing.PARTS, random, planned.dataset.dependence.take(rows))
+    outcomes = weighing.cross_fitted(members, base, loss, options.single, parts)
+    results = _results(race, finishers[weighing.best_of(members, base, loss)], base, loss)
+    race.complete([finishers[j] for j in order])
+    blend = Blend(
+        [
+            Member(
+                e.name, race.fitter.algorithms[e.name].input, float(weight), e.calibration, e.models
+            )
+            for e, weight in ((finishers[j], recipe.weights[j]) for j in order)
+        ],
+        recipe.calibration,
+        recipe.costs,
+    )
+    is_trusted = len(finishers[0].fits) >= trusted
+    return Verification(blend, results, outcomes, planned, rows, fold_models, is_trusted)
+
+
+def _base_outcomes(dataset: Dataset, rows: np.ndarray, scores: np.ndarray) -> Outcomes:
+    groups = None if dataset.groups is None else dataset.groups[rows]
+    if dataset.order is not None and groups is None:
+        times = dataset.order[rows]
+        groups = np.searchsorted(np.sort(times), times) * PERIODS // len(rows)
+    return Outcomes(
+        dataset.y[rows],
+        scores,
+        scores.argmax(axis=1),
+        "probability",
+        dataset.costs,
+        positive_class(dataset),
+        groups,
+    )
+
+
+def _results(race: Race, winner: Entrant, base: Outcomes, loss: Loss) -> pd.DataFrame:
+    """Entrants that ran fewer folds are set beside the winner on those folds, and come after it."""
+    error, rows = LOSSES["error"], {}
+    best = weighing.alone(winner.probabilities, base, loss)
+    for entrant in race.entrants.values():
+        row = {"folds": len(entrant.fits), "seconds": entrant.seconds, "reason": entrant.failure}
+        if entrant.fits and not entrant.failure:
+            own = weighing.alone(entrant.probabilities[: len(base.truth)], base, loss)
+            shared = weighing.rows_of(best, slice(len(own.truth)))
+            measured = error.estimate(own)
+            row |= {"error": measured.value, "error_low": measured.low, "error_high": measured.high}
+            for column, key in ("estimate", error), ("loss", loss):
+                value = key.value(best) + key.value(own) - key.value(shared)
+                row[column] = max(key.as_loss(value), 0)
+        rows[entrant.name] = row
+    columns = ["loss", "error", "error_low", "error_high", "estimate", "folds", "seconds", "reason"]
+    table = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=columns)
+    return table.iloc[np.lexsort((table["loss"], table.index != winner.name))]

@@ -11,7 +11,8 @@ class Algorithm:
     estimator: str  # An import path.
     params: dict[str, Any] = field(default_factory=dict)
     # "encoded" is an imputed, one-hot, standardised matrix; "native" is the typed DataFrame.
-    input: Literal["encoded", "native"] = "encoded"
+    # "raw" is a `RawMatrix`, from which the modern algorithms make their own features.
+    input: Literal["encoded", "native", "raw"] = "encoded"
     series_only: bool = False
 
     def build(self, seed: int) -> Any:

@@ -13,6 +13,10 @@ def _native(name: str, path: str, **params: Any) -> Algorithm:
     return Algorithm(name, f"metaselect.classifiers.{path}", params, input="native")
 
 
+def _modern(name: str, path: str, **params: Any) -> Algorithm:
+    return Algorithm(name, f"metaselect.classifiers.modern.{path}", params, input="raw")
+
+
 def _by_name(*algorithms: Algorithm) -> dict[str, Algorithm]:
     return {algorithm.name: algorithm for algorithm in algorithms}
 
@@ -51,6 +55,10 @@ STANDARD = _by_name(
 )
 
 CATALOGUE = STANDARD | _by_name(
+    _modern("Boost", "trees.BoostedTrees"),
+    _modern("Forest", "trees.RegularisedForest"),
+    _modern("Logistic", "linear.PenalisedLogistic"),
+    _modern("MLP", "network.MLP"),
     _native("NB-Forward", "bayes.weighted.WeightedNaiveBayes", search="forward"),
     _native("NB-Backward", "bayes.weighted.WeightedNaiveBayes", search="backward"),
     _native("NB-Evolutionary", "bayes.weighted.WeightedNaiveBayes", search="evolutionary"),

@@ -58,7 +58,7 @@ def from_catalogue(name: str) -> Algorithm:
     return AlgorithmSpec(name=name).resolve()
 
 
-def _input_of(path: str) -> Literal["encoded", "native"]:
+def _input_of(path: str) -> Literal["encoded", "native", "raw"]:
     """One of our own classes gets the same input by its path as by its catalogue name."""
 
     def package_and_class(path: str) -> tuple[str, str]:

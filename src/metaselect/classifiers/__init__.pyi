@@ -8,6 +8,10 @@ from .ensembles.boosting import GradientBoosting as GradientBoosting
 from .kernels.alloc80 import ALLOC80 as ALLOC80
 from .kernels.lssvm import LSSVM as LSSVM
 from .kernels.svm import SVM as SVM
+from .modern.linear import PenalisedLogistic as PenalisedLogistic
+from .modern.network import MLP as MLP
+from .modern.trees import BoostedTrees as BoostedTrees
+from .modern.trees import RegularisedForest as RegularisedForest
 from .networks.castle import CASTLE as CASTLE
 from .neural.backprop import Backprop as Backprop
 from .neural.cascade import Cascade as Cascade

@@ -22,6 +22,17 @@ class Predictions(NamedTuple):
     scores: np.ndarray  # A column per class, higher for likelier.
     score_kind: str  # "probability", "margin", or "vote" for an estimator that gives no scores.
 
+    @classmethod
+    def joined(cls, parts: "list[Predictions]") -> "Predictions":
+        """Fold after fold."""
+        # A fold with a single training class gives probabilities, whatever the algorithm does.
+        kinds = {part.score_kind for part in parts} - {"probability"}
+        return cls(
+            np.concatenate([part.predicted for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            max(kinds, default="probability"),
+        )
+
 
 class FoldResult(NamedTuple):
     predictions: Predictions
@@ -118,6 +129,10 @@ def predict_rows(
 
 
 def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
+    return fit_fold(algorithm, fold, seed)[1]
+
+
+def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldResult]:
     train, test = fold.inputs(algorithm.input)
     estimator = algorithm.build(seed)
     dataset, rows = fold.dataset, fold.split.train
@@ -126,7 +141,8 @@ def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
     fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()
     predictions = predict_rows(fitted, fold.preparation, tested, algorithm.input, test)
-    return FoldResult(predictions, max(middle - start, 0), max(working_seconds() - middle, 0))
+    seconds = max(middle - start, 0), max(working_seconds() - middle, 0)
+    return fitted, FoldResult(predictions, *seconds)
 
 
 def _weights_by_code(

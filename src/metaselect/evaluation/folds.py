@@ -7,16 +7,23 @@ import numpy as np
 
 from metaselect.data.dataset import Dataset, Split
 from metaselect.preprocessing.encoder import Imputation
-from metaselect.preprocessing.preparation import Preparation
+from metaselect.preprocessing.preparation import INPUTS, Preparation
 
 KEPT_BYTES = 1 << 30  # Past this, a fold keeps its fitted preprocessing but not the matrices.
 
 
 class Fold:
-    def __init__(self, dataset: Dataset, split: Split, imputation: Imputation, seed: int) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        split: Split,
+        imputation: Imputation,
+        seed: int,
+        kinds: Collection[str] = INPUTS,
+    ) -> None:
         self.dataset = dataset
         self.split = split
-        self.preparation = Preparation(imputation, seed).fit(dataset.take(split.train))
+        self.preparation = Preparation(imputation, seed).fit(dataset.take(split.train), kinds)
         self._kept: dict[str, tuple[Any, Any]] = {}
 
     def inputs(self, kind: str) -> tuple[Any, Any]:
@@ -45,7 +52,7 @@ def prepare_folds(
     imputation: Imputation,
     seed: int,
 ) -> list[Fold]:
-    folds = [Fold(dataset, split, imputation, seed) for split in splits]
+    folds = [Fold(dataset, split, imputation, seed, kinds) for split in splits]
     kept = 0
     for fold in folds:
         if kept < KEPT_BYTES:

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from metaselect.evaluation.fitting import FoldResult, Predictions
 from metaselect.evaluation.pool import Failure
 
@@ -28,14 +26,7 @@ class Run:
 
     @classmethod
     def from_folds(cls, results: list[FoldResult]) -> "Run":
-        parts = [result.predictions for result in results]
-        # A fold with a single training class gives probabilities, whatever the algorithm does.
-        kinds = {part.score_kind for part in parts} - {"probability"}
-        predictions = Predictions(
-            np.concatenate([part.predicted for part in parts]),
-            np.concatenate([part.scores for part in parts]),
-            max(kinds, default="probability"),
-        )
+        predictions = Predictions.joined([result.predictions for result in results])
         fit_seconds = sum(result.fit_seconds for result in results)
         return cls("ok", "", predictions, fit_seconds, sum(r.predict_seconds for r in results))
 

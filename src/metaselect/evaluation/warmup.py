@@ -21,7 +21,7 @@ def warm_up(algorithms: Iterable[Algorithm]) -> None:
 
 @functools.cache
 def _load(path: str, kind: str) -> None:
-    if path.startswith("sklearn."):
+    if path.startswith("sklearn.") or kind == "raw":
         pkgutil.resolve_name(path)
     elif path.startswith("metaselect."):
         y = np.arange(24) % 3

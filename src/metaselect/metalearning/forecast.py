@@ -9,29 +9,28 @@ import pandas as pd
 from metaselect.errors import InputError
 from metaselect.metalearning.learners.gaussian_process import GaussianProcess
 from metaselect.metalearning.similarity import similarity
-from metaselect.metalearning.table import MetaTable
-from metaselect.metalearning.targets import impute, regrets
+from metaselect.metalearning.table import MetaLearner, MetaTable
+from metaselect.metalearning.targets import impute
 from metaselect.numerics.rates import norm_error, standard_error
 
-NEAREST = 5
 PRECEDENTS = 0.05  # The share of the known runs from which one forecast takes its spread.
 MIN_PRECEDENTS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    # By algorithm, best first: score, expected_norm_error, chance_applicable, expected_regret.
+    # By algorithm, best first: score, expected_norm_error, chance_applicable.
     ranking: pd.DataFrame
-    nearest: pd.Series  # The distances of the most similar known datasets, nearest first.
+    distances: pd.Series  # To the known datasets, nearest first.
     unlike: bool  # The data is further from the known datasets than they are from one another.
     outside: tuple[str, ...]  # The measures that are beyond the range of the known datasets.
 
 
-def forecast(table: MetaTable, features: pd.Series, threshold: float) -> Forecast:
+def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None = None) -> Forecast:
     """The forecast for one dataset, from the measures that it and the table both have.
 
     An algorithm without any result is left out. The chance of being applicable is that of a run
-    that finishes.
+    that finishes. `learner` gives the order, in place of the default meta-learner.
     """
     table = table.with_results()
     if table.losses.empty:
@@ -41,31 +40,30 @@ def forecast(table: MetaTable, features: pd.Series, threshold: float) -> Forecas
     new = features[shared].astype(float).to_frame().T
 
     model = GaussianProcess().fit(table)
-    scores = model.predict(new).iloc[0].sort_values(kind="stable")
+    ranker = model if learner is None else learner.fit(table)
+    scores = ranker.predict(new).iloc[0].reindex(table.losses.columns).sort_values(kind="stable")
     # What the landmarks alone say, of the known datasets and then of the new one.
     every = pd.concat([table.features, new])
-    marked, unit = model.landmark_losses(every), model.unit_
+    marked = model.landmark_losses(every)
     tested = every.reindex(columns=["T"])["T"].to_numpy()
     marked_errors = np.nan_to_num(norm_error(marked, standard_error(marked, tested[:, None])))
 
     sample = partial(_outcomes, model.precision_, model.kernel(new)[0], table.families)
     norm_errors = sample(table.norm_errors.to_numpy(), marked_errors)
-    behind = unit * sample(regrets(table.losses.to_numpy()) / unit, regrets(marked) / unit)
     # One imaginary family at even odds keeps a small study from sounding certain.
     seen = table.families.nunique()
-    applicable = (seen * (norm_errors < threshold).mean(axis=1) + 0.5) / (seen + 1)
+    applicable = (seen * (norm_errors < table.threshold).mean(axis=1) + 0.5) / (seen + 1)
     # Sorting makes the forecasts agree with the ranking.
     ranking = pd.DataFrame(
         {
             "score": scores.to_numpy(),
             "expected_norm_error": np.sort(norm_errors.mean(axis=1)),
             "chance_applicable": np.sort(applicable)[::-1],
-            "expected_regret": np.sort(behind.mean(axis=1)),
         },
         scores.index,
     )
     distances, unlike, outside = similarity(table, new)
-    return Forecast(ranking, distances.iloc[:NEAREST], unlike, outside)
+    return Forecast(ranking, distances, unlike, outside)
 
 
 def _outcomes(

@@ -46,5 +46,12 @@ def similarity(table: MetaTable, new: pd.DataFrame) -> Similarity:
     return Similarity(ordered, unlike, tuple(scaler.columns_[outside]))
 
 
+def distances_between(new: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
+    """A row per new dataset and a column per known one, on the scale of `Similarity`."""
+    scaler = RankScaler().fit(known)
+    squares = mean_squared_differences(scaler.transform(new), scaler.transform(known))
+    return pd.DataFrame(np.sqrt(squares / 2), new.index, known.index)
+
+
 def _beyond(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
     return (rows < np.fmin.reduce(known)) | (rows > np.fmax.reduce(known))

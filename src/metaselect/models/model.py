@@ -5,60 +5,48 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
-from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.dataset import Dataset
 from metaselect.data.new_rows import read_rows
 from metaselect.data.schema import Schema
-from metaselect.errors import InputError
-from metaselect.evaluation.fitting import Fitted, Predictions, fit, predict_rows
-from metaselect.evaluation.outcomes import decide
-from metaselect.preprocessing.encoder import Imputation
+from metaselect.evaluation.fitting import Predictions
+from metaselect.evaluation.outcomes import positive_class
+from metaselect.models.blend import Blend
 from metaselect.preprocessing.preparation import Preparation
 
 
 @dataclass
 class Model:
-    algorithm: str
-    input: str
+    algorithm: str  # The best single one.
     kinds: dict[str, Any]  # Of the training columns or channels, in order.
     reading: dict[str, Any]
     interval: float | None
     classes: tuple[str, ...]
-    costs: np.ndarray | None
-    preparation: Preparation
-    fitted: Fitted
+    costs: np.ndarray | None  # The user's. The blend has those by which it decides.
+    blend: Blend
+    positive: int | None = None
+    metric: str | None = None
+    expected: dict[str, dict[str, float]] | None = None  # By metric: value, low and high.
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def train(
-        cls, algorithm: Algorithm, dataset: Dataset, imputation: Imputation, seed: int
-    ) -> "Model":
-        preparation = Preparation(imputation, seed).fit(dataset)
-        inputs = preparation.transform(dataset.X, algorithm.input)
-        try:
-            with threadpool_limits(1):
-                fitted = fit(
-                    algorithm.build(seed),
-                    inputs,
-                    dataset.y,
-                    dataset.classes,
-                    seed,
-                    dataset.dependence,
-                )
-        except Exception as error:
-            raise InputError(f"{algorithm.name} failed on this data: {error!r}") from error
+    def of(cls, dataset: Dataset, blend: Blend, algorithm: str, **about: Any) -> "Model":
+        """`about` has the optional fields."""
         return cls(
-            algorithm=algorithm.name,
-            input=algorithm.input,
+            algorithm=algorithm,
             kinds=dataset.schema.kinds,
             reading=dataset.source.keys,
             interval=dataset.interval,
             classes=dataset.classes,
             costs=dataset.costs,
-            preparation=preparation,
-            fitted=fitted,
+            blend=blend,
+            positive=positive_class(dataset),
+            **about,
         )
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.blend.members[0].fits[0].preparation
 
     def predict(self, rows: Any, **reading: Any) -> pd.DataFrame:
         """`predicted`, then a score per class, for each row of a file, DataFrame or array.
@@ -77,14 +65,12 @@ class Model:
         """New rows, typed as the training rows were."""
         temporal = self.preparation.events_ is not None
         plain = [name for name, kind in self.kinds.items() if kind != "text"]
-        levels = (
-            {} if temporal else dict(zip(plain, self.preparation.encoder_.levels_, strict=False))
-        )
+        encoder = getattr(self.preparation, "encoder_", getattr(self.preparation, "raw_", None))
+        levels = {} if temporal or not encoder else dict(zip(plain, encoder.levels_, strict=False))
         schema = Schema.from_kinds(
             self.kinds, self.classes, self.reading, levels, self.interval, temporal
         )
         return read_rows(rows, schema, **reading).X
 
     def classify(self, table: pd.DataFrame) -> Predictions:
-        found = predict_rows(self.fitted, self.preparation, table, self.input)
-        return found._replace(predicted=decide(found, self.costs))
+        return self.blend.predict(table)

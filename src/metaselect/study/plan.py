@@ -25,6 +25,7 @@ STUDY_RULES = {
         *("imported_table", "openml"),
     ],
     "cluster": ["clusters", "seed"],
+    "portfolio": [],
     "provenance": [],  # It records the whole config.
     "report": [],  # It finds the config in provenance.json.
 }

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from metaselect.models.blend import Blend, FoldModel, Member
 from metaselect.models.portable.convert import as_portable
 from metaselect.models.storage import foreign, names
 from metaselect.models.storage.checks import checked
@@ -100,4 +101,8 @@ def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
         state["stand_ins_"] = names.build("StandIns", {"levels_": {}, "draws_": {}})
     elif "levels_" in state:
         state["unseen_is_missing"] = True
+    elif name == "Model":
+        fit = FoldModel(state.pop("preparation"), state.pop("fitted"))
+        member = Member(state["algorithm"], state.pop("input"), 1.0, None, [fit])
+        state["blend"] = Blend([member], None, state["costs"])
     return state

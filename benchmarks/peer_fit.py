@@ -1,0 +1,43 @@
+"""Fits one peer on train.csv, and predicts test.csv. Runs in the peers' own environment.
+
+    python peer_fit.py TOOL METRIC
+
+It prints the time at which the model was ready, so that predicting is not counted.
+"""
+
+import sys
+import time
+
+import pandas as pd
+
+
+def autogluon(train, metric, preset, seconds, **more):
+    from autogluon.tabular import TabularPredictor
+
+    predictor = TabularPredictor("class", eval_metric=metric, path="autogluon", verbosity=0)
+    predictor.fit(train, presets=preset, time_limit=seconds, num_cpus=1, **more)
+    return predictor.predict_proba
+
+
+def flaml(train, metric, seconds):
+    from flaml import AutoML
+
+    automl = AutoML()
+    X, y = train.drop(columns="class"), train["class"]
+    automl.fit(X, y, task="classification", metric=metric, time_budget=seconds, n_jobs=1, verbose=0)
+    return lambda rows: pd.DataFrame(automl.predict_proba(rows), columns=automl.classes_)
+
+
+TOOLS = {
+    "medium": lambda *given: autogluon(*given, "medium", 30),
+    "best_v150": lambda *given: autogluon(
+        *given, "best_v150", 240, num_stack_levels=0, dynamic_stacking=False
+    ),
+    "flaml": lambda *given: flaml(*given, 30),
+}
+
+if __name__ == "__main__":
+    tool, metric = sys.argv[1], {"auroc": "roc_auc", "log_loss": "log_loss"}[sys.argv[2]]
+    predict = TOOLS[tool](pd.read_csv("train.csv"), metric)
+    print(time.time())
+    predict(pd.read_csv("test.csv")).add_prefix("score_").to_csv("scores.csv", index=False)

@@ -1,0 +1,72 @@
+"""The answer to a recommendation."""
+
+import json
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from metaselect.advice.verification import Verification
+    from metaselect.models.model import Model
+
+Estimates = dict[str, dict[str, float]]  # By metric: value, low and high.
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """The algorithms for one dataset, best first, and with verification a model made of them.
+
+    Attributes
+    ----------
+    ranking : DataFrame
+        A row per `algorithm`, with `expected_norm_error`, `chance_applicable` and
+        `expected_seconds` for one fit. Verification adds the `loss` that ranks, the measured
+        `error` with its 95% interval, its `estimate` on all folds, `folds`, `seconds` and the
+        `reason` for a failure.
+    metric : str
+    similar : dict of str to float
+        The nearest known datasets and their distances; 1 is that of two random datasets.
+    warnings : list of str
+        Reasons to doubt the advice or the model.
+    notes : list of str
+        What reading and splitting decided.
+    split : dict
+        Its `kind`, and the `column` that it follows or None.
+    verified : bool
+        Whether the model was measured on enough of the data to trust the result.
+    expected, baseline : dict or None
+        By metric, the `value`, `low` and `high` of the model on new rows, and of always guessing.
+    blend : list of dict
+        Each `algorithm` in the model, and its `weight`.
+    model : Model or None
+        What `save_model` stores.
+    """
+
+    ranking: pd.DataFrame
+    metric: str
+    similar: dict[str, float]
+    warnings: list[str]
+    notes: list[str]
+    split: dict[str, str | None]
+    verified: bool = False
+    expected: Estimates | None = None
+    baseline: Estimates | None = None
+    blend: list[dict[str, Any]] = field(default_factory=list)
+    model: "Model | None" = field(default=None, repr=False)
+    verification: "Verification | None" = field(default=None, repr=False)
+
+    @property
+    def chosen(self) -> str:
+        """The best single algorithm."""
+        return self.ranking["algorithm"].iloc[0]
+
+    def to_json(self) -> str:
+        plain = "verified", "metric", "split", "expected", "baseline", "blend", "warnings", "notes"
+        content = {
+            "chosen": self.chosen,
+            **{name: getattr(self, name) for name in plain},
+            "ranking": json.loads(self.ranking.to_json(orient="records")),
+            "similar": [{"dataset": name, "distance": d} for name, d in self.similar.items()],
+        }
+        return json.dumps(content, indent=1)

@@ -1,0 +1,80 @@
+"""The time that a race may spend: by the clock, or by the forecast so that it can be repeated."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import median
+
+from metaselect.errors import InputError
+
+BASE_SECONDS = 1.2  # Without a budget, a race may spend this, by the forecast,
+FITS = 2.2  # and the time of this many fits of the most promising algorithm,
+MOST_SECONDS = 40.0  # but no more than this.
+PRICE = 0.0004  # The relative fall in loss that is worth a second.
+RESERVE = 0.03  # The share of a budget that is kept for weighing the blend and saving it.
+RESERVE_SECONDS = 0.3
+GRACE_SECONDS = 5.0  # For a first model, where one is needed and the budget has none to spare.
+HUNG_SECONDS = 900.0  # Without a budget, a fit is given up after this long.
+
+
+@dataclass
+class Clock:
+    """A user's budget. Compiling, which happens once after an install, is not charged to it."""
+
+    budget: float | None
+    started: float = field(default_factory=time.monotonic)
+    compiling: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.budget is not None and not 0 < self.budget < math.inf:
+            raise InputError(f"the budget must be a positive number of seconds, not {self.budget}.")
+
+    @property
+    def left(self) -> float:
+        if self.budget is None:
+            return math.inf
+        spent = time.monotonic() - self.started - self.compiling
+        return self.budget * (1 - RESERVE) - RESERVE_SECONDS - spent
+
+    @contextmanager
+    def excusing_compilation(self) -> Iterator[None]:
+        from numba.core.event import install_timer
+
+        def excuse(seconds: float) -> None:
+            self.compiling += seconds
+
+        with install_timer("numba:compile", excuse):
+            yield
+
+
+class Allowance:
+    """Counts in forecast seconds of one core.
+
+    Without a budget nothing here depends on the machine, so the same seed gives the same model.
+    """
+
+    def __init__(self, clock: Clock, workers: int, favourite_seconds: float) -> None:
+        self.clock, self.workers = clock, workers
+        self.is_timed = clock.budget is not None
+        self._planned = min(BASE_SECONDS + FITS * favourite_seconds, MOST_SECONDS)
+        self._paces = [1.0]
+        # A budget is there to be used, unless what is left to gain is next to nothing.
+        self.price = PRICE / 50 / max(self.left / 30, 1) if self.is_timed else PRICE
+
+    @property
+    def left(self) -> float:
+        if self.is_timed:
+            return self.clock.left * self.workers / median(self._paces)
+        return self._planned
+
+    def fits_in_time(self, seconds: float) -> bool:
+        """Whether one fit, which workers cannot share, would end before the deadline."""
+        return seconds * median(self._paces) < self.clock.left
+
+    def charge(self, forecast: float, measured: float) -> float:
+        """Records a fit, and returns what another like it will cost."""
+        self._planned -= forecast
+        self._paces.append(max(measured, 1e-3) / forecast)
+        return measured / median(self._paces) if self.is_timed else forecast

@@ -1,0 +1,65 @@
+"""What the user asks of a recommendation, checked before any work starts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from metaselect.data.dataset import Dataset
+from metaselect.errors import InputError
+from metaselect.evaluation.losses import LOSSES, Loss, loss_named
+
+MOST_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Options:
+    """See `recommend`. `needs_model` asks for a fitted model, with or without verification."""
+
+    study: str | Path | None = None
+    verify: bool = False
+    budget: float | None = None
+    metric: str | None = None
+    split: str = "auto"
+    single: bool = False
+    algorithms: Sequence[str] | None = None
+    memory: int | None = None
+    n_jobs: int | None = None
+    seed: int = 0
+    needs_model: bool = False
+
+    def __post_init__(self) -> None:
+        if self.budget is not None:
+            object.__setattr__(self, "verify", True)
+        if isinstance(self.algorithms, str):
+            object.__setattr__(self, "algorithms", split_names(self.algorithms))
+        if self.metric is not None:
+            loss_named(self.metric)
+        if self.split not in ("auto", "random"):
+            raise InputError(f"the split must be auto or random, not {self.split!r}.")
+        if self.memory is not None and self.memory <= 0:
+            raise InputError(f"the memory must be a positive number of MB, not {self.memory}.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+
+    @property
+    def workers(self) -> int:
+        if self.n_jobs and self.n_jobs > 0:
+            return self.n_jobs
+        from joblib import cpu_count
+
+        return min(cpu_count(), MOST_WORKERS)
+
+    @property
+    def searches(self) -> bool:
+        """Whether time that is left may go on configurations that the study did not run."""
+        return self.budget is not None and self.algorithms is None and self.study is None
+
+    def loss_for(self, dataset: Dataset) -> Loss:
+        """By default log loss, which rewards both deciding and ranking; with costs, their mean."""
+        return LOSSES[self.metric or ("log_loss" if dataset.costs is None else "error")]
+
+
+def split_names(text: str) -> list[str]:
+    """At the commas outside brackets, since a grid's names have some inside."""
+    return [name.strip() for name in re.findall(r"(?:[^,\[]|\[[^\]]*\])+", text)]

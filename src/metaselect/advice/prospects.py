@@ -1,0 +1,92 @@
+"""What the evidence says of a dataset before any algorithm has run on it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from metaselect.advice.evidence import Evidence
+from metaselect.data.dataset import Dataset, text_columns
+from metaselect.metafeatures.extract import extract
+from metaselect.metalearning.forecast import Forecast, forecast
+from metaselect.numerics.sampling import stratified_sample
+from metaselect.portfolio.order import Portfolio
+
+TEXT_ATTRIBUTES = 150  # A column of free text costs about as much time as this many numbers.
+FEW_FAMILIES = 10
+NEAREST = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Prospects:
+    dataset: Dataset
+    evidence: Evidence
+    forecast: Forecast
+
+    @property
+    def candidates(self) -> list[str]:
+        """Best first. No meta-feature sees free text, so the algorithms that read it lead."""
+        algorithms = self.evidence.algorithms
+        names = [name for name in self.forecast.ranking.index if name in algorithms]
+        names = [n for n in names if self.dataset.is_temporal or not algorithms[n].series_only]
+        return sorted(names, key=self.misses_text)
+
+    @property
+    def portfolio(self) -> Portfolio:
+        evidence = self.evidence
+        return Portfolio.near(
+            evidence.cases, self.forecast.distances, evidence.rows, len(self.dataset.y)
+        )
+
+    @property
+    def similar(self) -> dict[str, float]:
+        """The nearest known datasets and their distances, with no two of one family."""
+        distances = self.forecast.distances
+        is_first = ~self.evidence.table.families[distances.index].duplicated()
+        return distances[is_first].iloc[:NEAREST].to_dict()
+
+    def misses_text(self, name: str) -> bool:
+        return self.evidence.algorithms[name].input != "raw" and bool(text_columns(self.dataset.X))
+
+    def seconds(self, rows: int) -> pd.Series:
+        """By candidate, for one fit on this many rows."""
+        X = self.dataset.X
+        attributes = X.shape[1] + TEXT_ATTRIBUTES * len(text_columns(X))
+        return self.evidence.timing.expected(rows, attributes, len(self.dataset.classes))[
+            self.candidates
+        ]
+
+    def doubts(self) -> list[str]:
+        """Reasons to trust the forecast less."""
+        doubts, evidence = [], self.evidence
+        if self.forecast.unlike:
+            outside = ", ".join(self.forecast.outside[:5])
+            detail = f" (outside their range: {outside})" if outside else ""
+            doubts.append(f"This data is unlike every known dataset{detail}. Verify the forecast.")
+        if (families := evidence.table.families.nunique()) < FEW_FAMILIES:
+            doubts.append(f"The study has few families of datasets to learn from: {families}.")
+        if len(self.dataset.y) > 5 * evidence.rows.max():
+            doubts.append(f"No known dataset has more than {evidence.rows.max():,} rows.")
+        if self.dataset.is_temporal:
+            doubts.append(
+                "Series are forecast from a table built with their classes, which flatters."
+            )
+        if self.dataset.costs is not None:
+            doubts.append("The forecast knows nothing of your costs. Verification measures them.")
+        return doubts
+
+
+def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
+    """The meta-features, on no more rows than the largest known dataset has."""
+    sample = dataset.take(stratified_sample(dataset.y, evidence.max_rows, seed))
+    if sample.is_temporal:
+        from metaselect.temporal.features import as_table
+
+        sample = as_table(sample, seed)
+    groups = extract(sample, evidence.groups, seed).values()
+    return pd.Series({k: v for group in groups for k, v in group.values.items()}, dtype=float)
+
+
+def prospects_of(dataset: Dataset, evidence: Evidence, seed: int) -> Prospects:
+    learner = evidence.meta_learner and evidence.meta_learner.build(seed)
+    features = measure(dataset, evidence, seed)
+    return Prospects(dataset, evidence, forecast(evidence.table, features, learner))

@@ -1,0 +1,82 @@
+"""From the finishers' out-of-fold probabilities to a blend, and to its expected scores."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from metaselect.evaluation.losses import LOSSES, Loss
+from metaselect.evaluation.outcomes import Outcomes
+from metaselect.models.calibration import Calibration
+from metaselect.models.decision import decide, decided, decision_costs
+from metaselect.portfolio.weights import ensemble_selection, likelihoods
+
+PARTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    weights: np.ndarray  # Per finisher.
+    calibration: Calibration
+    costs: np.ndarray | None
+
+    def probabilities(self, members: np.ndarray) -> np.ndarray:
+        return self.calibration.apply(np.tensordot(self.weights, members, 1))
+
+
+def fit_recipe(members: np.ndarray, base: Outcomes, loss: Loss, single: bool) -> Recipe:
+    """`members` has each finisher's probabilities for the rows of `base`.
+
+    Weights are chosen by log loss, which is the least noisy guide to every metric.
+    """
+    weights = ensemble_selection(np.array([likelihoods(each, base.truth) for each in members]))
+    if single:
+        weights = np.eye(len(members))[best_of(members, base, loss)]
+    mean = np.tensordot(weights, members, 1)
+    calibration = Calibration.fit(mean, "probability", base.truth)
+    costs = decision_costs(loss, replace(base, scores=calibration.apply(mean)))
+    return Recipe(weights, calibration, costs)
+
+
+def cross_fitted(
+    members: np.ndarray, base: Outcomes, loss: Loss, single: bool, parts: np.ndarray
+) -> Outcomes:
+    """The blend's predictions, with each part of the rows under a recipe fitted to the others.
+
+    So they have none of the optimism of having chosen the winner, the weights or the threshold.
+
+    References
+    ----------
+    Tsamardinos, Greasidou and Borboudakis (2018), Bootstrapping the out-of-sample predictions for
+    efficient and accurate cross-validation.
+    """
+    scores, decisions = np.empty(members.shape[1:]), np.empty(len(parts), np.int64)
+    for part in np.unique(parts):
+        own = parts == part
+        others = own if own.all() else ~own
+        recipe = fit_recipe(members[:, others], rows_of(base, others), loss, single)
+        scores[own] = recipe.probabilities(members[:, own])
+        decisions[own] = decide(scores[own], recipe.costs)
+    return replace(base, scores=scores, decided=decisions)
+
+
+def alone(probabilities: np.ndarray, base: Outcomes, loss: Loss) -> Outcomes:
+    """One algorithm's outcomes on the first rows of `base`, under the threshold that suits it."""
+    outcomes = replace(rows_of(base, slice(len(probabilities))), scores=probabilities)
+    return decided(outcomes, decision_costs(loss, outcomes))
+
+
+def best_of(members: np.ndarray, base: Outcomes, loss: Loss) -> int:
+    """By the metric, and among equals by log loss."""
+    each = [alone(probabilities, base, loss) for probabilities in members]
+    keys = [[key.as_loss(key.value(o)) for o in each] for key in (LOSSES["log_loss"], loss)]
+    return int(np.lexsort(keys)[0])
+
+
+def rows_of(outcomes: Outcomes, rows: np.ndarray | slice) -> Outcomes:
+    return replace(
+        outcomes,
+        truth=outcomes.truth[rows],
+        scores=outcomes.scores[rows],
+        decided=outcomes.decided[rows],
+        groups=None if outcomes.groups is None else outcomes.groups[rows],
+    )

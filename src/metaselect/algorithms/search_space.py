@@ -1,0 +1,57 @@
+"""Random configurations of the modern algorithms, from which the catalogue's were chosen.
+
+A long verification goes on to them once the catalogue has nothing left to add.
+"""
+
+import random
+from typing import Any
+
+MODERN = "metaselect.classifiers.modern"
+
+# By estimator: the values from which each parameter is drawn.
+SPACES: dict[str, dict[str, tuple]] = {
+    f"{MODERN}.trees.BoostedTrees": {
+        "learning_rate": (0.03, 0.06, 0.1, 0.1, 0.2),
+        "leaves": (3, 4, 6, 10, 16, 32, 64, 128),
+        "min_leaf": (3, 10, 20, 50),
+        "l2": (0.1, 1, 5, 25),
+        "attribute_share": (0.2, 0.35, 0.5, 0.8),
+        "row_share": (0.7, 1, 1),
+        "extra_trees": (False, False, True),
+    },
+    f"{MODERN}.trees.RegularisedForest": {
+        "trees": (40, 80),
+        "leaves": (64, 256, 1024),
+        "min_leaf": (1, 3, 10),
+        "attribute_share": (0.15, 0.3, 0.6),
+        "row_share": (0.5, 0.8),
+        "extra_trees": (False, True),
+    },
+    f"{MODERN}.linear.PenalisedLogistic": {"knots": (0, 4, 10, 24)},
+    f"{MODERN}.network.MLP": {
+        "width": (48, 96, 192),
+        "depth": (1, 2, 2, 3),
+        "learning_rate": (0.002, 0.005, 0.012),
+        "weight_decay": (0.03, 0.2, 1.0),
+        "dropout": (0.0, 0.15, 0.35),
+        "knots": (0, 0, 4, 12),
+    },
+}
+FEATURES: dict[str, tuple] = {
+    "target_encoding": ("many", "many", "nominal", "all", "all"),
+    "pairs": (0, 0, 0, 10, 30),
+    "ratios": (0, 0, 0, 10, 30),
+    "max_attributes": (150, 500, 2000, 2000),
+}
+_TURNS = 0, 3, 0, 2, 0, 1, 0, 3  # Positions in SPACES. Boosting has the most to tune.
+
+
+def configuration(number: int) -> tuple[str, dict[str, Any]]:
+    """The import path and the params of the configuration with this number."""
+    estimator = list(SPACES)[_TURNS[number % len(_TURNS)]]
+    draw = random.Random(number).random
+
+    def drawn(space: dict[str, tuple]) -> dict[str, Any]:
+        return {name: values[int(draw() * len(values))] for name, values in space.items()}
+
+    return estimator, drawn(SPACES[estimator]) | {"features": drawn(FEATURES)}

@@ -1,0 +1,151 @@
+"""A multilayer perceptron that is set for tables."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from metaselect.classifiers.modern.base import FeatureClassifier, Training, log_loss, softmax
+from metaselect.preprocessing.dense import DenseEncoder
+from metaselect.preprocessing.features import FeatureMatrix
+
+BATCHES = 32, 256  # Bounds on a batch, which is otherwise a sixteenth of the rows.
+CHECK_STEPS = 24  # Or an epoch's worth if that is more, up to eight times as many.
+PATIENCE = 4  # Checks without a gain.
+MAX_CHECKS = 40
+MOMENTUM, SECOND_MOMENTUM = 0.9, 0.95
+
+
+class MLP(FeatureClassifier):
+    """ReLU layers trained by AdamW, whose weights are averaged and stopped early on an inner split.
+
+    Parameters
+    ----------
+    width, depth : int
+        Of the hidden layers.
+    learning_rate, weight_decay, dropout : float
+    knots : int
+        Numbers also enter as linear splines with this many pieces.
+
+    References
+    ----------
+    Loshchilov and Hutter (2019), Decoupled weight decay regularization.
+    Izmailov and others (2018), Averaging weights leads to wider optima and better generalization.
+    """
+
+    def __init__(
+        self,
+        width: int = 96,
+        depth: int = 2,
+        learning_rate: float = 0.004,
+        weight_decay: float = 0.1,
+        dropout: float = 0.1,
+        knots: int = 0,
+        features: dict[str, Any] | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.width = width
+        self.depth = depth
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.dropout = dropout
+        self.knots = knots
+        self.features = features
+        self.random_state = random_state
+
+    def _fit(self, training: Training) -> None:
+        self.dense_ = DenseEncoder(self.knots).fit(training.X)
+        X, y = self.dense_.transform(training.X), training.y
+        self.sizes_ = np.array([X.shape[1], *[self.width] * self.depth, len(self.classes_)])
+        random = np.random.default_rng(training.random.randint(2**31 - 1))
+        descent = _Descent(self, X, y, random)
+        valid, least, waited = X[training.valid], np.inf, 0
+        for _ in range(MAX_CHECKS):
+            averaged = descent.advance(training.train)
+            loss = log_loss(softmax(_forward(averaged, self.sizes_, valid)), y[training.valid])
+            waited = 0 if loss < 0.999 * least else waited + 1
+            if loss < least:
+                least, self.weights_ = loss, averaged.copy()
+            if waited == PATIENCE:
+                break
+        if training.is_ordered:
+            descent.weights[:] = descent.averaged[:] = self.weights_
+            self.weights_ = descent.advance(np.arange(len(y)))
+
+    def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
+        # In double precision, so that a row's score does not depend on the rows beside it.
+        inputs = self.dense_.transform(X).astype(np.float64)
+        return softmax(_forward(self.weights_.astype(np.float64), self.sizes_, inputs))
+
+
+class _Descent:
+    """AdamW on one flat vector of weights, so that a step is a few calls whatever the depth."""
+
+    def __init__(self, model: MLP, X: np.ndarray, y: np.ndarray, random: np.random.Generator):
+        self.model, self.X, self.y, self.random = model, X, y, random
+        size = sum((inputs + 1) * outputs for inputs, outputs in pairwise(model.sizes_))
+        self.weights, self.gradient, self.mean, self.square = np.zeros((4, size), np.float32)
+        self.layers = _layers(self.weights, model.sizes_)
+        self.slopes = _layers(self.gradient, model.sizes_)
+        for matrix, _ in self.layers:
+            matrix[:] = random.normal(0, len(matrix) ** -0.5, matrix.shape)
+        self.layers[-1][0][:] *= 0.1
+        self.layers[-1][1][:] = np.log(model.class_prior_)
+        self.averaged, self.steps = self.weights.copy(), 0
+        self.batch = int(np.clip(len(y) // 16, *BATCHES))
+        # Slices of one long mask, since drawing numbers costs more than a layer does.
+        kept = random.random((4 * self.batch, model.width)) >= model.dropout
+        self.masks = kept.astype(np.float32) / np.float32(1 - model.dropout)
+        # A step moves every weight alike, so it moves the output in proportion to the inputs.
+        self.rate = model.learning_rate * min(1, (200 / max(X.shape[1], 1)) ** 0.5)
+
+    def advance(self, rows: np.ndarray) -> np.ndarray:
+        """Takes the steps up to the next check, and returns the running average of the weights."""
+        steps = int(np.clip(len(rows) // self.batch, CHECK_STEPS, 8 * CHECK_STEPS))
+        for batch in np.resize(self.random.permutation(rows), (steps, self.batch)):
+            self._backpropagate(self.X[batch], self.y[batch])
+            self._step()
+            self.averaged += max(1 / steps, 3 / (self.steps + 2)) * (self.weights - self.averaged)
+        return self.averaged
+
+    def _backpropagate(self, X: np.ndarray, y: np.ndarray) -> None:
+        inputs, gates = [X], []
+        for matrix, bias in self.layers[:-1]:
+            sums = inputs[-1] @ matrix + bias
+            start = self.random.integers(len(self.masks) - len(X))
+            gates.append(self.masks[start : start + len(X)] * (sums > 0))
+            inputs.append(sums * gates[-1])
+        error = softmax(inputs[-1] @ self.layers[-1][0] + self.layers[-1][1])
+        error[np.arange(len(y)), y] -= 1
+        error = error.round(9).astype(np.float32)  # Subnormal numbers are slow to compute with.
+        for depth in reversed(range(len(self.layers))):
+            np.matmul(inputs[depth].T, error, out=self.slopes[depth][0])
+            error.sum(axis=0, out=self.slopes[depth][1])
+            if depth:
+                error = (error @ self.layers[depth][0].T) * gates[depth - 1]
+
+    def _step(self) -> None:
+        self.steps += 1
+        self.gradient += 1e-12  # Keeps the moments of an unused weight from becoming subnormal.
+        self.mean += (1 - MOMENTUM) * (self.gradient - self.mean)
+        self.square += (1 - SECOND_MOMENTUM) * (np.square(self.gradient) - self.square)
+        rate = self.rate * (1 - SECOND_MOMENTUM**self.steps) ** 0.5 / (1 - MOMENTUM**self.steps)
+        self.weights *= 1 - self.rate * self.model.weight_decay
+        self.weights -= rate * self.mean / (np.sqrt(self.square) + 1e-5)
+
+
+def _layers(weights: np.ndarray, sizes: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Views of each layer's matrix and bias."""
+    layers, start = [], 0
+    for inputs, outputs in pairwise(sizes):
+        block = weights[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs)
+        layers.append((block[:-1], block[-1]))
+        start += block.size
+    return layers
+
+
+def _forward(weights: np.ndarray, sizes: np.ndarray, X: np.ndarray) -> np.ndarray:
+    *hidden, (last, offset) = _layers(weights, sizes)
+    for matrix, bias in hidden:
+        X = np.maximum(X @ matrix + bias, 0)
+    return X @ last + offset

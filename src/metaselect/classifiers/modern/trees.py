@@ -1,0 +1,207 @@
+"""Boosted trees and regularised forests, grown by LightGBM."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from metaselect.classifiers.modern.base import FeatureClassifier, Training, softmax
+from metaselect.classifiers.modern.openmp import import_lightgbm
+from metaselect.preprocessing.features import FeatureMatrix
+
+lightgbm = import_lightgbm()
+
+MAX_ROUNDS = 3000
+PATIENCE = 2.5  # Rounds without a gain, times the learning rate.
+BINNING_ROWS = 10_000
+
+
+class _Ensemble(FeatureClassifier):
+    """Keeps its trees as LightGBM's own text, which later releases of that library read."""
+
+    model_: str
+
+    def _keep(self, booster: Any, rounds: int) -> None:
+        self.model_ = booster.model_to_string(num_iteration=rounds)
+        self._booster = lightgbm.Booster(model_str=self.model_)
+
+    @cached_property
+    def _booster(self) -> Any:
+        return lightgbm.Booster(model_str=self.model_)
+
+    def _raw_scores(self, X: FeatureMatrix) -> np.ndarray:
+        return self._booster.predict(_matrix(X), raw_score=True, num_threads=1)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_booster"}
+
+
+class BoostedTrees(_Ensemble):
+    """Gradient boosting with native categories and gaps, stopped early on an inner split.
+
+    Parameters
+    ----------
+    learning_rate, leaves, l2 : as in LightGBM
+    min_leaf : int
+        Rows in a leaf. It is lowered to a thirtieth of the rows on a small table.
+    attribute_share, row_share : float
+        The shares of the features and of the rows that each tree may use.
+    extra_trees : bool
+        Try one random threshold per feature.
+
+    References
+    ----------
+    Friedman (2001), Greedy function approximation: a gradient boosting machine.
+    Ke and others (2017), LightGBM: a highly efficient gradient boosting decision tree.
+    """
+
+    def __init__(
+        self,
+        learning_rate: float = 0.1,
+        leaves: int = 16,
+        min_leaf: int = 20,
+        l2: float = 1.0,
+        attribute_share: float = 0.5,
+        row_share: float = 1.0,
+        extra_trees: bool = False,
+        features: dict[str, Any] | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.leaves = leaves
+        self.min_leaf = min_leaf
+        self.l2 = l2
+        self.attribute_share = attribute_share
+        self.row_share = row_share
+        self.extra_trees = extra_trees
+        self.features = features
+        self.random_state = random_state
+
+    def _fit(self, training: Training) -> None:
+        settings = _settings(self, training) | {
+            "learning_rate": self.learning_rate,
+            "lambda_l2": self.l2,
+            "feature_fraction": _share(self.attribute_share, training.X),
+            "max_delta_step": 4.0,  # Or a rare class's first leaves overshoot.
+        }
+        everything = _dataset(training, settings)
+        booster = lightgbm.Booster(settings, everything.subset(training.train.tolist()))
+        booster.add_valid(everything.subset(training.valid.tolist()), "valid")
+        least, rounds = np.inf, 1
+        for done in range(1, MAX_ROUNDS + 1):
+            booster.update()
+            if (loss := booster.eval_valid()[0][2]) < least - 1e-5:
+                least, rounds = loss, done
+            elif done - rounds > PATIENCE / self.learning_rate:
+                break
+        if training.is_ordered:
+            booster = _grow(everything, settings, rounds)
+        self._keep(booster, rounds)
+
+    def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
+        return softmax(self._raw_scores(X))
+
+
+class RegularisedForest(_Ensemble):
+    """A random forest of histogram trees, with a floor on the size of a leaf.
+
+    The parameters are those of `BoostedTrees`, but `attribute_share` applies at each split.
+
+    References
+    ----------
+    Breiman (2001), Random forests.
+    Geurts, Ernst and Wehenkel (2006), Extremely randomized trees.
+    """
+
+    def __init__(
+        self,
+        trees: int = 60,
+        leaves: int = 256,
+        min_leaf: int = 5,
+        attribute_share: float = 0.3,
+        row_share: float = 0.6,
+        extra_trees: bool = False,
+        features: dict[str, Any] | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.trees = trees
+        self.leaves = leaves
+        self.min_leaf = min_leaf
+        self.attribute_share = attribute_share
+        self.row_share = row_share
+        self.extra_trees = extra_trees
+        self.features = features
+        self.random_state = random_state
+
+    def _fit(self, training: Training) -> None:
+        # Only the share per tree saves time, so the share per split is taken in two steps.
+        share = _share(self.attribute_share, training.X) ** 0.5
+        settings = _settings(self, training) | {
+            "boosting": "rf",
+            "bagging_fraction": min(self.row_share, 0.99),
+            "feature_fraction": share,
+            "feature_fraction_bynode": share,
+            "min_sum_hessian_in_leaf": 0,
+        }
+        booster = _grow(_dataset(training, settings), settings, self.trees)
+        self.rounds_ = booster.current_iteration()
+        self._keep(booster, self.rounds_)
+
+    def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
+        # A leaf is one Newton step from the prior, and so a linear function of its class shares.
+        prior, k = self.class_prior_, len(self.classes_)
+        scores = self._raw_scores(X) / max(self.rounds_, 1)
+        if k == 2:
+            second = prior[1] + (scores - np.log(prior[1] / prior[0])) * prior.prod()
+            shares = np.column_stack([1 - second, second])
+        else:
+            shares = prior + (scores - np.log(prior)) * prior * (1 - prior) * k / (k - 1)
+        shares = shares.clip(0) + 1e-3 * prior
+        return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> dict[str, Any]:
+    rows, classes = len(training.y), len(model.classes_)
+    many = {"objective": "multiclass", "num_class": classes}
+    return (many if classes > 2 else {"objective": "binary"}) | {
+        "num_leaves": model.leaves,
+        "min_data_in_leaf": int(np.clip(rows // 30, 1, model.min_leaf)),
+        "bagging_fraction": model.row_share,
+        "bagging_freq": 1,
+        "extra_trees": model.extra_trees,
+        "max_bin": int(np.clip(rows // 30, 32, 255)),
+        "min_data_in_bin": 1 if rows < 300 else 3,
+        "bin_construct_sample_cnt": BINNING_ROWS,
+        "min_data_per_group": int(np.clip(rows // 50, 5, 100)),
+        "max_cat_to_onehot": 8,
+        "seed": training.random.randint(2**31 - 1),
+        # Left open, the layout is chosen by timing both, and results would vary between runs.
+        "force_col_wise": True,
+        "num_threads": 1,
+        "verbosity": -1,
+    }
+
+
+def _share(share: float, X: FeatureMatrix) -> float:
+    """At least three features where there are few, and a slowly growing number where many."""
+    width = X.numbers.shape[1] + X.codes.shape[1]
+    return float(np.clip(share * min(1, (100 / width) ** 0.5), min(3 / width, 1), 1))
+
+
+def _dataset(training: Training, settings: dict[str, Any]) -> Any:
+    nominal = list(range(training.X.codes.shape[1]))
+    matrix = _matrix(training.X)
+    return lightgbm.Dataset(
+        matrix, training.y, categorical_feature=nominal, params=settings
+    ).construct()
+
+
+def _grow(dataset: Any, settings: dict[str, Any], rounds: int) -> Any:
+    booster = lightgbm.Booster(settings, dataset)
+    for _ in range(rounds):
+        booster.update()
+    return booster
+
+
+def _matrix(X: FeatureMatrix) -> np.ndarray:
+    return np.hstack([X.codes, X.numbers], dtype=np.float32, casting="unsafe")

@@ -1,0 +1,68 @@
+"""Advice as the terminal shows it."""
+
+import pandas as pd
+
+from metaselect.advice.advice import Advice
+from metaselect.evaluation.losses import LOSSES
+
+
+def as_text(advice: Advice) -> str:
+    was_raced = advice.expected is not None
+    lines = [_measured(advice) if was_raced else _forecast(advice.ranking), ""]
+    if advice.similar:
+        lines.append(f"Most similar known datasets: {', '.join(advice.similar)}")
+    if advice.verified:
+        lines.append(f"Winner: {advice.chosen}, the best single algorithm by {_label(advice)}.")
+    elif was_raced:
+        lines.append(f"Recommended: {advice.chosen}. It is unverified against the others.")
+    else:
+        lines.append(f"Recommended: {advice.chosen}. Add --verify to measure it on your data.")
+    if was_raced:
+        members = ", ".join(f"{m['weight']:.0%} {m['algorithm']}" for m in advice.blend)
+        lines += [f"Model: {members}", "", _expected(advice)]
+    return "\n".join(lines + [f"Warning: {warning}" for warning in advice.warnings])
+
+
+def _forecast(rows: pd.DataFrame) -> str:
+    seconds = rows["expected_seconds"]
+    shown = {
+        "": range(1, len(rows) + 1),
+        "algorithm": rows["algorithm"],
+        "expected Norm_error": rows["expected_norm_error"].map("{:.1f}".format),
+        "applicable": rows["chance_applicable"].map("{:.0%}".format),
+        "fit time": seconds.map(lambda s: f"{s:.2g} s" if s < 10 else f"{s:.0f} s"),
+    }
+    return pd.DataFrame(shown).to_string(index=False)
+
+
+def _measured(advice: Advice) -> str:
+    rows = advice.ranking.dropna(subset="error")
+    value = LOSSES[advice.metric].as_loss(rows["loss"])
+    shown = {
+        "": range(1, len(rows) + 1),
+        "algorithm": rows["algorithm"],
+        _label(advice): value.map("{:.4f}".format),
+        "measured error": rows["error"].map("{:.3f}".format),
+        "95% interval": [f"{r.error_low:.3f} to {r.error_high:.3f}" for r in rows.itertuples()],
+        "folds": rows["folds"],
+        "seconds": rows["seconds"].map("{:.2f}".format),
+    }
+    return pd.DataFrame(shown).to_string(index=False)
+
+
+def _expected(advice: Advice) -> str:
+    rows = {
+        _label(advice, name): {
+            "expected": f"{each['value']:.3f}",
+            "95% interval": f"{each['low']:.3f} to {each['high']:.3f}",
+            "always guessing": f"{(advice.baseline or {})[name]['value']:.3f}",
+        }
+        for name, each in (advice.expected or {}).items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").to_string()
+
+
+def _label(advice: Advice, name: str | None = None) -> str:
+    name = name or advice.metric
+    has_costs = advice.model is not None and advice.model.costs is not None
+    return "mean cost" if name == "error" and has_costs else LOSSES[name].label

@@ -1,0 +1,96 @@
+"""Scores of any kind, turned into probabilities that can be taken at their word."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from metaselect.evaluation.fitting import UNSEEN_MARGIN
+
+MAX_CELLS = 100_000  # Rows times classes, on which it is fitted.
+MIN_ROWS = 2000
+IMPOSSIBLE = 1e-4
+SLOPES = 0.01, 30.0  # Never 0, which would lose the ranking.
+SLOPE_PRECISION = 2.0  # Of the priors that hold a fit on few rows near the scores as they are.
+OFFSET_PRECISION = 2.0
+
+
+@dataclass
+class Calibration:
+    """The softmax of `slope` times the log-probabilities or margins, plus an offset per class.
+
+    For two classes this is Platt scaling.
+
+    References
+    ----------
+    Platt (1999), Probabilistic outputs for support vector machines.
+    Alexandari, Kundaje and Shrikumar (2020), Maximum likelihood with bias-corrected calibration.
+    """
+
+    is_margin: bool
+    floor: float  # The least margin, or what is added to a probability before its logarithm.
+    slope: float
+    offsets: np.ndarray
+
+    @classmethod
+    def fit(cls, scores: np.ndarray, score_kind: str, truth: np.ndarray) -> Self:
+        """From out-of-fold scores."""
+        from scipy.optimize import minimize
+
+        classes = scores.shape[1]
+        step = max(len(truth) // max(MAX_CELLS // classes, MIN_ROWS), 1)
+        prior = (np.bincount(truth, minlength=classes) + 0.5) / (len(truth) + classes / 2)
+        scores, truth = scores[::step].astype(np.float64), truth[::step]
+        rows, is_margin = np.arange(len(truth)), score_kind == "margin"
+        if is_margin:
+            floor = float(scores[scores > UNSEEN_MARGIN].min())
+        else:
+            # An algorithm that calls the truth impossible is doubted as often as it does so.
+            blunders = np.count_nonzero(scores[rows, truth] < IMPOSSIBLE)
+            floor = (blunders + 0.02) / len(truth) / classes
+        logits = cls(is_margin, floor, 1.0, np.zeros(classes))._logits(scores)
+        # With the slope at 0, what is left is the prior.
+        centre = logits.mean(axis=1) if is_margin else np.log(prior)
+        logits -= centre[:, None]
+        logits -= logits.mean(axis=0)
+        unit = max(logits.std(), 1e-9) if is_margin else 1.0
+        logits /= unit
+        # Doubting one label keeps the slope finite when the scores separate the classes.
+        wanted = np.tile(prior[:, None] / (len(truth) + 1), len(truth))
+        wanted[truth, rows] += len(truth) / (len(truth) + 1)
+        wanted_sums = np.r_[np.vdot(wanted, logits), wanted.sum(axis=1)]
+        start = np.r_[1.0, np.zeros(classes)]
+        precision = np.r_[SLOPE_PRECISION, np.full(classes, OFFSET_PRECISION)]
+        precision *= 0.05 if is_margin else 1
+
+        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+            shares, normaliser = _softmax(point[0] * logits + (point[1:] + np.log(prior))[:, None])
+            pull = precision * (point - start)
+            loss = normaliser.sum() - point @ wanted_sums + pull @ (point - start) / 2
+            sums = np.r_[np.vdot(shares, logits), shares.sum(axis=1)]
+            return loss / len(truth), (sums - wanted_sums + pull) / len(truth)
+
+        bounds = [SLOPES, *[(-30, 30)] * classes]
+        options = {"maxiter": 40, "ftol": 1e-8}
+        best = minimize(objective, start, jac=True, bounds=bounds, options=options).x
+        slope = float(best[0] / unit)
+        return cls(is_margin, floor, slope, best[1:] + np.log(prior) - slope * centre)
+
+    def apply(self, scores: np.ndarray) -> np.ndarray:
+        """A row of probabilities for each row of scores."""
+        return _softmax(self.slope * self._logits(scores) + self.offsets[:, None])[0].T
+
+    def _logits(self, scores: np.ndarray) -> np.ndarray:
+        """A row per class, since sums down long rows are much quicker than across short ones."""
+        scores = np.ascontiguousarray(scores.T, np.float64)
+        if self.is_margin:
+            return np.where(scores > UNSEEN_MARGIN, scores, self.floor)
+        return np.log(scores.clip(0) + self.floor)
+
+
+def _softmax(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's shares, and the logarithm of what they were divided by."""
+    top = logits.max(axis=0)
+    odds = np.exp(np.maximum(logits - top, -200))
+    total = odds.sum(axis=0)
+    return odds / total, top + np.log(total)

@@ -1,0 +1,1 @@
+"""Which algorithms add most to a blend for their time, learnt from a study's predictions."""

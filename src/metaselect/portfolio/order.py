@@ -1,0 +1,48 @@
+"""Which algorithm to try next: the one with the most expected gain to the blend per second."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from metaselect.portfolio.cases import Cases, scaled_rank
+
+OVERHEAD = 0.5  # Times the seconds of the most promising algorithm. See `best_value`.
+SIZE_WEIGHT = 1.0  # Of the number of rows, beside all the meta-features.
+
+
+@dataclass(frozen=True, eq=False)
+class Portfolio:
+    """The known cases, as they bear on one dataset."""
+
+    cases: Cases
+    unlikeness: np.ndarray  # Of each case to the dataset. Equal values give a fixed portfolio.
+
+    @classmethod
+    def near(cls, cases: Cases, distances: pd.Series, sizes: pd.Series, rows: int) -> "Portfolio":
+        """By each known dataset's distance in meta-features, and by its number of rows."""
+        names = cases.brier.index
+        apart = np.abs(np.log(sizes[names].to_numpy(float) / rows))
+        by_measures = scaled_rank(distances.reindex(names).fillna(0).to_numpy())
+        return cls(cases, by_measures + SIZE_WEIGHT * scaled_rank(apart))
+
+    def gains(self, measured: Mapping[str, float]) -> pd.Series:
+        """By untried algorithm: the expected relative fall in the blend's Brier score.
+
+        `measured` has the scores of those tried so far.
+        """
+        known = {name: score for name, score in measured.items() if name in self.cases.brier}
+        weights = self.cases.weights(self.unlikeness, known)
+        gains = pd.Series(weights @ self.cases.gains(list(known)), self.cases.brier.columns)
+        return gains.drop(list(known))
+
+
+def best_value(gains: pd.Series, seconds: pd.Series) -> str:
+    """The algorithm with the most gain per second.
+
+    Each is also charged part of the time of the one with the most gain, since a quick and weak
+    algorithm seldom saves having to run that one after it.
+    """
+    seconds = seconds[gains.index]
+    return str((gains / (seconds + OVERHEAD * seconds[gains.idxmax()])).idxmax())

@@ -1,0 +1,116 @@
+"""A study's portfolio, and how well it blends on the families that it was not learnt from."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metaselect.metalearning.similarity import distances_between
+from metaselect.metalearning.table import read_results
+from metaselect.portfolio.cases import FLOOR, Cases
+from metaselect.portfolio.figures import (
+    LOSSES_FILE,
+    Figures,
+    figures_of,
+    read_cases,
+    write_figures,
+)
+from metaselect.portfolio.order import Portfolio, best_value
+from metaselect.portfolio.timing import Timing
+from metaselect.portfolio.weights import ensemble_selection, log_loss
+from metaselect.results.folder import ResultsFolder
+from metaselect.tables import write_csv
+
+SIZES = 1, 2, 4, 8
+ORDER_COLUMNS = ["position", "algorithm", "gain", "seconds"]
+SCORE_COLUMNS = ["dataset", "order", "members", "relative_log_loss", "time_share"]
+
+
+def write_portfolio(folder: ResultsFolder) -> list[Path]:
+    """Returns every file written. Imported results have no predictions, and get empty tables."""
+    errors, figures = folder.table("errors", "predictions"), {}
+    for dataset, rows in errors.dropna(subset="predictions").groupby("dataset"):
+        runs = {name: folder.predictions(str(dataset), name) for name in rows["algorithm"]}
+        figures[str(dataset)] = figures_of({name: run for name, run in runs.items() if run})
+    order, scores = pd.DataFrame(columns=ORDER_COLUMNS), pd.DataFrame(columns=SCORE_COLUMNS)
+    files = []
+    if figures:
+        files = write_figures(figures, folder.path)
+        cases = read_cases(folder, folder.table(Path(LOSSES_FILE).stem))
+        shapes = folder.table("datasets").set_index("dataset").loc[list(figures)]
+        timing = Timing(errors, shapes)
+        order = fixed_order(cases, timing.seconds)
+        features = read_results(folder.path).features.reindex(shapes.index)
+        scores = pd.DataFrame(
+            _left_out(figures, cases, errors, shapes, features), columns=SCORE_COLUMNS
+        )
+    tables = {"portfolio.csv": order, "portfolio_evaluation.csv": scores}
+    return files + [write_csv(table, folder.path / name) for name, table in tables.items()]
+
+
+def fixed_order(cases: Cases, seconds: pd.DataFrame, count: int | None = None) -> pd.DataFrame:
+    """The algorithms in the order of their mean gain per second, with every dataset alike."""
+    usual = np.exp(np.log(seconds).mean()).dropna()
+    left = cases.brier.columns.intersection(usual.index)
+    rows: list[tuple[int, str, float, float]] = []
+    for position in range(min(count or len(left), len(left))):
+        chosen = [row[1] for row in rows]
+        gains = pd.Series(cases.gains(chosen).mean(axis=0), cases.brier.columns)[left].drop(chosen)
+        best = best_value(gains, usual)
+        rows.append((position + 1, best, gains[best] if chosen else np.nan, usual[best]))
+    return pd.DataFrame(rows, columns=ORDER_COLUMNS)
+
+
+def _left_out(
+    figures: dict[str, Figures],
+    cases: Cases,
+    errors: pd.DataFrame,
+    shapes: pd.DataFrame,
+    features: pd.DataFrame,
+) -> Iterator[tuple[str, str, int, float, float]]:
+    """Each dataset's real blends, in orders that were learnt without its family."""
+    families = shapes["family"].fillna(shapes.index.to_series())
+    seconds = Timing(errors, shapes).seconds
+    for family in families.unique() if families.nunique() > 1 else ():
+        others, own = families.index[families != family], families.index[families == family]
+        known, timing = cases.take(others, cases.brier.columns), Timing(errors, shapes.loc[others])
+        fixed = fixed_order(known, timing.seconds, max(SIZES))["algorithm"]
+        distances = distances_between(features.loc[own], features.loc[others])
+        for name in own:
+            ran = figures[name].losses.index
+            shape = shapes.loc[name, ["rows", "attributes", "classes"]]
+            portfolio = Portfolio.near(known, distances.loc[name], shapes["rows"], shape["rows"])
+            orders = {
+                "fixed": [algorithm for algorithm in fixed if algorithm in ran],
+                "adaptive": _adaptive(portfolio, timing.expected(*shape), figures[name]),
+            }
+            blends = {
+                (kind, size): order[:size] for kind, order in orders.items() for size in SIZES
+            }
+            best = figures[name].losses["log_loss"].min() + FLOOR
+            for (kind, size), members in (blends | {("all", len(ran)): list(ran)}).items():
+                if members:
+                    loss = _held_out_loss(figures[name], members) + FLOOR
+                    share = seconds.loc[name, members].sum() / seconds.loc[name].sum()
+                    yield name, kind, size, loss / best, share
+
+
+def _adaptive(portfolio: Portfolio, seconds: pd.Series, figures: Figures) -> list[str]:
+    """As `recommend` orders them, in the light of each result."""
+    scores, measured = figures.losses["brier"], dict[str, float]()
+    left = scores.index.intersection(seconds.index)
+    for _ in range(min(max(SIZES), len(left))):
+        best = best_value(portfolio.gains(measured)[left.difference(list(measured))], seconds)
+        measured[best] = scores[best]
+    return list(measured)
+
+
+def _held_out_loss(figures: Figures, members: list[str]) -> float:
+    """The blend's log loss, with each half of the predictions weighted as suits the other."""
+    given = figures.likelihoods[figures.losses.index.get_indexer(pd.Index(members))]
+    if figures.halves.all():
+        return float(log_loss(given.mean(axis=0)))
+    halves = figures.halves, ~figures.halves
+    parts = [ensemble_selection(given[:, ~half]) @ given[:, half] for half in halves]
+    return float(log_loss(np.concatenate(parts)))

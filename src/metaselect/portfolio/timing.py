@@ -1,0 +1,44 @@
+"""How long each algorithm is likely to take, learnt from the times in a study."""
+
+import numpy as np
+import pandas as pd
+
+SWEEPS = 60
+PREDICTED_SHARE = 0.2  # Of the rows, as in a fold.
+
+
+class Timing:
+    """Seconds as a sum of terms in the rows, attributes and classes, with no negative weight.
+
+    Unlike a fit in logarithms, this keeps fixed overheads from flattening the growth with size.
+    """
+
+    def __init__(self, errors: pd.DataFrame, shapes: pd.DataFrame) -> None:
+        """From the rows of errors.csv, and those of datasets.csv by dataset."""
+        pace = errors["fit_seconds_per_1000"] + PREDICTED_SHARE * errors["predict_seconds_per_1000"]
+        wide = errors.assign(pace=pace).pivot(index="dataset", columns="algorithm", values="pace")
+        wide = wide.reindex(shapes.index).dropna(axis=1, how="all")
+        # Of one fit on all the rows, by dataset and algorithm.
+        self.seconds = wide.mul(shapes["rows"] / 1000, axis=0) + 1e-4
+        self._terms = _terms(*shapes[["rows", "attributes", "classes"]].to_numpy(float).T)
+        seconds, terms = self.seconds.to_numpy().T, self._terms
+        known = ~np.isnan(seconds)
+        # Multiplicative updates for the Itakura–Saito divergence, which weighs errors as ratios.
+        self._weights = np.nanmean(seconds, axis=1)[:, None] / terms.mean(axis=1) / len(terms)
+        for _ in range(SWEEPS):
+            fitted = self._weights @ terms
+            rise = np.where(known, seconds / fitted**2, 0) @ terms.T
+            self._weights *= rise / ((known / fitted) @ terms.T)
+
+    def expected(self, rows: int, attributes: int, classes: int) -> pd.Series:
+        """By algorithm, for one fit on all the rows."""
+        shape = np.array([rows, attributes, classes], float)
+        return pd.Series(self._weights @ _terms(*shape), self.seconds.columns)
+
+
+def _terms(n: np.ndarray, p: np.ndarray, k: np.ndarray) -> np.ndarray:
+    k = np.where(k > 2, k, 1)  # Two classes need one tree or one set of weights.
+    # Quadratic methods switch to approximations on a few thousand rows.
+    classic = [n**0, p, k, n, n * p, n * k, n * p * k, n * np.minimum(n, 4000)]
+    # The modern ones use a shrinking share of a wide table's columns.
+    return np.array([*classic, n**0.5 * p**0.5 * k, n * p**0.5, n * p**0.5 * k])

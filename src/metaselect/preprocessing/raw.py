@@ -1,0 +1,60 @@
+"""A typed table as arrays that lose nothing: gaps, unseen values, dates and words all show."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from metaselect.data.dataset import text_columns
+from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
+from metaselect.preprocessing.words import count_words
+
+UNSEEN = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class RawMatrix:
+    values: np.ndarray  # Numbers, days since 1970 and nominal codes. NaN is missing.
+    levels: np.ndarray  # Per column: the number of nominal values, or 0.
+    dates: np.ndarray  # The positions of the columns of dates.
+    words: sparse.csr_array | None = None  # Hashed word counts, where there is free text.
+
+    @classmethod
+    def of_numbers(cls, numbers: np.ndarray) -> Self:
+        return cls(numbers, np.zeros(numbers.shape[1], np.int64), np.zeros(0, np.int64))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        words = None if self.words is None else self.words[rows]
+        return replace(self, values=self.values[rows], words=words)
+
+    def copy(self) -> Self:
+        """Itself: only our own estimators read one, and they write to none."""
+        return self
+
+
+class RawEncoder:
+    """Learns which columns are text or dates, and the values of the nominal ones."""
+
+    def fit(self, X: pd.DataFrame) -> Self:
+        self.texts_ = np.flatnonzero(X.columns.isin(text_columns(X)))
+        table = self._without_text(X)
+        self.levels_ = find_levels(table)
+        self.dates_ = np.flatnonzero(table.columns.isin(X.attrs.get("dates", ())))
+        return self
+
+    def transform(self, X: pd.DataFrame) -> RawMatrix:
+        values = to_codes(self._without_text(X), self.levels_, unseen=UNSEEN)
+        words = count_words(X.iloc[:, self.texts_]) if len(self.texts_) else None
+        return RawMatrix(values, count_levels(self.levels_), self.dates_, words)
+
+    def _without_text(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X.iloc[:, np.delete(np.arange(X.shape[1]), self.texts_)] if len(self.texts_) else X

@@ -1,0 +1,68 @@
+"""A value, or a pair of values, as the share of each class among the training rows that have it."""
+
+import numpy as np
+import pandas as pd
+
+SMOOTHING = 2.0, 200.0  # Bounds on the number of imaginary average rows that each value is given.
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def keys_of(*columns: np.ndarray) -> np.ndarray:
+    """One 64-bit key for each row's values. Being missing is a value like any other."""
+    keys = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        # Single precision, so that a number matches itself after a cast.
+        with np.errstate(over="ignore"):
+            values = np.where(np.isnan(column), np.nan, column + 0.0).astype(np.float32)
+        keys = keys * _ODD + values.view(np.uint32)
+    return keys
+
+
+def class_sums(codes: np.ndarray, targets: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Per code: its number of rows, and the sum of each column of `targets`."""
+    sums = [np.bincount(codes, column, size) for column in targets.T]
+    return np.bincount(codes, minlength=size), np.column_stack(sums)
+
+
+def smoothing_of(counts: np.ndarray, sums: np.ndarray, variance: float) -> float:
+    """Empirical Bayes: the variance within values over that between them, for centred targets."""
+    seen, rows = counts > 0, counts.sum()
+    between = ((sums[seen] ** 2).sum(axis=1) / counts[seen]).sum() - (seen.sum() - 1) * variance
+    between /= max(rows - seen.sum() + 1, 1)
+    return float(np.clip(variance / max(between, 1e-12), *SMOOTHING))
+
+
+class TargetEncoder:
+    """Gives each class's share above its overall share, and the logarithm of the value's count.
+
+    A training row is encoded from the other folds, so that it does not see its own class. An unseen
+    value is 0 in every column: it carries no evidence.
+
+    References
+    ----------
+    Micci-Barreca (2001), A preprocessing scheme for high-cardinality categorical attributes.
+    """
+
+    def fit_transform(self, keys: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        codes, self.keys_ = pd.factorize(keys, sort=True)
+        centred = targets - targets.mean(axis=0)
+        totals = class_sums(codes, centred, len(self.keys_))
+        smoothing = smoothing_of(*totals, centred.var(axis=0).sum())
+
+        def table(counts: np.ndarray, sums: np.ndarray) -> np.ndarray:
+            # Centred again, or a fold's own class shares would show through every value.
+            sums = sums - counts[:, None] * sums.sum(axis=0) / max(counts.sum(), 1)
+            return sums / (counts[:, None] + smoothing)
+
+        self.table_ = np.column_stack([table(*totals), np.log(totals[0])]).astype(np.float32)
+        encoded = np.zeros((len(keys), self.table_.shape[1]), np.float32)
+        encoded[:, -1] = self.table_[codes, -1]
+        for fold in range(folds.max() + 1):
+            rows = np.flatnonzero(folds == fold)
+            counts, sums = class_sums(codes[rows], centred[rows], len(self.keys_))
+            encoded[rows, :-1] = table(totals[0] - counts, totals[1] - sums)[codes[rows]]
+        return encoded
+
+    def transform(self, keys: np.ndarray) -> np.ndarray:
+        places = np.searchsorted(self.keys_, keys).clip(max=len(self.keys_) - 1)
+        return self.table_[places] * (self.keys_[places] == keys)[:, None]

@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+from metaselect.evaluation.losses import LOSSES
+from metaselect.evaluation.outcomes import Outcomes
+from metaselect.models.calibration import Calibration
+from metaselect.models.decision import decided, decision_costs
+from metaselect.portfolio.cases import FLOOR, Cases, brier_score
+from metaselect.portfolio.order import Portfolio, best_value
+from metaselect.portfolio.weights import ensemble_selection, likelihoods, possible_gain
+
+SEEDS = st.integers(0, 10_000)
+
+
+def two_columns(second):
+    return np.column_stack([1 - second, second])
+
+
+def world(seed, rows=4000, offset=0.0):
+    """The true log-odds of each row, a class drawn by them, and the generator."""
+    random = np.random.default_rng(seed)
+    odds = 2 * random.normal(size=rows) + offset
+    return odds, (random.random(rows) < expit(odds)).astype(int), random
+
+
+def cases_of(predictions, truth):
+    flat = np.array(list(predictions.values())).reshape(len(predictions), -1)
+    distances = ((flat[:, None] - flat) ** 2).sum(axis=2) / (2 * len(truth))
+    scores = {name: [brier_score(each, truth)] for name, each in predictions.items()}
+    return Cases(pd.DataFrame(scores), distances[None])
+
+
+@given(SEEDS, st.floats(0.3, 3), st.floats(-1, 1), st.booleans())
+def test_calibration_recovers_the_true_probabilities(seed, stretch, shift, is_margin):
+    odds, truth, _ = world(seed)
+    skewed = stretch * odds + shift
+    scores = np.column_stack([-skewed, skewed]) if is_margin else two_columns(expit(skewed / 2))
+    kind = "margin" if is_margin else "probability"
+    probabilities = Calibration.fit(scores, kind, truth).apply(scores)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert np.abs(probabilities[:, 1] - expit(odds)).mean() < 0.03
+
+
+def test_a_vote_becomes_the_share_of_times_that_it_is_right():
+    odds, truth, _ = world(0)
+    votes = two_columns((odds > 0) * 1.0)
+    probabilities = Calibration.fit(votes, "vote", truth).apply(votes)
+    assert probabilities[odds > 0, 1].mean() == pytest.approx(truth[odds > 0].mean(), abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["f1", "balanced_error"])
+def test_a_fitted_threshold_beats_the_likeliest_class_on_new_rows(name):
+    def outcomes(seed):
+        odds, truth, _ = world(seed, offset=-4)
+        return Outcomes(truth, two_columns(expit(odds)), (odds > 0) * 1, positive=1)
+
+    loss, new = LOSSES[name], outcomes(1)
+    tuned = decided(new, decision_costs(loss, outcomes(0)))
+    assert loss.as_loss(loss.value(tuned)) < loss.as_loss(loss.value(new)) - 0.05
+
+
+@given(SEEDS)
+def test_independent_mistakes_share_the_weight_and_noise_gets_next_to_none(seed):
+    odds, truth, random = world(seed)
+    members = [0.7 * (odds + random.normal(size=len(odds))) for _ in range(2)]
+    members.append(3 * random.normal(size=len(odds)))
+    first, second, noise = (likelihoods(two_columns(expit(each)), truth) for each in members)
+    weights = ensemble_selection(np.array([first, second, noise]))
+    assert min(weights[:2]) >= 0.3
+    assert weights[2] <= 0.05
+    assert possible_gain(first, second) > 3 * possible_gain(first, noise)
+
+
+@given(SEEDS)
+def test_a_simulated_gain_is_that_of_the_real_blend(seed):
+    odds, truth, random = world(seed, rows=300)
+    a, b = (two_columns(expit(odds + random.normal(size=300))) for _ in "ab")
+    best = min(brier_score((1 - w) * a + w * b, truth) for w in np.linspace(0, 1, 201))
+    real = np.log((brier_score(a, truth) + FLOOR) / (best + FLOOR))
+    assert cases_of({"a": a, "b": b}, truth).gains(["a"])[0, 1] == pytest.approx(real, abs=1e-4)
+
+
+def test_a_weaker_stranger_is_tried_before_a_twin_unless_it_is_far_slower():
+    odds, truth, random = world(0)
+    first = odds + random.normal(size=len(odds))
+    logits = {
+        "first": first,
+        "twin": first + 0.3 * random.normal(size=len(odds)),
+        "stranger": odds + 1.2 * random.normal(size=len(odds)),
+    }
+    cases = cases_of({name: two_columns(expit(z)) for name, z in logits.items()}, truth)
+    gains = Portfolio(cases, np.zeros(1)).gains({"first": 0.1})
+    assert best_value(gains, pd.Series({"twin": 1.0, "stranger": 2.0})) == "stranger"
+    close = pd.Series({"quick": 0.9, "slow": 1.0})
+    assert best_value(close, pd.Series({"quick": 1.0, "slow": 5.0})) == "quick"
+
+
+def test_results_shift_the_weight_to_the_cases_that_behaved_alike():
+    linear = {"line": 0.10, "tree": 0.20, "better_line": 0.08, "better_tree": 0.18}
+    jagged = {"line": 0.20, "tree": 0.10, "better_line": 0.18, "better_tree": 0.08}
+    cases = Cases.without_diversity(pd.DataFrame([linear, jagged] * 40))
+    portfolio = Portfolio(cases, np.zeros(80))
+    assert portfolio.gains({"line": 0.3, "tree": 0.5}).idxmax() == "better_line"
+    assert portfolio.gains({"line": 0.5, "tree": 0.3}).idxmax() == "better_tree"
