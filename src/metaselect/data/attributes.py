@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.extensions import ExtensionArray
 
 from metaselect.data.cells import dates, missing
 from metaselect.data.cells.durations import clock_unit, is_clearly_duration, parse_durations
@@ -32,7 +33,7 @@ _CODE = r"^([A-Za-z]{1,3}-?\d[\dA-Z.]*|\d+-?[A-JLNP-Z]\d*)$"  # V57, E880.9 or 1
 _DATES_NOTE = "Dates count as days since 1970 in {}."
 _DURATIONS_NOTE = "Durations and times of day count in days in {}."
 
-Values: TypeAlias = pa.ChunkedArray | np.ndarray | pd.api.extensions.ExtensionArray
+Values: TypeAlias = pa.ChunkedArray | np.ndarray | ExtensionArray
 
 
 def read_attributes(
@@ -52,7 +53,10 @@ def stacked(columns: list[Values], rows: int, spec: DatasetSpec) -> np.ndarray:
     """A row per numeric column, without the numbers that the user calls missing."""
     numbers = np.empty((len(columns), rows))
     for row, column in zip(numbers, columns, strict=True):
-        row[:] = column if isinstance(column, np.ndarray) else column.to_numpy()
+        if isinstance(column, np.ndarray):
+            row[:] = column
+        else:
+            np.concatenate([part.to_numpy(zero_copy_only=False) for part in column.chunks], out=row)
     if spec.missing:
         numbers[np.isin(numbers, parse_numbers(pa.array(given_spellings(spec)), "."))] = np.nan
     return numbers
@@ -92,9 +96,7 @@ class AttributeReader:
     def read(self, names: Iterable[str], kinds: Mapping[str, Kind]) -> pd.DataFrame:
         names = list(names)
         columns = [self._column(n, kinds.get(n, self.table.declared.get(n))) for n in names]
-        others = {
-            j: c for j, c in enumerate(columns) if isinstance(c, pd.api.extensions.ExtensionArray)
-        }
+        others = {j: c for j, c in enumerate(columns) if isinstance(c, ExtensionArray)}
         numeric = [j for j in range(len(names)) if j not in others]
         numbers = stacked([columns[j] for j in numeric], len(self.table), self.spec)
         if (infinite := np.isinf(numbers)).any():
@@ -109,6 +111,8 @@ class AttributeReader:
 
     def _column(self, name: str, kind: Kind | None) -> Values:
         column = self.table.columns[name]
+        if kind in (None, "numeric") and pa.types.is_floating(column.type):
+            return column
         if kind in ("nominal", "text"):
             names = self._names(name, self.table.cells(name))
             return names if kind == "nominal" else pd.array(names, dtype="str")
@@ -118,8 +122,6 @@ class AttributeReader:
         if pa.types.is_duration(column.type):
             self._note(_DURATIONS_NOTE, name, Notation(clock="hours"))
             return in_days(column)
-        if kind != "date" and pa.types.is_floating(column.type):
-            return column
         if kind != "date" and pa.types.is_string(column.type):
             plain = plain_numbers(column, self.table.decimal or ".")
             if plain is not None and plain.null_count < len(plain):

@@ -11,10 +11,10 @@ import pandas as pd
 
 from metaselect.data.attributes import Values, given_spellings, read_attributes, stacked
 from metaselect.data.cells import missing
-from metaselect.data.cells.dates import to_days
 from metaselect.data.cells.names import spelt_as
 from metaselect.data.conforming import conform, match_names
 from metaselect.data.dataset import as_frame
+from metaselect.data.few_rows import few_rows
 from metaselect.data.formats.frames import as_pandas, read_frame
 from metaselect.data.formats.reading import read_parts
 from metaselect.data.formats.text import format_of
@@ -28,8 +28,6 @@ from metaselect.data.spec import checked_spec
 from metaselect.data.surprises import Surprises, count_surprises, describe_surprises
 from metaselect.data.table import RawTable, counted, listed, respellings
 from metaselect.errors import InputError
-
-FEW_CELLS = 2_000  # Up to here, a loop in Python is quicker than setting up a pass per column.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,14 +77,15 @@ class _Reader:
         self.progress = 1.0
 
     def read(self, whole: bool) -> Iterator[NewRows]:
+        is_plain = not (self.keep or self.labelled or self.schema.is_temporal)
         if self.path and self.schema.is_temporal and format_of(self.path) == ".ts":
             yield self._from_ts(self.path)
         elif self.path:
             yield from self._from_tables(read_parts(self.path, self.spec, self.schema, whole))
         elif (frame := as_pandas(self.source)) is None:
             yield from self._from_tables([read_frame(self.source, "X")])
-        elif rows := self._quickly(frame):
-            yield rows
+        elif is_plain and (columns := few_rows(frame, self.schema, self.spec)):
+            yield self._rows(self._typed(columns, frame.index), {}, None)
         else:
             # What a Parquet file held as a column, pandas may hold as the index.
             indexed = [
@@ -124,30 +123,6 @@ class _Reader:
                 yield self._nested(X.reset_index(drop=True), table, written)
             else:
                 yield self._rows(X, written, self._labels(table) if self.labelled else None)
-
-    def _quickly(self, frame: pd.DataFrame) -> NewRows | None:
-        """A few rows with the training names, of which only unusual cells go through Arrow."""
-        schema = self.schema
-        if not 0 < frame.size <= FEW_CELLS or self.keep or self.labelled or schema.is_temporal:
-            return None
-        given = frame.columns.tolist()
-        cells = dict(zip(given, frame.to_numpy(object).T.tolist(), strict=True))
-        if len(cells) < len(given) or not schema.kinds.keys() <= cells.keys():
-            return None
-        narrow = {
-            name
-            for name, dtype in zip(given, frame.dtypes.tolist(), strict=True)
-            if "32" in dtype.name and dtype.kind == "f"
-        }
-        columns = [
-            None if c.name in narrow else _plain_cells(cells[c.name], c, schema)
-            for c in schema.columns
-        ]
-        if left := [j for j, values in enumerate(columns) if values is None]:
-            table = read_frame(frame[[schema.columns[j].name for j in left]], "X")
-            for j in left:
-                columns[j] = conform(table, schema.columns[j], schema.source, self.spec)
-        return self._rows(self._typed(columns, frame.index), {}, None)
 
     def _typed(self, columns: list[Values], index: pd.Index) -> pd.DataFrame:
         """The columns as a table, once their surprises are counted."""
@@ -240,26 +215,6 @@ class _Reader:
             column = pd.DataFrame({self._target(): pd.Categorical(series.labels)})
             labels = self._labels(read_frame(column, str(path)))
         return self._rows(series.X[self.schema.names].rename_axis("series"), {}, labels)
-
-
-def _plain_cells(cells: list[Any], column: Column, schema: Schema) -> Values | None:
-    """Cells that are just what training had: numbers, timestamps or known names. Else None."""
-    if column.kind == "numeric" and not schema.source.notation(column.name).clock:
-        return np.array(cells, float) if all(type(c) in (float, int) for c in cells) else None
-    if column.kind == "date" and all(type(cell) is pd.Timestamp for cell in cells):
-        return to_days(np.array([cell.to_datetime64() for cell in cells]))
-    if column.levels:
-        codes = [_plain_code(cell, column) for cell in cells]
-        if None not in codes:
-            return pd.Categorical.from_codes(np.array(codes), dtype=column.dtype, validate=False)
-    return None
-
-
-def _plain_code(cell: Any, column: Column) -> int | None:
-    if cell is None or (type(cell) is float and np.isnan(cell)):
-        return -1
-    name = str(cell).lower() if type(cell) is bool else str(cell)
-    return column.vocabulary.exact.get(name)
 
 
 def _as_written(table: RawTable, names: dict[str, str], name: str) -> np.ndarray:

@@ -124,6 +124,10 @@ def _has_second_header(records: list[Record], width: int, schema: Schema | None)
     second = [cell.strip() for cell in records[0][1]]
     if schema:
         return set(second) <= {"", *map(str.strip, schema.source.subheader)}
+    if any(
+        looks_numeric(a) and looks_numeric(b) for a, b in zip(second, records[1][1], strict=False)
+    ):
+        return False
     votes = _votes(second, [cells for _, cells in records[1:] if len(cells) == width])
     # One word may be a mistake in a row, which is refused later.
     enough = votes["word"] > 1 or (votes["word"] and votes["unseen"] and len(records) > 20)

@@ -30,8 +30,10 @@ def read_spreadsheet(path: Path, spec: DatasetSpec, schema: Schema | None) -> Ra
         raise InputError(
             f"{path} is cut short, locked or not a workbook. Save it again as xlsx or CSV."
         ) from None
+    mark = StoredNumber if schema else str
     records = [
-        (number, [_text(cell) for cell in row]) for number, row in enumerate(rows, first_row)
+        (number, [mark(number_name(c)) if type(c) is float else str(c) for c in row])
+        for number, row in enumerate(rows, first_row)
     ]
     table = read_records(records, spec, str(path), schema)
     if several and not spec.worksheet:
@@ -57,7 +59,3 @@ def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> 
     if len(tables) > 1:
         raise InputError(f"{path} has tables on {listed(tables)}. Choose one with `worksheet`.")
     return (tables or names)[0]
-
-
-def _text(cell: object) -> str:
-    return StoredNumber(number_name(cell)) if isinstance(cell, float) else str(cell)
