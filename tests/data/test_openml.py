@@ -126,6 +126,8 @@ def test_a_suite_lists_its_classification_tasks_and_then_needs_no_server(server,
     [
         (f"{API}data/7", error(111, "Unknown dataset"), "has no dataset 7"),
         (f"{API}data/7", error(112, "No access granted"), "is private"),
+        (f"{API}data/7", error(103, "Authentication failed"), "does not accept the API key"),
+        (f"{API}data/7", error(113, "Could not find data file record"), "does not give dataset 7"),
         (f"{API}data/7", error(107, "Database connection error"), "is busy"),
         (f"{API}data/7", (502, b"<html><body>Bad gateway</body></html>"), "not an OpenML reply"),
         (f"{API}data/7", (200, b"<html><body>Log in</body></html>"), "not an OpenML reply"),
@@ -185,11 +187,56 @@ def test_a_dataset_that_is_not_as_expected_is_refused(server, settings, keys, me
         fetch(settings, openml=7, **keys)
 
 
-def test_the_users_key_is_not_sent_to_another_server(server, settings, monkeypatch):
-    monkeypatch.setattr("metaselect.data.openml.server._KEY", "0" * 32)
+@pytest.mark.parametrize("is_home", [True, False])
+def test_the_users_key_goes_to_their_own_server_only(server, settings, monkeypatch, is_home):
+    monkeypatch.setattr("openml.config.apikey", "0" * 32)
+    if is_home:
+        monkeypatch.setattr("openml.config.server", server.url)
     server.add_dataset(7, "blobs", blobs(0))
     fetch(settings, openml=7)
-    assert not any("api_key" in request for request in server.requests)
+    assert ["api_key" in request for request in server.requests] == [is_home] * 2
+
+
+@pytest.mark.parametrize("broken", [(200, b"@rel", 9000), (200, b"@relation cut"), (503, b"")])
+def test_a_broken_download_is_tried_again(server, settings, broken):
+    server.add_dataset(7, "blobs", blobs(0))
+    server.replies["/data/7.arff"] = [broken, server.replies["/data/7.arff"]]
+    assert len(fetch(settings, openml=7).y) == 60
+
+
+def test_a_refused_suite_or_member_is_asked_for_again(server, settings):
+    def names():
+        return [member.name for member in expand([DatasetSpec(openml_suite=99)], settings)]
+
+    server.replies[f"{API}study/99"] = error(602, "Study not visible for you")
+    with pytest.raises(InputError, match="suite 99 is private"):
+        names()
+    server.add_suite(99, [1])
+    server.add_task(1, 7)
+    assert names() == ["openml-task-1"]
+    server.add_dataset(7, "blobs", blobs(0))
+    assert names() == ["blobs"]
+    server.stop()
+    assert names() == ["blobs"]
+
+
+def test_the_real_client_makes_the_same_calls_and_finds_the_same(
+    server, settings, monkeypatch, tmp_path
+):
+    import openml
+
+    monkeypatch.setattr("openml.config.server", server.url)
+    monkeypatch.setattr("openml.config.apikey", "")
+    monkeypatch.setattr("openml.config.get_cache_directory", lambda: str(tmp_path / "client"))
+    server.add_dataset(7, "blobs", blobs(0), description="Three clouds.")
+    ours = fetch(settings, openml=7)
+    calls, server.requests[:] = set(server.requests), []
+    X, y, *_ = (theirs := openml.datasets.get_dataset(7)).get_data(theirs.default_target_attribute)
+    assert calls <= set(server.requests)
+    assert (X["b"].tolist(), y.tolist()) == (
+        ours.X["b"].tolist(),
+        [ours.classes[c] for c in ours.y],
+    )
 
 
 def test_replies_recorded_from_the_real_server_are_understood(server, settings):

@@ -38,7 +38,10 @@ def error(code, message):
 
 
 class OpenMLServer:
-    """Use it in a `with` block. `replies` maps a path to a status and a body, or to `STALL`."""
+    """Use it in a `with` block. `replies` maps a path to a status and a body, or to `STALL`.
+
+    A third item is a length to promise. A list of replies is given in turn, and its last repeats.
+    """
 
     STALL = object()
 
@@ -108,6 +111,8 @@ class OpenMLServer:
         self.replies[f"{API}study/{id}"] = 200, document("study", content)
 
     def _reply(self, path):
+        if isinstance(queue := self.replies.get(path), list):
+            return queue.pop(0) if len(queue) > 1 else queue[0]
         if path in self.replies:
             return self.replies[path]
         if not path.startswith(f"{API}data/list/"):
@@ -134,7 +139,7 @@ class OpenMLServer:
                     server._stopping.wait()
                     return
                 self.send_response(reply[0])
-                self.send_header("Content-Length", str(len(reply[1])))
+                self.send_header("Content-Length", str(reply[2] if reply[2:] else len(reply[1])))
                 self.end_headers()
                 self.wfile.write(reply[1])
 

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from metaselect.data.openml.cache import cached_file, cached_record
+from metaselect.data.openml.server import RefusedError, ask, download, not_understood
 from metaselect.data.spec import OpenMLSettings
 from metaselect.errors import InputError
 
@@ -16,6 +18,8 @@ Record = dict[str, Any]
 CLASSIFICATION = 1  # The id of the task type.
 SUITE_TIMEOUTS = 4  # The look-up of a whole suite gets this many times `timeout_s`.
 SUITE_THREADS = 4
+
+_UNNAMED = "openml-task-{}"  # A suite's member that the server refused.
 
 
 def dataset_record(dataset: int, settings: OpenMLSettings) -> Record:
@@ -59,7 +63,17 @@ def dataset_id(name: str, version: int | None, settings: OpenMLSettings) -> int:
 
 def suite_record(suite: int | str, settings: OpenMLSettings) -> Record:
     """A suite's `name`, and its `members`: each classification `task`, its `dataset` and `name`."""
-    return cached_record(f"suite-{suite}", lambda: _look_up_suite(suite, settings), settings)
+    record = cached_record(f"suite-{suite}", lambda: _look_up_suite(suite, settings), settings)
+    members, reachable = [], True
+    for member in record["members"]:
+        # One that was refused may be given now. Offline, it stays listed as it was.
+        if reachable and member["name"] == _UNNAMED.format(member["task"]):
+            try:
+                member = _member(member["task"], settings)
+            except InputError:
+                reachable = False
+        members += [member] if member else []
+    return record | {"members": members}
 
 
 def file_at(
@@ -71,8 +85,6 @@ def file_at(
     check: Callable[[Path], object] = bool,
 ) -> Path:
     def fetch(path: Path) -> None:
-        from metaselect.data.openml.server import download
-
         download(url, path, md5, subject, settings)
         check(path)
 
@@ -81,8 +93,6 @@ def file_at(
 
 def _look_up_suite(suite: int | str, settings: OpenMLSettings) -> Record:
     from concurrent.futures import ThreadPoolExecutor
-
-    from metaselect.data.openml.server import RefusedError
 
     def parse(reply: Element) -> Record:
         if _text(reply, "main_entity_type") not in ("task", "tasks"):
@@ -97,16 +107,7 @@ def _look_up_suite(suite: int | str, settings: OpenMLSettings) -> Record:
                 f"OpenML is slow to list suite {suite}. Run again to go on from where this "
                 "stopped, or raise openml.timeout_s."
             )
-        found = {"task": task, "dataset": None, "name": f"openml-task-{task}"}
-        try:
-            record = task_record(task, settings)
-            if record["type"] != CLASSIFICATION:
-                return None
-            found["dataset"] = record["dataset"]
-            found["name"] = dataset_record(record["dataset"], settings)["name"]
-        except RefusedError:
-            pass  # It stays listed, so that its own job reports it while the others run.
-        return found
+        return _member(task, settings)
 
     deadline = time.monotonic() + SUITE_TIMEOUTS * settings.timeout_s
     study = _record(f"study/{quote(str(suite), safe='')}", f"suite {suite}", parse, settings)
@@ -115,13 +116,23 @@ def _look_up_suite(suite: int | str, settings: OpenMLSettings) -> Record:
     return {"name": study["name"], "members": members}
 
 
+def _member(task: int, settings: OpenMLSettings) -> Record | None:
+    """A task's dataset and name, or None if it is not one of classification."""
+    found: Record = {"task": task, "dataset": None, "name": _UNNAMED.format(task)}
+    # A refused one stays listed, so that its own job reports it while the others run.
+    with suppress(RefusedError):
+        record = task_record(task, settings)
+        if record["type"] != CLASSIFICATION:
+            return None
+        found["dataset"] = record["dataset"]
+        found["name"] = dataset_record(record["dataset"], settings)["name"]
+    return found
+
+
 def _record(
     call: str, subject: str, parse: Callable[[Element], Any], settings: OpenMLSettings
 ) -> Any:
     def fetch() -> Any:
-        # Imported late, as the client takes seconds to import and a warm cache needs none of it.
-        from metaselect.data.openml.server import ask, not_understood
-
         reply = ask(call, subject, settings)
         try:
             return parse(reply)
