@@ -61,6 +61,43 @@ def test_broken_arff_gets_its_line(write, text, message):
         load_file(write(text, "a.arff"))
 
 
+def test_an_arff_comment_needs_no_space_before_it(write):
+    text = (
+        "@relation r\n@attribute n numeric%size\n@attribute c {5%,b}%{old}\n"
+        "@attribute class {p,q}\n@data%rows\n1,b,p%first, by hand\n2,5%,'q'%second\n{0 3, 1 b}%third\n"
+    )
+    dataset = load_file(write(text, "a.arff"))
+    assert dataset.X.to_numpy().tolist() == [[1, "b"], [2, "5%"], [3, "b"]]
+    assert dataset.y.tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell", "day"),
+    [
+        ("EEE, d MMM yyyy", "Fri, 2 Jan 1970", 1),
+        ("EEEE MMMM d yy h:mm a", "Friday January 2 70 6:00 PM", 1.75),
+        ("EEE MMM dd HH:mm:ss zzz yyyy", "Fri Jan 02 12:00:00 UTC 1970", 1.5),
+        ("yyyy-DDD", "1970-032", 31),
+        ("yyyy-MM-dd kk:mm", "1970-01-02 24:00", 1),
+        ("yyyy-MM-dd kk:mm", "1970-01-02 06:00", 1.25),
+    ],
+)
+def test_arff_dates_follow_javas_patterns(write, pattern, cell, day):
+    text = HEAD.replace("numeric", f'date "{pattern}"') + f'"{cell}",a,p\n"{cell}",b,q\n'
+    assert load_file(write(text, "a.arff")).X["n"].tolist() == [day, day]
+
+
+def test_padding_counts_only_where_it_tells_declared_values_apart(write):
+    text = HEAD.replace("{a,b}", "{'x','x '}").replace("{p,q}", "{' p',q}") + "1,x,p\n2,'x ','q '\n"
+    dataset = load_file(write(text, "a.arff"))
+    assert (dataset.X["c"].tolist(), dataset.classes) == (["x", "x "], ("p", "q"))
+
+
+def test_a_class_in_a_ts_file_is_spelt_as_it_is_declared(write):
+    text = "@classLabel true Walk run\n@data\n1,2:Walk\n3,4:walk\n5,6:RUN\n"
+    assert load_file(write(text, "a.ts")).classes == ("Walk", "run")
+
+
 SAVERS = {
     "a.csv": lambda table, path: table.to_csv(path),
     "a.tsv.gz": lambda table, path: table.to_csv(path, sep="\t", index=False),

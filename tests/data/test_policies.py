@@ -179,6 +179,34 @@ def test_codes_beside_words_are_nominal(read):
         read(dose=[n / 7 if n % 5 else "<LOD" for n in range(60)])
 
 
+def test_open_ranges_are_read_in_their_order(read):
+    dataset = read(years=cycle("<1", "1", "2", "20", ">20", "65+"))
+    assert dataset.X["years"][:6].tolist() == [0.5, 1, 2, 20, 20.5, 65]
+    assert (
+        noted(dataset, "Open ranges") and read(test=cycle(">7", ">8")).X["test"].dtype == "category"
+    )
+
+
+@pytest.mark.parametrize(
+    "durations",
+    [
+        ("0 days 06:00:00", "1 days 12:00:00"),
+        ("6:00:00", "1 day, 12:00:00"),
+        ("06:00", "36:00"),
+        ("PT6H", "P1DT12H"),
+        ("360 min", "1d 12h"),
+        ("6 hours", "1.5 days"),
+    ],
+)
+def test_durations_are_days(read, durations):
+    assert read(waited=cycle(*durations)).X["waited"][:2].tolist() == [0.25, 1.5]
+
+
+@pytest.mark.parametrize("names", [("2d", "3d"), ("1:10", "1:20"), ("1 day", "2 weeks", "never")])
+def test_what_only_resembles_durations_is_nominal(read, names):
+    assert read(v=cycle(*names)).X["v"].dtype == "category"
+
+
 def test_types_override_a_columns_kind(read):
     dataset = read({"types": {"zip": "nominal"}}, zip=cycle("007", "010"))
     assert dataset.X["zip"].cat.categories.tolist() == ["007", "010"]

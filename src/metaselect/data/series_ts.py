@@ -53,7 +53,7 @@ def read_ts(path: Path, encoding: str | None = None) -> Series:
 def _sections(
     path: Path, encoding: str | None
 ) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
-    """The header's words by tag, in lower case, and the numbered lines of data."""
+    """The header's words by tag, in lower case but for classes, and the numbered lines of data."""
     require_file(path)
     stripped = enumerate((line.strip() for line in read_text(path, encoding).split("\n")), start=1)
     lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
@@ -64,7 +64,7 @@ def _sections(
         tag, *words = line.casefold().split()
         if tag == "@data" and position + 1 < len(lines):
             return header, lines[position + 1 :]
-        header[tag[1:]] = words
+        header[tag[1:]] = words[:1] + line.split()[2:] if tag == "@classlabel" else words
     raise InputError(f"{path} has no series. They follow the line @data, one to a line.")
 
 
@@ -75,7 +75,10 @@ def _label(fields: list[str], declared: list[str], where: str) -> str | None:
     label = fields.pop().strip()
     if label == "?":
         return None
-    if not label or (declared and label.casefold() not in declared):
+    meant = [name for name in declared if name.casefold() == label.casefold()]
+    if label not in declared and len(meant) == 1:
+        return meant[0]
+    if not label or (declared and label not in declared):
         raise InputError(f"{where}: the class {label[:40]!r} is not listed after @classLabel.")
     return label
 

@@ -75,7 +75,7 @@ def parse_dates(
     short = has_short_year(cells)
     if date_format:
         try:
-            moments = _parse(cells, date_format).copy()
+            moments = parse_moments(cells, date_format)
         except (ValueError, re.error) as error:
             raise InputError(f"date_format {date_format!r} is not valid: {error}.") from None
         short = np.where(np.isnat(moments), short, "%y" in date_format)
@@ -84,9 +84,9 @@ def parse_dates(
     likely = matches(cells, f"{_YEAR_FIRST}|{_COMPACT}") | matches(cells, _IN_WORDS)
     for layout in ("ISO8601", "mixed"):
         if (left := likely & np.isnat(moments)).any():
-            moments[left] = _parse(cells.filter(left), layout)
+            moments[left] = parse_moments(cells.filter(left), layout)
     if (short := short & ~np.isnat(moments)).any():
-        moments[short] = _in_century(moments[short], first_year)
+        moments[short] = in_century(moments[short], first_year)
     return to_days(moments)
 
 
@@ -119,7 +119,8 @@ def _with_year_first(cells: pa.Array, day_first: bool | None) -> pa.Array:
     return pc.if_else(turned, pc.replace_substring_regex(dates, r"^(\d\d)-", r"20\1-"), cells)
 
 
-def _in_century(moments: np.ndarray, first_year: int | None) -> np.ndarray:
+def in_century(moments: np.ndarray, first_year: int | None) -> np.ndarray:
+    """The moments, moved to the century from `first_year`, or else to the likeliest one."""
     months = moments.astype("datetime64[M]")
     years = months.astype(np.int64) // 12 + 1970
     first_year = first_year or _likeliest_century(np.unique(years % 100))
@@ -142,6 +143,7 @@ def _number(dates: pa.Array, part: int) -> np.ndarray:
     return pc.replace_substring_regex(dates, _YEAR_LAST, rf"\{part}").cast(pa.int64()).to_numpy()
 
 
-def _parse(cells: pa.Array, layout: str) -> np.ndarray:
+def parse_moments(cells: pa.Array, layout: str) -> np.ndarray:
+    """The moment in UTC of each cell that has this `strptime` layout, or NaT."""
     moments = pd.to_datetime(cells.to_pandas(), format=layout, errors="coerce", utc=True)
-    return moments.to_numpy("datetime64[us]")
+    return moments.to_numpy("datetime64[us]", copy=True)

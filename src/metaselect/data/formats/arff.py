@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaselect.data import limits
+from metaselect.data.cells.dates import in_century, parse_moments
 from metaselect.data.cells.names import distinct
 from metaselect.data.formats.grid import FEW_TEXTS, NUMBERS, read_rows
 from metaselect.data.spec import Kind
@@ -22,7 +22,9 @@ _DATA = re.compile(r"^[ \t]*@data\b.*\n?", re.IGNORECASE | re.MULTILINE)
 _CELL = re.compile(rf"\s*({_QUOTED}|[^,]*)\s*(?:,|$)")
 _SPACED_CELL = re.compile(rf"{_QUOTED}|\S+")
 _PAIR = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,]*)\s*(?:,|$)")
-_COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s)%.*")
+_COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s|(?<=['\"}}]))%.*")
+_TIGHT_COMMENT = re.compile(rf"({_QUOTED})|%.+")
+_PADDING = re.compile(r"^ +| +$")
 _WEIGHT = re.compile(r",\s*\{\s*[\d.eE+-]+\s*\}$")
 _SIMPLE_QUOTES = re.compile(
     r"""(?:'[^'"\\,?%{]*'|[^'"\\,%{]*)(?:,(?:'[^'"\\,?%{]*'|[^'"\\,%{]*))*"""
@@ -30,14 +32,16 @@ _SIMPLE_QUOTES = re.compile(
 _SPECIAL = re.compile(r"""['"%{\t]""")
 _KINDS: dict[str, Kind] = {"numeric": "numeric", "nominal": "nominal", "string": "nominal"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+# By letter, or by a run of letters where that means something else.
 _JAVA_DATE = {
-    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"},
-    **{"d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f"},
-    **{"a": "%p", "EEE": "%a", "Z": "%z", "X": "%z", "XXX": "%z"},
+    **{"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j"},
+    **{"E": "%a", "EEEE": "%A", "a": "%p", "H": "%H", "k": "%k", "h": "%I", "m": "%M", "s": "%S"},
+    **{"S": "%f", "Z": "%z", "X": "%z", "z": "%Z"},
 }
 
-# A quoted question mark is a value, and a bare one is missing. This keeps them apart as CSV.
+# Quotes make a question mark a value and padding a part of one. These marks carry that through CSV.
 _LITERAL_MARK = "\x01?"
+_LITERAL_SPACE = "\x02"
 
 
 class Attribute(NamedTuple):
@@ -69,7 +73,10 @@ def read_arff(text: str, source: str) -> RawTable:
         raise InputError(f"{source} has no rows after @data.")
     limits.check_shape(source, len(numbered), len(attributes))
     zeros = [_as_csv(_zero(attribute)) for attribute in attributes]
-    rows = (_csv_row(row, zeros, source, line) + "\n" for line, row in numbered)
+    # A bare % starts a comment, unless the last value may hold one.
+    last = attributes[-1]
+    tight = last.type != "string" and "%" not in "".join(last.levels)
+    rows = (_csv_row(row, zeros, tight, source, line) + "\n" for line, row in numbered)
     hints = {j: NUMBERS if a.type == "numeric" else FEW_TEXTS for j, a in enumerate(attributes)}
     columns = read_rows(rows, len(attributes), hints)
 
@@ -93,17 +100,17 @@ def _attributes(head: list[str], source: str) -> Iterator[Attribute]:
         while "{" in line and "}" not in line and (more := next(lines, None)):
             line += more[1]
         match = _ATTRIBUTE.fullmatch(line)
-        name, declaration = (_unquoted(match[1]), match[2]) if match else ("", "")
-        word = re.split(r"[\s\[(]", declaration.lower())[0]
+        name, declaration = (_unquoted(match[1]).strip(), match[2]) if match else ("", "")
+        word = re.split(r"[\s\[(%]", declaration.lower())[0]
         if declaration.startswith("{") and "}" in declaration:
             cells = _cells(declaration[1 : declaration.rindex("}")].strip())
-            yield Attribute(name, "nominal", tuple(_unquoted(cell) for cell in cells))
+            yield Attribute(name, "nominal", tuple(_padded(cell) for cell in cells))
         elif word in ("numeric", "real", "integer"):
             yield Attribute(name, "numeric")
         elif word == "string":
             yield Attribute(name, "string")
         elif word == "date":
-            yield Attribute(name, "date", date_format=_strftime(_unquoted(declaration[4:].strip())))
+            yield Attribute(name, "date", date_format=_strftime(declaration[4:]))
         else:
             raise InputError(
                 f"{source}, line {number}: cannot read {quoted(line)}. Quote a name that has "
@@ -113,8 +120,11 @@ def _attributes(head: list[str], source: str) -> Iterator[Attribute]:
 
 def _strftime(java: str) -> str:
     def convert(match: re.Match[str]) -> str:
-        return match[1] or _JAVA_DATE.get(match[0], match[0])
+        if match[2] is None:
+            return match[1] or "'"
+        return _JAVA_DATE.get(match[0][:4]) or _JAVA_DATE.get(match[2], match[0])
 
+    java = _unquoted(_TIGHT_COMMENT.sub(r"\1", java).strip()).strip()
     return re.sub(r"'([^']*)'|([a-zA-Z])\2*", convert, java.replace("%", "%%")) or "ISO8601"
 
 
@@ -125,16 +135,19 @@ def _zero(attribute: Attribute) -> str:
     return "0" if attribute.type == "numeric" else "?"
 
 
-def _csv_row(row: str, zeros: list[str], source: str, line: int) -> str:
+def _csv_row(row: str, zeros: list[str], tight: bool, source: str, line: int) -> str:
     """A data line as a row of plain CSV."""
     width = len(zeros)
     if row.count(",") == width - 1:
         if not _SPECIAL.search(row):
             return row
-        if _SIMPLE_QUOTES.fullmatch(row):
+        if _SIMPLE_QUOTES.fullmatch(row) and " '" not in row and "' " not in row:
             return row.replace("'", "")
     place = f"{source}, line {line}"
-    row = _WEIGHT.sub("", _without_comment(row))
+    row = _without_comment(row)
+    if tight and "%" in row and len(_cells(cut := _TIGHT_COMMENT.sub(r"\1", row))) == width:
+        row = cut
+    row = _WEIGHT.sub("", row)
     if row.startswith("{"):
         cells = zeros.copy()
         pairs = row.removeprefix("{").removesuffix("}")
@@ -164,13 +177,17 @@ def _without_comment(line: str) -> str:
 
 
 def _value(cell: str) -> str:
-    return _LITERAL_MARK if cell in ("'?'", '"?"') else _unquoted(cell.strip())
+    return _LITERAL_MARK if cell in ("'?'", '"?"') else _padded(cell.strip())
+
+
+def _padded(cell: str) -> str:
+    return _PADDING.sub(lambda spaces: _LITERAL_SPACE * len(spaces[0]), _unquoted(cell))
 
 
 def _unquoted(cell: str) -> str:
     if len(cell) < 2 or cell[0] not in "'\"" or cell[-1] != cell[0]:
         return cell
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), cell[1:-1]).strip()
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), cell[1:-1])
 
 
 def _as_csv(value: str) -> str:
@@ -182,17 +199,21 @@ def _checked(column: pa.ChunkedArray, attribute: Attribute, table: RawTable) -> 
     if attribute.type == "numeric":
         return column if pa.types.is_floating(column.type) else _unmarked(column)
     texts, codes = cells = distinct(column)
+    # Padding is kept only where it tells two declared values apart.
+    padded = len({level.strip(_LITERAL_SPACE) for level in attribute.levels}) < len(
+        set(attribute.levels)
+    )
     absent = np.isin(texts.to_numpy(zero_copy_only=False), ["?", ""])
-    texts = _unmarked(texts)
+    texts = _unmarked(texts, padded)
+    absent |= pc.equal(texts, "").to_numpy(zero_copy_only=False)
     if attribute.type == "date":
-        moments = pd.to_datetime(
-            texts.to_pandas(), format=attribute.date_format, errors="coerce", utc=True
-        )
-        values, wrong = pa.array(moments.dt.tz_localize(None)), moments.isna().to_numpy()
+        moments = _moments(texts, attribute.date_format)
+        values, wrong = pa.array(moments, from_pandas=True), np.isnat(moments)
     else:
         values, wrong = texts, np.zeros(len(texts), bool)
     if attribute.type == "nominal":
         levels = distinct(pa.chunked_array([attribute.levels], pa.string())).texts
+        levels = _unmarked(levels, padded)
         wrong = ~pc.is_in(texts, levels).to_numpy(zero_copy_only=False)
     absent |= wrong & pc.equal(texts, "?").to_numpy(zero_copy_only=False)
     if (wrong := cells.spread(wrong & ~absent, False)).any():
@@ -207,5 +228,16 @@ def _checked(column: pa.ChunkedArray, attribute: Attribute, table: RawTable) -> 
     return pa.chunked_array([pa.DictionaryArray.from_arrays(indices, values)])
 
 
-def _unmarked(texts: pa.Array) -> pa.Array:
+def _moments(texts: pa.Array, date_format: str) -> np.ndarray:
+    # Java's k counts the hours from 1 to 24, where 24 starts the day.
+    moments = parse_moments(texts, date_format.replace("%k", "%H"))
+    if "%k" in date_format:
+        moments = np.fmin(moments, parse_moments(texts, date_format.replace("%k", "24")))
+    if "%y" in date_format and (known := ~np.isnat(moments)).any():
+        moments[known] = in_century(moments[known], None)
+    return moments
+
+
+def _unmarked(texts: pa.Array, padded: bool = False) -> pa.Array:
+    texts = pc.replace_substring(texts, _LITERAL_SPACE, " " if padded else "")
     return pc.replace_substring(texts, _LITERAL_MARK, "?")
