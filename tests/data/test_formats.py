@@ -64,7 +64,8 @@ def test_broken_arff_gets_its_line(write, text, message):
 def test_an_arff_comment_needs_no_space_before_it(write):
     text = (
         "@relation r\n@attribute n numeric%size\n@attribute c {5%,b}%{old}\n"
-        "@attribute class {p,q}\n@data%rows\n1,b,p%first, by hand\n2,5%,'q'%second\n{0 3, 1 b}%third\n"
+        "@attribute class {p,q}\n@data%rows\n"
+        "1,b,p%first, by hand\n2,5%,'q'%second\n{0 3, 1 b}%third\n"
     )
     dataset = load_file(write(text, "a.arff"))
     assert dataset.X.to_numpy().tolist() == [[1, "b"], [2, "5%"], [3, "b"]]
