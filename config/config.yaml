@@ -37,6 +37,9 @@ algorithms:
   - RandomForest
   - ExtraTrees
   - GradientBoosting
+  - Boost-Quick
+  - Splines
+  - MLP-Wide
   # - {name: svm_c10, estimator: sklearn.svm.SVC, params: {C: 10}}
 
 # split: auto keeps copies together and tests later rows on earlier ones, where the data needs it.

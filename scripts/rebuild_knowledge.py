@@ -3,7 +3,8 @@
     python scripts/rebuild_knowledge.py CORPUS/datasets.tsv MODERN/datasets.tsv [--cores N]
 
 It is one Snakemake study in results-knowledge/, so a second call does only what is left or stale.
-A `sources.tsv` beside a sheet gives its datasets' credits.
+A `sources.tsv` beside a sheet gives its datasets' credits. With `--search N` it runs the first N
+configurations of the search space in place of the catalogue, and prints their portfolio.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import pandas as pd
 
 from metaselect.advice.evidence import GROUPS, SHIPPED
 from metaselect.algorithms.catalogue import MODERN, STANDARD
+from metaselect.algorithms.search_space import configuration
 from metaselect.data.load import load
 from metaselect.portfolio.figures import DISTANCES_FILE
 from metaselect.results.folder import ResultsFolder
@@ -56,11 +58,17 @@ def entries(sheets):
         yield {"name": f"builtin-{name}", "builtin": name, "family": family, "evaluation": SMALL}
 
 
-def run_study(sheets, results, cores):
+def configurations(count):
+    for number in range(count):
+        estimator, params = configuration(number)
+        yield {"name": f"#{number}", "estimator": estimator, "params": params}
+
+
+def run_study(sheets, algorithms, results, cores):
     config = {
         "results": str(results),
         "datasets": list(entries(sheets)),
-        "algorithms": list(STANDARD | MODERN),
+        "algorithms": list(algorithms),
         "evaluation": LARGE,
         "metafeatures": list(GROUPS),
     }
@@ -103,5 +111,11 @@ if __name__ == "__main__":
     parser.add_argument("sheets", type=Path, nargs="+")
     parser.add_argument("--cores", default="all")
     parser.add_argument("--results", type=Path, default=ROOT / "results-knowledge")
+    parser.add_argument("--search", type=int, metavar="N")
     args = parser.parse_args()
-    ship(run_study(args.sheets, args.results.resolve(), args.cores), args.sheets)
+    algorithms = configurations(args.search) if args.search else STANDARD | MODERN
+    config = run_study(args.sheets, algorithms, args.results.resolve(), args.cores)
+    if args.search:
+        print(ResultsFolder(args.results).table("portfolio").to_string(index=False))
+    else:
+        ship(config, args.sheets)

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,9 @@ class Fitter:
         kept = min(KEPT_BYTES, spare * 2**18 / self.workers) // fold_bytes
         # Each worker fills its own copy of this cache.
         self._fold = functools.lru_cache(max(int(kept), 1))(self._prepare)
+        # Before the first fork, or every worker and then this process would load the same code.
+        import_module("sklearn.linear_model")
+        warm_up(algorithm for algorithm in algorithms.values() if algorithm.input == "raw")
         self._pool = Pool(self._work, self.workers)
         self._done: dict[Task, Fit | Failure] = {}
         self._preparations: dict[tuple[int, str], Preparation] = {}

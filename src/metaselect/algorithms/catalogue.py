@@ -3,6 +3,7 @@
 from typing import Any
 
 from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.search_space import configuration
 
 
 def _own(name: str, path: str, **params: Any) -> Algorithm:
@@ -13,15 +14,15 @@ def _native(name: str, path: str, **params: Any) -> Algorithm:
     return Algorithm(name, f"metaselect.classifiers.{path}", params, input="native")
 
 
-def _modern(name: str, path: str, **params: Any) -> Algorithm:
-    return Algorithm(name, f"metaselect.classifiers.modern.{path}", params, input="raw")
+def _modern(name: str, number: int) -> Algorithm:
+    return Algorithm(name, *configuration(number), input="raw")
 
 
 def _by_name(*algorithms: Algorithm) -> dict[str, Algorithm]:
     return {algorithm.name: algorithm for algorithm in algorithms}
 
 
-# What a study runs when its config names no algorithms, and what advice chooses from.
+# What a study runs when its config names no algorithms.
 STANDARD = _by_name(
     _native("C4.5", "trees.c45.C45"),
     _native("NewId", "trees.newid.NewId"),
@@ -54,14 +55,33 @@ STANDARD = _by_name(
     _own("GradientBoosting", "ensembles.boosting.GradientBoosting"),
 )
 
-CATALOGUE = STANDARD | _by_name(
-    _modern("Boost", "trees.BoostedTrees"),
-    _modern("Forest", "trees.RegularisedForest"),
-    _modern("Logistic", "linear.PenalisedLogistic"),
-    _modern("MLP", "network.MLP"),
-    _native("NB-Forward", "bayes.weighted.WeightedNaiveBayes", search="forward"),
-    _native("NB-Backward", "bayes.weighted.WeightedNaiveBayes", search="backward"),
-    _native("NB-Evolutionary", "bayes.weighted.WeightedNaiveBayes", search="evolutionary"),
-    _native("NB-Swarm", "bayes.weighted.WeightedNaiveBayes", search="swarm"),
-    Algorithm("TClass", "metaselect.temporal.tclass.TableClassifier", series_only=True),
+# The configurations of search_space.py that earned a place, by their numbers there.
+MODERN = _by_name(
+    _modern("Boost-Quick", 56),
+    _modern("Boost-Encoded", 16),
+    _modern("Boost-Deep", 36),
+    _modern("Boost-Shallow", 62),
+    _modern("Boost-Pairs", 40),
+    _modern("Boost-Extra", 48),
+    _modern("Boost-ExtraDeep", 2),
+    _modern("Forest-Regular", 13),
+    _modern("Forest-Extra", 53),
+    _modern("Logistic-Ratios", 3),
+    _modern("Logistic-Pairs", 59),
+    _modern("Splines", 11),
+    _modern("MLP-Wide", 15),
+    _modern("MLP-Deep", 1),
+    _modern("MLP-Splines", 63),
+)
+
+CATALOGUE = (
+    STANDARD
+    | MODERN
+    | _by_name(
+        _native("NB-Forward", "bayes.weighted.WeightedNaiveBayes", search="forward"),
+        _native("NB-Backward", "bayes.weighted.WeightedNaiveBayes", search="backward"),
+        _native("NB-Evolutionary", "bayes.weighted.WeightedNaiveBayes", search="evolutionary"),
+        _native("NB-Swarm", "bayes.weighted.WeightedNaiveBayes", search="swarm"),
+        Algorithm("TClass", "metaselect.temporal.tclass.TableClassifier", series_only=True),
+    )
 )

@@ -1,16 +1,17 @@
 """Random configurations of the modern algorithms, from which the catalogue's were chosen.
 
-A long verification goes on to them once the catalogue has nothing left to add.
+A long verification goes on to them once the catalogue has nothing left to add. The catalogue
+names its own by number, so values may not be added to these lists or taken from them.
 """
 
 import random
 from typing import Any
 
-MODERN = "metaselect.classifiers.modern"
+_MODERN = "metaselect.classifiers.modern"
 
 # By estimator: the values from which each parameter is drawn.
 SPACES: dict[str, dict[str, tuple]] = {
-    f"{MODERN}.trees.BoostedTrees": {
+    f"{_MODERN}.trees.BoostedTrees": {
         "learning_rate": (0.03, 0.06, 0.1, 0.1, 0.2),
         "leaves": (3, 4, 6, 10, 16, 32, 64, 128),
         "min_leaf": (3, 10, 20, 50),
@@ -19,7 +20,7 @@ SPACES: dict[str, dict[str, tuple]] = {
         "row_share": (0.7, 1, 1),
         "extra_trees": (False, False, True),
     },
-    f"{MODERN}.trees.RegularisedForest": {
+    f"{_MODERN}.trees.RegularisedForest": {
         "trees": (40, 80),
         "leaves": (64, 256, 1024),
         "min_leaf": (1, 3, 10),
@@ -27,8 +28,8 @@ SPACES: dict[str, dict[str, tuple]] = {
         "row_share": (0.5, 0.8),
         "extra_trees": (False, True),
     },
-    f"{MODERN}.linear.PenalisedLogistic": {"knots": (0, 4, 10, 24)},
-    f"{MODERN}.network.MLP": {
+    f"{_MODERN}.linear.PenalisedLogistic": {"knots": (0, 4, 10, 24)},
+    f"{_MODERN}.network.MLP": {
         "width": (48, 96, 192),
         "depth": (1, 2, 2, 3),
         "learning_rate": (0.002, 0.005, 0.012),

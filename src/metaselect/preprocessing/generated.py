@@ -15,8 +15,8 @@ OPERATIONS = np.divide, np.subtract, np.multiply
 def explained(codes: np.ndarray, centred: np.ndarray) -> float:
     """The fall in squared error from knowing the code, with each row left out in turn."""
     counts, sums = class_sums(codes, centred, 0)
-    weight = 1 / (counts - 1 + smoothing_of(counts, sums, (centred**2).sum() / len(codes)))
-    own = np.bincount(codes, (centred**2).sum(axis=1))
+    own = np.bincount(codes, np.einsum("ij,ij->i", centred, centred))
+    weight = 1 / (counts - 1 + smoothing_of(counts, sums, own.sum() / len(codes)))
     squares = (sums**2).sum(axis=1)
     return float((2 * weight * (squares - own) - weight**2 * ((counts - 2) * squares + own)).sum())
 
@@ -36,7 +36,9 @@ def best_pairs(values: np.ndarray, centred: np.ndarray, count: int) -> np.ndarra
     alone = np.array([explained(column, centred) for column in codes])
     gains = {}
     for a, b in combinations(np.argsort(-alone, kind="stable")[:PARENTS], 2):
-        joint = pd.factorize(codes[a] * (codes[b].max() + 1) + codes[b])[0]
+        joint = codes[a] * (codes[b].max() + 1) + codes[b]
+        if joint.max() > len(joint):
+            joint = pd.factorize(joint)[0]
         gains[a, b] = explained(joint, centred) - max(alone[a], alone[b])
     return _best(gains, count, 2)
 
@@ -64,7 +66,7 @@ def combine(numbers: np.ndarray, recipes: np.ndarray) -> np.ndarray:
 
 def _quantiles(column: np.ndarray) -> np.ndarray:
     edges = np.sort(column)[len(column) * np.arange(1, BINS) // BINS]
-    return (column > edges[:, None]).sum(axis=0) + BINS * np.isnan(column)
+    return (column > edges[:, None]).sum(axis=0, dtype=np.uint8) + BINS * np.isnan(column)
 
 
 def _best(gains: dict[tuple, float], count: int, width: int) -> np.ndarray:

@@ -45,22 +45,19 @@ class TargetEncoder:
 
     def fit_transform(self, keys: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> np.ndarray:
         codes, self.keys_ = pd.factorize(keys, sort=True)
-        centred = targets - targets.mean(axis=0)
-        totals = class_sums(codes, centred, len(self.keys_))
-        smoothing = smoothing_of(*totals, centred.var(axis=0).sum())
+        size, centred = len(self.keys_), targets - targets.mean(axis=0)
+        places = folds * size + codes
+        counts, sums = class_sums(places, centred, (folds.max() + 1) * size)
+        counts, sums = counts.reshape(-1, size, 1), sums.reshape(-1, size, targets.shape[1])
+        count, total = counts.sum(axis=0), sums.sum(axis=0)
+        smoothing = smoothing_of(count[:, 0], total, np.vdot(centred, centred) / len(keys))
+        self.table_ = np.hstack([total / (count + smoothing), np.log(count)], dtype=np.float32)
 
-        def table(counts: np.ndarray, sums: np.ndarray) -> np.ndarray:
-            # Centred again, or a fold's own class shares would show through every value.
-            sums = sums - counts[:, None] * sums.sum(axis=0) / max(counts.sum(), 1)
-            return sums / (counts[:, None] + smoothing)
-
-        self.table_ = np.column_stack([table(*totals), np.log(totals[0])]).astype(np.float32)
-        encoded = np.zeros((len(keys), self.table_.shape[1]), np.float32)
-        encoded[:, -1] = self.table_[codes, -1]
-        for fold in range(folds.max() + 1):
-            rows = np.flatnonzero(folds == fold)
-            counts, sums = class_sums(codes[rows], centred[rows], len(self.keys_))
-            encoded[rows, :-1] = table(totals[0] - counts, totals[1] - sums)[codes[rows]]
+        counts, sums = count - counts, total - sums
+        # Centred again, or a fold's own class shares would show through every value.
+        sums -= counts * (sums.sum(axis=1) / np.maximum(counts.sum(axis=1), 1))[:, None]
+        encoded = self.table_.take(codes, axis=0)
+        encoded[:, :-1] = (sums / (counts + smoothing)).reshape(-1, sums.shape[2]).take(places, 0)
         return encoded
 
     def transform(self, keys: np.ndarray) -> np.ndarray:

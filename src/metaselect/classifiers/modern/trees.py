@@ -176,7 +176,7 @@ def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> di
         "max_cat_to_onehot": 8,
         "seed": training.random.randint(2**31 - 1),
         # Left open, the layout is chosen by timing both, and results would vary between runs.
-        "force_col_wise": True,
+        "force_row_wise" if model.attribute_share > 0.7 else "force_col_wise": True,
         "num_threads": 1,
         "verbosity": -1,
     }
