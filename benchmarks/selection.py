@@ -148,9 +148,9 @@ def mean_figures(table, learners, settings, seeds):
 def imported_tables():
     learners, openml = [*DEFAULT_META_LEARNERS, PEER], OpenMLSettings()
     aslib = read_imported(ImportedTable(aslib=DATA / "aslib/OPENML-WEKA-2017"), openml)
-    show("OPENML-WEKA-2017, its own folds, five seeds", mean_figures(aslib, learners, UNTESTED, 5))
-    redrawn = replace(aslib, folds=None), ONLY_DEFAULT, MetaEvaluation(permutations=0, max_folds=10)
-    show("The same, in twenty other draws of ten folds", mean_figures(*redrawn, 20))
+    redrawn = replace(aslib, folds=None), learners, MetaEvaluation(permutations=0, max_folds=10)
+    show("OPENML-WEKA-2017, over twenty draws of ten folds", mean_figures(*redrawn, 20))
+    show("The same, in its own folds", mean_figures(aslib, ONLY_DEFAULT, UNTESTED, 1))
     statlog = read_imported(ImportedTable(statlog=DATA / "statlog/meta.arff"), openml)
     show("The 1994 table, in units of Norm_error", mean_figures(statlog, learners, UNTESTED, 1))
 

@@ -82,9 +82,10 @@ def test_each_algorithm_is_matched_with_its_own_landmark():
     np.testing.assert_allclose(mixture.losses(marks), table.losses, atol=0.03)
 
 
-def test_the_default_reads_small_differences_between_landmarks():
-    new = landmarked(200, 1)
-    chosen = fitted(DEFAULT, landmarked(60, 0)).predict(new.features).idxmin(axis=1)
+@pytest.mark.parametrize("scale", [1, 5], ids=["rates", "losses past 1"])
+def test_the_default_reads_small_differences_between_landmarks(scale):
+    known, new = landmarked(60, 0), landmarked(200, 1)
+    chosen = fitted(DEFAULT, with_losses(known, scale * known.losses)).predict(new.features).idxmin(axis=1)
     assert (chosen == new.losses.idxmin(axis=1)).mean() > 0.8
 
 
