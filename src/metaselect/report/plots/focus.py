@@ -18,9 +18,10 @@ def plot_focus(rivals: pd.DataFrame, path: Path) -> Path:
         for outcome, colour in OUTCOMES.items():
             counts = rivals[outcome]
             axes.barh(rows, counts, left=ends[outcome] - counts, color=colour, label=outcome)
+        margin = axes.get_yaxis_transform()
         for row, rival in zip(rows, rivals.itertuples(), strict=True):
             if rival.verdict != "undecided":
-                axes.text(rival.datasets, row, f"  {rival.verdict}", va="center")
+                axes.text(1.02, row, rival.verdict, va="center", transform=margin)
         names = rivals["against"] if single else rivals["algorithm"] + " vs " + rivals["against"]
         canvas.name_rows(axes, names)
         axes.set(xlabel="Datasets", xlim=(0, rivals["datasets"].max()))

@@ -44,7 +44,8 @@ def build(results: Results, exhibits: Exhibits) -> list[Focus]:
     rivals = rivals.reindex(columns=[*RIVAL_COLUMNS, "ahead"])
     verdicts = rivals["ahead"].map({True: "better", False: "worse"})
     rivals["verdict"] = verdicts.where(rivals["p_adjusted"] < LEVEL, "undecided")
-    rivals = rivals.sort_values(["algorithm", "prob_better", "mean_gain"])[RIVAL_COLUMNS]
+    rivals["lead"] = (rivals["wins"] - rivals["losses"]) / rivals["datasets"]
+    rivals = rivals.sort_values(["algorithm", "lead", "mean_gain"])[RIVAL_COLUMNS]
     links = _stacked([by_measure(losses, name, features, seed) for name in names])
     links = links.reindex(columns=MEASURE_COLUMNS)
 
