@@ -85,7 +85,11 @@ def test_each_algorithm_is_matched_with_its_own_landmark():
 @pytest.mark.parametrize("scale", [1, 5], ids=["rates", "losses past 1"])
 def test_the_default_reads_small_differences_between_landmarks(scale):
     known, new = landmarked(60, 0), landmarked(200, 1)
-    chosen = fitted(DEFAULT, with_losses(known, scale * known.losses)).predict(new.features).idxmin(axis=1)
+    chosen = (
+        fitted(DEFAULT, with_losses(known, scale * known.losses))
+        .predict(new.features)
+        .idxmin(axis=1)
+    )
     assert (chosen == new.losses.idxmin(axis=1)).mean() > 0.8
 
 

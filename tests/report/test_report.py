@@ -145,6 +145,21 @@ def test_a_first_place_that_missing_runs_gave_is_said_to_be_so(made, tmp_path):
     assert "allowing for them, algorithm-1 is first" in section(tmp_path, "findings")
 
 
+def test_the_portfolio_is_told_by_geometric_means_over_the_datasets(made, tmp_path):
+    made.study(tmp_path, made.losses(2, 3))
+    (tmp_path / "portfolio.csv").write_text("position,algorithm,gain,seconds\n1,b,,1\n2,a,0.1,2\n")
+    (tmp_path / "portfolio_evaluation.csv").write_text(
+        "dataset,order,members,relative_log_loss,time_share\n"
+        "x,fixed,1,1.2,0.1\nx,fixed,3,0.81,0.2\nx,all,4,0.5,1\n"
+        "y,fixed,1,1.2,0.1\ny,fixed,3,1,0.4\ny,all,3,1.28,1\n"
+    )
+    assert tmp_path / "figures/portfolio.pdf" in write_report(tmp_path)
+    words = section(tmp_path, "portfolio")
+    assert "start with b and a:" in words
+    assert "first 3 takes 30% of the time of running everything, and its log-loss is 10.0%" in words
+    assert "A blend of all is 20.0% below" in words
+
+
 def test_a_folder_without_results_is_refused(tmp_path):
     with pytest.raises(InputError, match="Run the study first"):
         write_report(tmp_path)

@@ -6,11 +6,12 @@ from metaselect.base.files import write_text
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.pages import render
 from metaselect.report.results import Results
-from metaselect.report.sections import algorithms, clusters, focus, records, selection
+from metaselect.report.sections import algorithms, clusters, focus, portfolio, records, selection
 
 SECTIONS = {
     "focus": focus,
     "algorithms": algorithms,
+    "portfolio": portfolio,
     "selection": selection,
     "clusters": clusters,
     "records": records,
