@@ -11,7 +11,7 @@ from metaselect.report.formatting import Columns, significant_digits, tabulate
 from metaselect.report.plots.portfolio import plot_portfolio
 from metaselect.report.results import Results
 
-FEW = 3  # The size of blend that the text speaks of.
+FEW = 4  # The size of blend that the text speaks of.
 
 
 @dataclass(frozen=True)
