@@ -8,6 +8,7 @@ from scipy import stats
 from metaselect.errors import InputError
 from metaselect.report.focus import against_each, bayesian_signed_rank, by_measure, focused
 from metaselect.report.rank_tests import rank_tests
+from metaselect.study.config import read_config
 
 
 def test_the_correction_covers_the_focus_alone_so_a_small_study_can_show_a_lead():
@@ -57,3 +58,8 @@ def test_a_grid_is_focused_by_its_name_and_a_misspelt_name_is_refused():
     assert focused(["svm", "mine"], algorithms) == ["svm[C=1]", "svm[C=10]", "mine"]
     with pytest.raises(InputError, match="Did you mean 'mine'"):
         focused(["mien"], algorithms)
+
+
+def test_a_misspelt_focus_is_refused_before_any_work():
+    with pytest.raises(InputError, match=r"focus: 'KNN' is not in algorithms. Did you mean 'kNN'"):
+        read_config({"datasets": [{"builtin": "wine"}], "focus": "KNN"})

@@ -137,10 +137,15 @@ def test_the_findings_lead_with_the_focus_and_say_where_it_wins(made, tmp_path):
     assert rows["verdict"].tolist() == ["undecided", "better", "better", "better"]
 
 
-def test_a_first_place_that_missing_runs_gave_is_said_to_be_so(made, tmp_path):
+def test_missing_runs_give_no_first_place_unremarked(made, tmp_path):
     losses = made.losses(4, 6)
-    losses[:] = [[np.nan, 1, 2, 3, 4, 5]] * 4
-    losses.iloc[:2] = [[np.nan, 2, 1, 3, 4, 5], [1, *[np.nan] * 4, 2]]
+    losses[:] = [[np.nan, 1, 2, 3, 4, 5]] * 3 + [[np.nan, 2, 1, 3, 4, 5]]
+    for duel in "abcd":
+        losses.loc[duel] = [1, *[np.nan] * 4, 2]
+    write_report(made.study(tmp_path, losses.iloc[:-1]))
+    findings = section(tmp_path, "findings")
+    assert "algorithm-1 ranks first" in findings
+    assert "algorithm-0 ran on too few datasets to be given a place" in findings
     write_report(made.study(tmp_path, losses))
     assert "allowing for them, algorithm-1 is first" in section(tmp_path, "findings")
 

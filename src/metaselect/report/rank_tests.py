@@ -17,6 +17,7 @@ MAX_EXACT = 50  # Datasets; past this the signed-rank sum is as good as normal.
 class RankTests:
     mean_ranks: pd.Series  # Best first.
     adjusted_ranks: pd.Series  # With each dataset's ranks stretched over all the algorithms.
+    seldom_run: list[str]  # On under half as many datasets as the algorithm that ran most.
     datasets: int
     complete: bool  # Whether every algorithm ran on every dataset.
     statistic: float
@@ -26,12 +27,13 @@ class RankTests:
 
     @property
     def leader(self) -> str:
-        return self.mean_ranks.index[0]
+        return self.leaders[0]
 
     @property
     def leaders(self) -> list[str]:
-        """The algorithms that share the best mean rank."""
-        return list(self.mean_ranks.index[self.mean_ranks == self.mean_ranks.min()])
+        """The algorithms that share the best mean rank, of those that ran often enough to lead."""
+        contenders = self.mean_ranks.drop(self.seldom_run)
+        return list(contenders.index[contenders == contenders.min()])
 
     @property
     def significant(self) -> bool:
@@ -41,12 +43,12 @@ class RankTests:
     def beaten(self) -> list[str]:
         """The algorithms shown to be worse than the leader."""
         rows = self.pairs[self.pairs["differ"] & (self.pairs["better"] == self.leader)]
-        return list(rows["second"])
+        return list(rows["second"].mask(rows["second"] == self.leader, rows["first"]))
 
     @property
     def unbeaten(self) -> list[str]:
         """The others: the leader is not shown to be better than these."""
-        return list(self.mean_ranks.index[1:].drop(self.beaten))
+        return list(self.mean_ranks.index.drop([self.leader, *self.beaten]))
 
     @property
     def datasets_needed(self) -> int:
@@ -67,22 +69,26 @@ def datasets_needed(tests: int) -> int:
     return int(np.log2(2 * tests / LEVEL)) + 1
 
 
-def rank_tests(losses: pd.DataFrame) -> RankTests | None:
-    """Friedman's test, then Wilcoxon's for each pair. None if no dataset has two results."""
+def rank_tests(losses: pd.DataFrame, as_given: bool = False) -> RankTests | None:
+    """Friedman's test, then Wilcoxon's for each pair. None if no dataset has two results.
+
+    Mean ranks take losses that differ only by rounding for tied, unless they are `as_given`.
+    """
     losses = losses[losses.count(axis=1) > 1].dropna(axis=1, how="all")
     if losses.empty:
         return None
-    mean_ranks = losses.round(DECIMALS).rank(axis=1).mean().round(DECIMALS)
-    mean_ranks = mean_ranks.sort_values(kind="stable")
+    mean_ranks = (losses if as_given else losses.round(DECIMALS)).rank(axis=1).mean()
+    mean_ranks = mean_ranks.round(DECIMALS).sort_values(kind="stable")
     losses = losses[mean_ranks.index]
     statistic, degrees = friedman(losses)
     p_value = float(chdtrc(degrees, statistic)) if degrees else 1.0
     pairs = _test_pairs(losses)
     pairs["differ"] = (pairs["p_adjusted"] < LEVEL) & (p_value < LEVEL)
     complete = bool(losses.notna().all(axis=None))
+    seldom = list(losses.columns[losses.count() < losses.count().max() / 2])
     adjusted = ranks(losses).mean().round(DECIMALS)
     return RankTests(
-        mean_ranks, adjusted, len(losses), complete, statistic, degrees, p_value, pairs
+        mean_ranks, adjusted, seldom, len(losses), complete, statistic, degrees, p_value, pairs
     )
 
 

@@ -11,16 +11,16 @@ from metaselect.errors import InputError
 from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.metalearning.settings import ROPE
-from metaselect.tables import read_csv
+from metaselect.results.folder import ResultsFolder
 
 RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error"
 
 
-class Results:
-    """Only errors.csv must exist. An absent table reads as empty, an absent column as NaN."""
+class Results(ResultsFolder):
+    """Only errors.csv must exist."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        super().__init__(folder)
         self.runs = self.table("errors", *RUN_COLUMNS)
         if self.runs.empty:
             raise InputError(f"{folder / 'errors.csv'} is missing or empty. Run the study first.")
@@ -31,13 +31,8 @@ class Results:
         self.has_norm_errors = bool(self.runs["norm_error"].notna().any())
         self.datasets = self.table("datasets", "dataset", "family", "costs")
 
-    def table(self, name: str, *needed: str) -> pd.DataFrame:
-        path = self.folder / f"{name}.csv"
-        table = read_csv(path) if path.exists() else pd.DataFrame()
-        return table.reindex(columns=list(dict.fromkeys([*table, *needed])))
-
     def record(self, name: str) -> dict[str, Any]:
-        path = self.folder / f"{name}.json"
+        path = self.path / f"{name}.json"
         return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
     def wide(self, column: str) -> pd.DataFrame:

@@ -48,12 +48,15 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: LossName, threshold:
 def imported_tables(
     losses: pd.DataFrame,
     norm_errors: pd.DataFrame,
+    seconds: pd.DataFrame | None,
     features: pd.DataFrame,
     families: pd.Series,
     threshold: float,
 ) -> Tables:
-    """Each argument has a row per dataset; the first two have a column per algorithm."""
+    """Each argument has a row per dataset; the first three have a column per algorithm."""
     errors = pd.DataFrame({"loss": losses.stack(), "norm_error": norm_errors.stack()})
+    if seconds is not None:
+        errors["fit_seconds"] = seconds.stack()
     errors = errors.rename_axis(["dataset", "algorithm"]).reset_index()
     missing = errors["loss"].isna()
     errors.insert(2, "status", missing.map({False: "ok", True: "failed"}))

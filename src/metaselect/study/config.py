@@ -12,13 +12,14 @@ from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.base.settings import Settings
 from metaselect.data.listing import expand
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
-from metaselect.errors import InputError
+from metaselect.errors import InputError, did_you_mean
 from metaselect.evaluation.losses import LossName
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, Protocol
 from metaselect.metafeatures.groups import GROUPS, check_groups
 from metaselect.metalearning.clusters.settings import ClusterSettings
 from metaselect.metalearning.settings import (
     DEFAULT_META_LEARNERS,
+    ROPE,
     ImportedTable,
     MetaEvaluation,
     MetaLearnerSpec,
@@ -33,6 +34,8 @@ class Config(Settings):
     evaluation: Protocol = Protocol()
     rank_by: LossName = "error"
     applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
+    focus: list[str] = Field(default_factory=list)  # Algorithms to compare with each other one.
+    rope: float = Field(ROPE, gt=0, allow_inf_nan=False)
     metafeatures: list[str] = Field(list(GROUPS))
     meta_learners: list[MetaLearnerSpec] = DEFAULT_META_LEARNERS
     meta_evaluation: MetaEvaluation = MetaEvaluation()
@@ -69,6 +72,22 @@ class Config(Settings):
         for key, example in {"datasets": "{builtin: wine}", "algorithms": "C4.5"}.items():
             if not getattr(self, key) and self.imported_table is None:
                 raise ValueError(f"{key}: the list is empty. Add an entry such as {example}.")
+        return self
+
+    @field_validator("focus", mode="before")
+    @classmethod
+    def _accept_one_name(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _focus_on_known_algorithms(self) -> Self:
+        """The members of a grid, and an imported table's algorithms, are checked by the report."""
+        known = {spec.name.partition("[")[0] for spec in self.algorithms}
+        for name in () if self.imported_table else self.focus:
+            if name.partition("[")[0] not in known:
+                raise ValueError(
+                    f"focus: {name!r} is not in algorithms.{did_you_mean(name, known)}"
+                )
         return self
 
     def protocol_of(self, dataset: DatasetSpec) -> Protocol:

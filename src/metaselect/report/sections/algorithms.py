@@ -48,7 +48,7 @@ class Algorithms:
 
 
 def build(results: Results, exhibits: Exhibits) -> Algorithms:
-    tests = rank_tests(results.wide("loss"))
+    tests = rank_tests(results.wide("loss"), as_given=bool(results.config.get("imported_table")))
     quality = "mean_norm_error" if results.has_norm_errors else "mean_rank"
     summary = _summarise(results, tests, quality)
     losses, norm_errors, statuses = (
@@ -65,8 +65,9 @@ def build(results: Results, exhibits: Exhibits) -> Algorithms:
 
     ranked = tests is not None and tests.datasets > 1
     exhibits.draw("critical_difference", ranked, plot_critical_difference, tests)
-    timed = len(summary[["seconds", quality]].dropna()) > 1
-    exhibits.draw("error_against_time", timed, plot_speed, summary, quality, results.time_name)
+    usual = summary[~summary["seldom_run"]]
+    timed = len(usual[["seconds", quality]].dropna()) > 1
+    exhibits.draw("error_against_time", timed, plot_speed, usual, quality, results.time_name)
     exhibits.add(_ranking_table(summary[summary["runs"] > 0], results.time_name))
     exhibits.add(_pairs_table(tests.pairs if tests and ranked else pd.DataFrame()))
     exhibits.add(_loss_table(losses.dropna(how="all"), results.loss_name))
@@ -99,10 +100,12 @@ def _summarise(results: Results, tests: RankTests | None, quality: str) -> pd.Da
         },
         index=losses.columns,
     )
-    by_speed = table[["seconds", quality]].dropna().sort_values(["seconds", quality])[quality]
+    table["seldom_run"] = table.index.isin(tests.seldom_run if tests else [])
+    timed = table.loc[~table["seldom_run"], ["seconds", quality]].dropna()
+    by_speed = timed.sort_values(["seconds", quality])[quality]
     improves = by_speed < by_speed.cummin().shift(fill_value=np.inf)
     table["efficient"] = improves.reindex(table.index, fill_value=False)
-    return table.sort_values(["mean_rank", "mean_loss"]).reset_index()
+    return table.sort_values(["seldom_run", "mean_rank", "mean_loss"]).reset_index()
 
 
 def _ranking_table(summary: pd.DataFrame, time_name: str) -> FormattedTable:

@@ -62,7 +62,7 @@ def build(results: Results, exhibits: Exhibits) -> list[Focus]:
 
 def _measures(results: Results) -> pd.DataFrame:
     """Those that say what kind of dataset it is, and the user's own."""
-    features = read_results(results.folder).features
+    features = read_results(results.path).features
     groups = results.config.get("metafeatures", [])
     own = tuple(f"{group['name']}." for group in groups if isinstance(group, dict))
     kept = set(descriptive_measures(features.columns))
@@ -86,9 +86,9 @@ def _describe(name: str, rivals: pd.DataFrame, links: pd.DataFrame) -> Focus:
 
 def _add_rival_table(exhibits: Exhibits, rivals: pd.DataFrame) -> None:
     caption = (
-        "Wins, ties and losses against each rival, and Wilcoxon's test with Holm's correction for "
-        "that algorithm's rows alone. Bold rows differ. The last three columns are the "
-        "probabilities of the Bayesian signed-rank test."
+        f"Wins, ties and losses of {', '.join(rivals['algorithm'].unique())} against each rival, "
+        "and Wilcoxon's test with Holm's correction for each one's rivals alone. Bold rows differ. "
+        "The last three columns are the probabilities of the Bayesian signed-rank test."
     )
     columns: Columns = {
         "algorithm": ("Algorithm", ""),
@@ -103,6 +103,8 @@ def _add_rival_table(exhibits: Exhibits, rivals: pd.DataFrame) -> None:
         "prob_worse": ("Worse", ".2f"),
     }
     bold = np.broadcast_to((rivals[["verdict"]] != "undecided").to_numpy(), rivals.shape)
+    if rivals["algorithm"].nunique() == 1:
+        del columns["algorithm"]
     exhibits.add(tabulate("focus", caption, rivals, columns, bold))
 
 

@@ -41,7 +41,7 @@ def _imported(config: Config) -> Tables:
 
     assert config.imported_table is not None
     table = read_imported(config.imported_table, config.openml)
-    parts = table.losses, table.norm_errors, table.features, table.families
+    parts = table.losses, table.norm_errors, table.seconds, table.features, table.families
     return imported_tables(*parts, config.applicability_threshold)
 
 
