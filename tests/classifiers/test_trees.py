@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-from metaselect.classifiers import AC2, C45, CART, BayesTree, Cal5, IndCART, NewId
+from metaselect.classifiers import AC2, C45, CART, CASTLE, BayesTree, Cal5, IndCART, NewId
 from metaselect.classifiers.trees.growth import (
     BINARY,
     ENTROPY,
@@ -166,3 +166,21 @@ def test_cost_complexity_pruning_keeps_the_one_split_that_matters(learner, seed)
     rng = np.random.default_rng(seed)
     X = rng.integers(0, 2, (300, 1))
     assert learner().fit(X, X[:, 0] ^ (rng.random(300) < 0.1)).tree_.n_leaves == 2
+
+
+def test_cart_cuts_across_the_axes_and_prints_the_combination():
+    X = np.random.default_rng(0).normal(size=(1300, 3)) * [1, 100, 1]
+    y = X[:, 0] > X[:, 1] / 100
+    oblique, plain = (CART(linear_combinations=on).fit(X[:300], y[:300]) for on in (True, False))
+    assert oblique.score(X[300:], y[300:]) > 0.95 > plain.score(X[300:], y[300:])
+    formula, cut = oblique.to_text().split(":")[0].splitlines()[0].split(" <= ")
+    weights = [float(w) for w in formula.replace("- ", "-").replace("+ ", "").split()[::2]]
+    assert abs(np.mean((X @ weights <= float(cut)) == y) - 0.5) > 0.45
+
+
+@pytest.mark.parametrize("kind", [CART, CASTLE])
+def test_an_unseen_value_is_neither_the_commonest_nor_a_missing_one(kind):
+    X = pd.DataFrame({"cabin": ["a"] * 50 + [None] * 20 + ["b"] * 30})
+    model = kind().fit(X, X["cabin"] == "b")
+    unseen, commonest = model.predict_proba(pd.DataFrame({"cabin": ["z", "a"]}))[:, 1]
+    assert commonest < 0.05 < 0.25 < unseen < 0.4

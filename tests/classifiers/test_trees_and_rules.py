@@ -51,7 +51,7 @@ def test_learns_from_nominal_and_missing_values(learner):
     assert model.score(*mixed_table(500, seed=1)) > 0.94
 
 
-@each_learner
+@pytest.mark.parametrize("learner", [each for each in LEARNERS if each is not CART])
 def test_an_unseen_value_is_treated_as_missing(learner):
     X, y = mixed_table(200)
     model = learner().fit(X, y)

@@ -18,7 +18,7 @@ from metaselect.study.checksums import key_of
 from metaselect.study.code import OWN, code_behind, library_behind, source_checksum
 
 # Estimators of ours that no longer predict as they did. tests/study/test_format1.py finds them.
-CHANGED: set[str] = set()
+CHANGED = {"metaselect.classifiers.trees.cart.CART"}
 
 # That version's keys missed the modules that are reached in these ways.
 _HIDDEN_IMPORT = re.compile(rb"sys\.path|import path|addsitedir|importlib|__import__|runpy|exec\(")

@@ -7,8 +7,9 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import xlogy
 from sklearn.utils.extmath import softmax
 
-from metaselect.classifiers.native import NativeClassifier
+from metaselect.classifiers.native import UNSEEN, NativeClassifier
 from metaselect.numerics.jit import njit
+from metaselect.preprocessing.columns import count_levels
 
 MAX_VALUES = 32  # Of a nominal attribute; rarer ones are pooled with the missing.
 MAX_LINKED = 200  # Attributes that may have a parent, since pairs grow with the square.
@@ -58,10 +59,17 @@ class CASTLE(NativeClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class, in the order of `classes_`."""
-        values = self._discretise(self._read(X))
-        scores = np.tile(np.log(self.class_prior_), (values.shape[1], 1))
-        for row, parent, table in zip(values, self.parents_, self.log_tables_, strict=True):
-            scores += table[values[parent], :, row] if parent >= 0 else table[:, row].T
+        matrix = self._read(X, unseen=UNSEEN)
+        values = self._discretise(matrix)
+        # A value that training lacked is no evidence, and as a parent it may be any value.
+        unseen = ((matrix == UNSEEN) & (count_levels(self.levels_) > 0)).T
+        scores = np.tile(np.log(self.class_prior_), (len(matrix), 1))
+        for j, (parent, table) in enumerate(zip(self.parents_, self.log_tables_, strict=True)):
+            factor = table[values[parent], :, values[j]] if parent >= 0 else table[:, values[j]].T
+            if parent >= 0 and (orphans := unseen[parent]).any():
+                factor[orphans] = np.log(np.exp(table).mean(axis=0))[:, values[j, orphans]].T
+            factor[unseen[j]] = 0
+            scores += factor
         return softmax(scores)
 
     def _discretise(self, matrix: np.ndarray) -> np.ndarray:

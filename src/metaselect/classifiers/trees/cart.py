@@ -14,7 +14,8 @@ class CART(TreeClassifier):
     """A binary Gini tree, with cost-complexity pruning chosen by cross-validation.
 
     It keeps the smallest tree within `standard_errors` of the best over `folds` folds. A missing
-    value follows the larger branch.
+    value follows the larger branch. With `linear_combinations`, a test may also be on one of the
+    canonical variates of the numeric attributes, which are found once, from all the rows.
 
     References
     ----------
@@ -24,14 +25,23 @@ class CART(TreeClassifier):
     _growth = Growth(GINI, BINARY, fractions=False)
 
     def __init__(
-        self, folds: int = 10, standard_errors: float = 1.0, random_state: int | None = 0
+        self,
+        folds: int = 10,
+        standard_errors: float = 1.0,
+        random_state: int | None = 0,
+        linear_combinations: bool = True,
     ) -> None:
         self.folds = folds
         self.standard_errors = standard_errors
         self.random_state = random_state
+        self.linear_combinations = linear_combinations
 
     def _build(self, training: TrainingSet) -> Tree:
         check_count(2, folds=self.folds)
         check_scalar(self.standard_errors, "standard_errors", (int, float), min_val=0)
+        if self.linear_combinations not in (True, False):
+            raise ValueError(
+                f"linear_combinations is true or false, not {self.linear_combinations!r}."
+            )
         folds = training.folds(self.folds, self.random_state)
         return cost_complexity_tree(training, self._growth, folds, self.standard_errors)

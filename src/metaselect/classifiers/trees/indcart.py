@@ -7,7 +7,8 @@ from metaselect.classifiers.trees.growth import BINARY, GINI, Growth
 class IndCART(CART):
     """CART that sends a missing value down both branches in fractions, and prunes less.
 
-    By default it keeps the tree with the fewest errors over five folds.
+    By default it keeps the tree with the fewest errors over five folds. It tests one attribute
+    at a time.
 
     References
     ----------
@@ -20,4 +21,6 @@ class IndCART(CART):
     def __init__(
         self, folds: int = 5, standard_errors: float = 0.0, random_state: int | None = 0
     ) -> None:
-        super().__init__(folds, standard_errors, random_state)
+        self.folds = folds
+        self.standard_errors = standard_errors
+        self.random_state = random_state

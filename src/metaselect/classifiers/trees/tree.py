@@ -98,7 +98,8 @@ def _route(
                 stack.append((children[first_child[node] + branches[low]], share))
                 continue
             below = children[first_child[node] : first_child[node + 1]]
-            if not fractions:
+            # A value that training lacked has a negative code, and is no likelier the commonest.
+            if not fractions and not value < 0:
                 largest = below[0]
                 for child in below:
                     largest = child if sizes[child] > sizes[largest] else largest

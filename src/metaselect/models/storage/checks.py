@@ -16,10 +16,10 @@ def checked(value: Any) -> Any:
         raise ValueError(f"the arrays of a {name} do not fit together")
     # A tree tests the columns of the matrix that the classifier around it makes.
     tree = getattr(value, "__dict__", {}).get("tree_")
-    if stable_name(path_of(tree)) == "Tree" and not (
-        len(value.tree_.nominal) == len(value.levels_) == value.n_features_in_
-    ):
-        raise ValueError(f"a {name} and its tree have different attributes")
+    if stable_name(path_of(tree)) == "Tree":
+        added = len(value.combinations_.weights) if value.combinations_ else 0
+        if not len(value.tree_.nominal) - added == len(value.levels_) == value.n_features_in_:
+            raise ValueError(f"a {name} and its tree have different attributes")
     return value
 
 

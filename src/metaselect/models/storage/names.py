@@ -64,6 +64,7 @@ CLASSES = {
     "SMART": "classifiers.discriminants.smart.SMART",
     "SVM": "classifiers.kernels.svm.SVM",
     "Term": "classifiers.discriminants.smart.Term",
+    "Combinations": "classifiers.trees.combinations.Combinations",
     "Tree": "classifiers.trees.tree.Tree",
     "WeightedNaiveBayes": "classifiers.bayes.weighted.WeightedNaiveBayes",
     "Space": "temporal.spaces.Space",
