@@ -175,6 +175,7 @@ def test_unnamed_columns_do_not_shift_when_the_class_is_absent(train, write):
         ("a,b,colour\n1,2,red\n,,\n?,?,?\n1,2,red\n,,\n", 4, "1 empty row"),
         ("a,b,colour\n1,2,red\n# checked\n1,2,red\n", 2, "comments, the first on line 3"),
         (",,blue\n0,0,red\n4,0,blue\n", 3, "does not name its columns"),
+        ("a,b,colour\n--,--,------\n1,2,red\n", 1, "further row of the header"),
         (",,\n0,0,red\n", 2, "does not name its columns"),
     ],
 )
@@ -192,6 +193,38 @@ def test_an_empty_line_in_a_single_column_is_a_row(train, write):
 def test_a_second_header_row_is_skipped_again(train, write):
     schema = train(TRAIN.replace("\n", "\ncm,kg,,\n", 1))
     assert cells(read_rows(write("a,b,colour\ncm,kg,\n1,2,red\n"), schema)) == [[1, 2, "red"]]
+
+
+def test_none_is_the_same_whether_or_not_pandas_has_read_it(write):
+    path = write("pool,class\nNone,p\nlarge,q\nsmall,q\n")
+    table = pd.read_csv(path)
+    for dataset, rows in (
+        (load_file(path), table),
+        (from_memory(table[["pool"]], table["class"]), path),
+    ):
+        pd.testing.assert_frame_equal(read_rows(rows, dataset.schema).X, dataset.X)
+
+
+@settings(deadline=None)
+@given(
+    cell=st.one_of(
+        st.sampled_from([None, pd.NA, pd.NaT, 10**400, np.inf, "2024-02-30", "1:00", " 1", "1,5"]),
+        st.text("0123456789-/:.,e <dT", max_size=10),
+        st.booleans() | st.integers() | st.floats() | st.dates() | st.timedeltas(),
+    ),
+    name=st.sampled_from(["size", "zip", "member", "town", "born", "waited"]),
+)
+def test_any_cell_is_read_alike_alone_and_among_many_or_is_refused(cell, name):
+    row = generated(0)[:1].assign(**{name: pd.Series([cell], dtype=object)})
+    schema = from_memory(generated(0), np.arange(24) % 2).schema
+
+    def first(table):
+        try:
+            return cells(read_rows(table, schema))[0]
+        except InputError as error:
+            return str(error)
+
+    assert first(row) == first(row.loc[[0] * 400])
 
 
 def test_each_affected_column_gets_a_note(train, write):
@@ -243,6 +276,16 @@ def test_chunks_add_up_to_the_whole(train, tmp_path, monkeypatch, name):
     assert len(chunks) > 2 and chunks[-1].progress == 1
     assert [row for chunk in chunks for row in cells(chunk)] == cells(whole)
     assert (chunks[-1].notes, chunks[-1].X.index[-1]) == (whole.notes, 3999)
+
+
+def test_new_frames_give_a_row_per_series_with_its_class(train, write):
+    def frames(*labels):
+        rows = (f"s{s};{t};{s + t},5;{label}\n" for s, label in enumerate(labels) for t in (1, 0))
+        return "series;time;v;class\n" + "".join(rows)
+
+    rows = read_rows(write(frames("B", "c")), train(frames(*"abab")), keep=["class"], labelled=True)
+    assert (rows.X.index.tolist(), rows.X["v"]["s1"].tolist()) == (["s0", "s1"], [1.5, 2.5])
+    assert (rows.y.tolist(), rows.kept["class"].tolist()) == ([1, 2], ["B", "c"])
 
 
 def generated(seed):

@@ -154,7 +154,8 @@ class AttributeReader:
             self.notations[name] = notation
             return cells.spread(np.where(counts > 0, values, np.nan), np.nan)
         if kind or (_are_strays(counts, words) and not _are_codes(cells, counts, words)):
-            cell = self.table.cell(name, int(np.argmax(cells.spread(words, False))))
+            cell = self.table.cell(name, row := int(np.argmax(cells.spread(words, False))))
+            may_be_header = row == 0 and not self.table.typed
             if kind == "date":
                 raise InputError(
                     f"{cell} is not a date. Write dates as 2024-01-31, or give `date_format`."
@@ -162,6 +163,7 @@ class AttributeReader:
             raise InputError(
                 f"{cell} is not a number or date like the rest. Correct it, list it under "
                 "`missing`, or make the column nominal under `types`."
+                + (" If this row names the columns, give `skip_rows`." if may_be_header else "")
             )
         if not _most(counts, words):
             self._note("Read as nominal, since words stand among the numbers: {}.", name)
@@ -236,10 +238,10 @@ def _as_durations(
     days = parse_durations(cells.texts, unit)
     clear = is_clearly_duration(cells.texts) & ~np.isnan(days)
     all_fit = not counts[np.isnan(days)].any()
-    many_clocks = np.count_nonzero(counts[matches(cells.texts, ":")]) > MAX_CODES
+    # However many there are, 5m may be metres and 5M millions.
+    many = np.count_nonzero(counts[~matches(cells.texts, r"^[\d.]+ ?[mA-Z]$")]) > MAX_CODES
     # A few values, not all of which fit, are rather the answers to a question.
-    mostly = _most(counts, clear) and np.count_nonzero(counts) > MAX_CODES
-    if kind or mostly or (all_fit and (many_clocks or counts[clear].any())):
+    if kind or (many and _most(counts, clear)) or (all_fit and (many or counts[clear].any())):
         return [(days, Notation(clock=unit), [_DURATIONS_NOTE])]
     return []
 

@@ -42,7 +42,7 @@ def match_names(
 ) -> pd.Categorical:
     """The cells as known names, followed by the unknown ones. A known name is never `absent`."""
     texts = cells.texts.fill_null("").to_pylist()
-    absent = absent & [text not in vocabulary.exact for text in texts]
+    absent = absent & np.array([text not in vocabulary.exact for text in texts], bool)
     absent |= cells.counts() == 0
     codes = np.full(len(texts), -1)
     present = np.flatnonzero(~absent)
@@ -103,7 +103,10 @@ class _Conformer:
 
     def _names(self) -> Values:
         cells, column = self.table.cells(self.name), self.column
-        usual = missing.IN_NAMES if self.spec.missing is None else set()
+        usual = missing.IN_NAMES if self.spec.missing is None else frozenset()
+        # pandas reads None as missing, and may have done so for the training data alone.
+        if usual and column.has_gaps and column.levels and column.vocabulary.find(["None"])[0] < 0:
+            usual |= {"none"}
         cells = cells._replace(texts=as_levels(cells.texts))
         absent = spelt_as(cells.texts, {*usual, *given_spellings(self.spec)})
         if column.levels is not None:

@@ -60,7 +60,8 @@ def _plain(cells: list[Any], column: Column, schema: Schema, spec: DatasetSpec) 
             return pd.Categorical.from_codes(np.array(codes), dtype=column.dtype, validate=False)
     elif column.kind == "numeric" and not schema.source.notation(column.name).clock:
         if all(type(c) in (float, int) or c is None or _fits(c, _PLAIN_NUMBER) for c in cells):
-            return np.array(cells, float)
+            with suppress(OverflowError):
+                return np.array(cells, float)
     elif column.kind == "date" and not (spec.date_format or spec.missing):
         if all(type(cell) is pd.Timestamp for cell in cells):
             return to_days(np.array([cell.to_datetime64() for cell in cells]))

@@ -136,6 +136,9 @@ class _Reader:
         self.rows += len(index)
         for name, found in count_surprises(schema, numbers, others).items():
             self.surprises[name] = self.surprises.get(name, Surprises()) + found
+        for j, values in others.items():
+            if level := schema.columns[j].gap_level:
+                others[j] = values.fillna(level)
         dates = [name for name, kind in schema.kinds.items() if kind == "date"]
         return as_frame(schema.index.view(), numbers, others, index, dates)
 

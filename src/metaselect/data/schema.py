@@ -29,7 +29,7 @@ class Source:
     names: tuple[str, ...] = ()  # Of all its columns, in order.
     ignored: tuple[str, ...] = ()
     has_header: bool = True
-    subheader: tuple[str, ...] = ()  # A second header row, such as one of units.
+    subheader: tuple[str, ...] = ()  # The cells of further header rows, such as units.
     delimiter: str | None = None
     decimal: str | None = None
     notations: dict[str, Notation] = field(default_factory=dict)  # Of columns that have their own.
@@ -58,6 +58,11 @@ class Column:
     @cached_property
     def dtype(self) -> pd.CategoricalDtype:
         return pd.CategoricalDtype(pd.Index(self.levels or (), dtype="str"))
+
+    @cached_property
+    def gap_level(self) -> str | None:
+        """The level that a gap stands for. pandas turns the word None into one."""
+        return "None" if self.has_gaps is False and "None" in self.vocabulary.exact else None
 
     @cached_property
     def plausible(self) -> tuple[float, float]:

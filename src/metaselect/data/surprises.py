@@ -62,7 +62,8 @@ def _sentence(column: Column, found: Surprises, rows: int) -> str:
     if found.unseen:
         parts.append(f"{found.unseen:,} unseen in training (such as {quoted(found.example)})")
     if found.newly_missing:
-        parts.append(f"{found.newly_missing:,} missing, where training had no gaps")
+        taken = f", and read as {column.gap_level!r}" if column.gap_level else ""
+        parts.append(f"{found.newly_missing:,} missing, where training had no gaps{taken}")
     if found.far:
         low, high = (_shown(column, bound or 0) for bound in (column.low, column.high))
         parts.append(f"{found.far:,} far outside the training range of {low} to {high}")

@@ -19,6 +19,7 @@ _YEAR_LAST = rf"^(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d){_TIME}"
 _IN_WORDS = (
     rf"(?i)^(\w+,? )?({_DAY}[-./ ]*{_MONTH}[-./, ]*|{_MONTH}\.? {_DAY}[., ]+)(\d\d)?\d\d{_TIME}"
 )
+_CTIME = rf"(?i)^\w{{3}} {_MONTH} +\d\d? [\d:]{{8}}( \S+)? \d{{4}}$"
 _VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"
 _COMPACT = r"^(19|20)\d{6}(T\d+Z?)?$"
 
@@ -81,7 +82,7 @@ def parse_dates(
         short = np.where(np.isnat(moments), short, "%y" in date_format)
     cells = _with_year_first(cells, day_first)
     # Only what looks like a date is tried, since pandas would also take "May" or "3-4" for one.
-    likely = matches(cells, f"{_YEAR_FIRST}|{_COMPACT}") | matches(cells, _IN_WORDS)
+    likely = matches(cells, f"{_YEAR_FIRST}|{_COMPACT}") | matches(cells, f"{_IN_WORDS}|{_CTIME}")
     for layout in ("ISO8601", "mixed"):
         if (left := likely & np.isnat(moments)).any():
             moments[left] = parse_moments(cells.filter(left), layout)

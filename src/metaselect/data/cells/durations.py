@@ -18,13 +18,15 @@ _UNITS = {
     "h(?:rs?|ours?)?": 3600,
     "m(?:ins?|inutes?)?": 60,
     "s(?:ecs?|econds?)?": 1,
+    "(?:ms|milliseconds?)": 0.001,
 }
-_PARTS = "".join(rf"(?:(?P<u{j}>{_AMOUNT}) ?{unit},? ?)?" for j, unit in enumerate(_UNITS))
+_PARTS = "".join(rf"(?:(?P<u{j}>{_AMOUNT}) ?{unit},? ?(?:and )?)?" for j, unit in enumerate(_UNITS))
 _CLOCK = r"(?P<a>\d+):(?P<b>[0-5]\d)(?::(?P<c>[0-5]\d))?(?P<part>\.\d+)?(?: ?(?P<half>[ap])m)?"
 _DURATION = rf"^(?P<sign>-)?{_PARTS}(?:\+?{_CLOCK})?$"
 _ISO = r"^(-?)p((?:[\d.]+[wd])*)(?:t([\d.hms]+))?$"
+_DOTTED_DAYS = r"^(\d+)\.(\d\d:\d\d:\d\d)"  # As .NET writes them.
 # Not 5m, 2d or 1:20, which may be metres, a code or a ratio.
-_CLEAR = r"(?i)\d\d:\d\d|\d ?[ap]m$|\d ?(w[ke]|da|h[ro]|mi|se)|\d[a-z],? ?\d|^-?pt?\d.*[wdhms]$"
+_CLEAR = r"(?i)\d\d:\d\d|\d ?[ap]m$|\d ?(w[ke]|da|h[ro]|m[is]|se)|\d[a-z],? ?\d|^-?pt?\d.*[wdhms]$"
 
 
 def is_clearly_duration(cells: pa.Array) -> np.ndarray:
@@ -41,6 +43,7 @@ def clock_unit(cells: pa.Array) -> ClockUnit:
 def parse_durations(cells: pa.Array, unit: ClockUnit = "hours") -> np.ndarray:
     """The length of each cell, as pandas, SQL, ISO 8601 or a person writes it, or NaN."""
     texts = pc.replace_substring_regex(pc.utf8_lower(cells), _ISO, r"\1\2\3")
+    texts = pc.replace_substring_regex(texts, _DOTTED_DAYS, r"\1d\2")
     parts = pc.extract_regex(texts, _DURATION)
 
     def text(name: str) -> np.ndarray:

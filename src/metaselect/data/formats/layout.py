@@ -12,6 +12,7 @@ from metaselect.data.table import name_key
 from metaselect.errors import InputError
 
 MAX_VOTERS = 40  # Columns that decide whether a row is a header.
+MAX_HEADER_ROWS = 3
 
 _PLACEHOLDER = re.compile(r"[A-Za-z]{0,6}[ _]?\d+|Unnamed: \d+|")
 
@@ -53,15 +54,18 @@ def find_layout(
         return _without_header(records, filled[start][0], width, guessed=named is None)
 
     notes = [f"Skipped the text above line {filled[start][0]} as a title."] if start else []
-    last, subheader = filled[start], []
-    if _has_second_header(filled[start + 1 :], width, schema):
-        last = filled[start + 1]
-        if not schema and _second_has_names(first, last[1], spec):
+    subheader: list[str] = []
+    last, *below = filled[start:]
+    for row in range(MAX_HEADER_ROWS - 1):
+        if not _continues_header(below, width, schema):
+            break
+        last, *below = below
+        if not row and not schema and _second_has_names(first, last[1], spec):
             first = last[1]
             notes.append(f"The header has two rows; the second, line {last[0]}, names the columns.")
         else:
-            subheader = last[1]
-            notes.append(f"Skipped line {last[0]} as a second row of the header.")
+            subheader += last[1]
+            notes.append(f"Skipped line {last[0]} as a further row of the header.")
     if not _filled(first[width:]):
         first = first[:width]
     first[0] = first[0].removeprefix("# ")  # As NumPy writes a header.
@@ -72,16 +76,13 @@ def find_layout(
 
 def _without_header(records: list[Record], first_full: int, width: int, guessed: bool) -> Layout:
     """Sparse rows above the first full one are rows too, unless they are titles."""
-    titles = [
-        line
-        for line, cells in records
-        if line < first_full and _filled(cells)
-        if (
-            len(cells) != width
-            and (_filled(cells) == 1 or is_comment(cells) or is_remark(cells[0], records))
-        )
-        or (_filled(cells) == 1 and is_remark(cells[0], records))
-    ]
+
+    def is_title(cells: list[str]) -> bool:
+        if len(cells) == width:
+            return _filled(cells) == 1 and is_remark(cells[0], records, fills_row=True)
+        return _filled(cells) == 1 or is_comment(cells) or is_remark(cells[0], records)
+
+    titles = [line for line, cells in records if line < first_full and is_title(cells)]
     below = [line for line, cells in records if line > max(titles, default=0) and _filled(cells)]
     first_line = below[0] if titles else records[0][0]
     notes = [f"Skipped the text above line {first_line} as a title."] if titles else []
@@ -117,11 +118,13 @@ def _could_be_row(cells: list[str], schema: Schema) -> bool:
     return any((c.vocabulary.find(values) >= 0).any() for c in schema.columns if c.levels)
 
 
-def _has_second_header(records: list[Record], width: int, schema: Schema | None) -> bool:
+def _continues_header(records: list[Record], width: int, schema: Schema | None) -> bool:
     """Whether the first record below a header has words where all the others have numbers."""
     if len(records) < 2 or len(records[0][1]) != width:
         return False
     second = [cell.strip() for cell in records[0][1]]
+    if all(cell.startswith("--") for cell in second):
+        return True  # A database's shell underlines the names.
     if schema:
         return set(second) <= {"", *map(str.strip, schema.source.subheader)}
     if any(

@@ -106,7 +106,7 @@ class Margins:
 
     def _is_footnote(self, columns: list[pa.ChunkedArray], row: int) -> bool:
         alone = len(columns) > 1 and not any(_text(column, row) for column in columns[1:])
-        return alone and is_remark(_text(columns[0], row), self.layout.body)
+        return alone and is_remark(_text(columns[0], row), self.layout.body, fills_row=True)
 
     def _adds_up(self, columns: list[pa.ChunkedArray], row: int, first_kind: str | None) -> bool:
         """Whether a row that is called Total is one, rather than the company of that name."""

@@ -67,7 +67,7 @@ def find_delimiter(sample: str) -> str:
 
 
 def is_comment(cells: list[str]) -> bool:
-    marks = ("#", "%", "|", "```") if len(cells) == 1 else ("# ", "##")
+    marks = ("#", "%", "|", "```", "---") if len(cells) == 1 else ("# ", "##")
     return cells[0].startswith(marks)
 
 
@@ -76,8 +76,11 @@ def looks_numeric(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
-def is_remark(cell: str, rows: list[Record]) -> bool:
-    """Whether a first cell reads like a title or a footnote, unlike those of the table's rows."""
+def is_remark(cell: str, rows: list[Record], fills_row: bool = False) -> bool:
+    """Whether a first cell reads like a title or a footnote, unlike those of the table's rows.
+
+    In a record that `fills_row`, if only with empty cells, length alone does not show that.
+    """
 
     usual = [cells[0] for _, cells in rows if cells[0] != cell and any(cells[1:])]
     if looks_numeric(cell) or not cell.strip():
@@ -88,4 +91,5 @@ def is_remark(cell: str, rows: list[Record]) -> bool:
         return False
     if all(map(looks_numeric, filter(None, usual))):
         return len(cell.split()) > 1
-    return len(cell.split()) > 2 * max(len(text.split()) for text in usual) + 1
+    longest = max(len(text.split()) for text in usual)
+    return not fills_row and len(cell.split()) > 2 * longest + 1
