@@ -1,6 +1,6 @@
 """The workflow against the loop that a user would write, and the cost of planning.
 
-python benchmarks/study.py [cold] [idle] [plan]
+python benchmarks/study.py [cold] [catalogue] [idle] [plan]
 """
 
 import json
@@ -12,9 +12,12 @@ import warnings
 from pathlib import Path
 
 from common import ROOT
+from joblib import cpu_count
 
 from metaselect.study.project import create_study
 
+SHEET = ROOT / "config/datasets.tsv"
+CORES = min(cpu_count(), 2)
 LIBRARY_ALGORITHMS = {
     "tree": ("sklearn.tree.DecisionTreeClassifier", {}),
     "lda": ("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", {}),
@@ -39,11 +42,11 @@ def wall_seconds(command, folder, repeats=1):
 
 def snakemake(folder, *arguments, repeats=1, **config):
     (folder / "bench.json").write_text(json.dumps(config))
-    command = ["-m", "snakemake", *arguments, "--cores", "2", "--configfile", "bench.json"]
+    command = ["-m", "snakemake", *arguments, "--cores", str(CORES), "--configfile", "bench.json"]
     return wall_seconds(command, folder, repeats)
 
 
-def users_loop():
+def users_loop(kind):
     """Run as a process of its own, as the study is."""
     import numpy as np
     from sklearn.compose import make_column_selector, make_column_transformer
@@ -58,7 +61,14 @@ def users_loop():
     from metaselect.study.config import read_config
 
     warnings.simplefilter("ignore")
-    config, errors = read_config(cold_config()), []
+    config, errors = read_config(cold_config() if kind == "cold" else catalogue_config()), []
+    if kind == "cold":
+        estimators = [algorithm.resolve().build(seed=0) for algorithm in config.algorithms]
+    else:
+        from library_catalogue import nearest_estimators
+
+        np.random.seed(0)
+        estimators = nearest_estimators(tuned=kind == "tuned").values()
     encoder = OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False)
     prepare = make_column_transformer(
         (
@@ -73,11 +83,16 @@ def users_loop():
     for spec in config.datasets:
         data = load(spec)
         folds = [split[:2] for split in design(data, Protocol(split="random"), seed=0).splits]
-        for algorithm in config.algorithms:
-            pipeline = make_pipeline(prepare, algorithm.resolve().build(seed=0))
-            scores = cross_validate(pipeline, data.X, data.y, cv=folds, n_jobs=2)["test_score"]
+        for estimator in estimators:
+            pipeline = make_pipeline(prepare, estimator)
+            scores = cross_validate(pipeline, data.X, data.y, cv=folds, n_jobs=CORES)["test_score"]
             errors.append(1 - np.average(scores, weights=[len(test) for _, test in folds]))
     Path("loop-error.txt").write_text(str(np.mean(errors)))
+
+
+def plain_config(**more):
+    """What a loop does too: random folds and their errors, with few measures beside them."""
+    return {"metafeatures": ["statlog"], "evaluation": {"split": "random"}, **more}
 
 
 def cold_config():
@@ -85,21 +100,35 @@ def cold_config():
         {"name": name, "estimator": path, "params": params}
         for name, (path, params) in LIBRARY_ALGORITHMS.items()
     ]
-    sheet = str(ROOT / "config/datasets.tsv")
-    return {"datasets": [{"sheet": sheet}], "algorithms": algorithms, "metafeatures": ["statlog"]}
+    return plain_config(datasets=[{"sheet": str(SHEET)}], algorithms=algorithms)
+
+
+def catalogue_config():
+    """The default algorithms, on every ninth dataset of the default study."""
+    names = [line.split("\t")[0] for line in SHEET.read_text().splitlines()[1::9]]
+    return plain_config(datasets=[{"builtin": name} for name in names])
+
+
+def compare(folder, config, *loops):
+    from metaselect.tables import read_csv
+
+    ours = snakemake(folder, "tabulate", **config)
+    runs = read_csv(folder / "results/errors.csv")
+    our_error, inside = runs["error"].mean(), (runs["fit_seconds"] + runs["predict_seconds"]).sum()
+    print(f"study of {len(runs)} pairs on {CORES} cores {ours:.1f} s, mean error {our_error:.4f}")
+    print(f"  of which {inside / CORES:.1f} s a core is inside the estimators")
+    for kind in loops:
+        theirs = wall_seconds([__file__, "loop", kind], folder)
+        their_error = float((folder / "loop-error.txt").read_text())
+        print(f"{kind} loop {theirs:.1f} s, mean error {their_error:.4f}: {theirs / ours:.2f}x")
 
 
 def cold(folder):
-    from metaselect.tables import read_csv
+    compare(folder, cold_config(), "cold")
 
-    theirs = wall_seconds([__file__, "loop"], folder)
-    ours = snakemake(folder, "tabulate", **cold_config())
-    runs = read_csv(folder / "results/errors.csv")
-    our_error, inside = runs["error"].mean(), (runs["fit_seconds"] + runs["predict_seconds"]).sum()
-    their_error = float((folder / "loop-error.txt").read_text())
-    print(f"cold study {ours:.1f} s, mean error {our_error:.4f}")
-    print(f"  of which {inside / 2:.1f} s a core is inside the estimators")
-    print(f"user's loop {theirs:.1f} s, mean error {their_error:.4f}: {theirs / ours:.2f}x")
+
+def catalogue(folder):
+    compare(folder, catalogue_config(), "untuned", "tuned")
 
 
 def made_datasets(folder, count):
@@ -127,11 +156,13 @@ def plan(folder):
     print(f"planning 1,000 datasets x 30 algorithms: {snakemake(folder, '-n', **config):.1f} s")
 
 
+BENCHMARKS = {"cold": cold, "catalogue": catalogue, "idle": idle, "plan": plan}
+
 if __name__ == "__main__":
-    if sys.argv[1:] == ["loop"]:
-        users_loop()
+    if sys.argv[1:2] == ["loop"]:
+        users_loop(sys.argv[2])
     else:
-        for name in sys.argv[1:] or ["cold", "idle", "plan"]:
+        for name in sys.argv[1:] or BENCHMARKS:
             with tempfile.TemporaryDirectory() as scratch:
                 create_study(Path(scratch))
-                {"cold": cold, "idle": idle, "plan": plan}[name](Path(scratch))
+                BENCHMARKS[name](Path(scratch))
