@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Tests run in parallel, so threads inside one would only compete.
@@ -15,3 +16,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `metaselect`, and gives its exit status, output and messages."""
+    from metaselect.cli.main import main
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run

@@ -15,9 +15,9 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _NAME_COLUMNS = ("dataset", "algorithm", "family", "meta_learner")
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     """The table as CSV text, without its index."""
-    return _map_text(table, _escape).to_csv(index=False, lineterminator="\n")
+    return _map_text(table, _escape).to_csv(header=header, index=False, lineterminator="\n")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> Path:

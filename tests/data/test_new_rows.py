@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.tables import generated
 
 from metaselect.data.formats import blocks, frames
 from metaselect.data.load import from_memory, load_file
@@ -286,25 +287,6 @@ def test_new_frames_give_a_row_per_series_with_its_class(train, write):
     rows = read_rows(write(frames("B", "c")), train(frames(*"abab")), keep=["class"], labelled=True)
     assert (rows.X.index.tolist(), rows.X["v"]["s1"].tolist()) == (["s0", "s1"], [1.5, 2.5])
     assert (rows.y.tolist(), rows.kept["class"].tolist()) == ([1, 2], ["B", "c"])
-
-
-def generated(seed):
-    rng = np.random.default_rng(seed)
-    table = pd.DataFrame(
-        {
-            "size": (rng.normal(size=24) * 10.0 ** rng.integers(3)).round(rng.integers(1, 4)),
-            "Item count": rng.integers(3000, size=24),
-            "zip": rng.choice(["01067", "10115", "00501"], 24),
-            "member": rng.random(24) < 0.5,
-            "town": rng.choice(["Zürich", "New York", "a, b"], 24),
-            "born": pd.Timestamp("1950-01-01")
-            + pd.to_timedelta(rng.integers(20_000, size=24), "D"),
-            "waited": pd.to_timedelta(rng.integers(200_000, size=24), "s"),
-        }
-    )
-    for name in ("size", "town", "born", "waited"):
-        table[name] = table[name].mask(rng.random(24) < 0.1)
-    return table
 
 
 @settings(max_examples=6, deadline=None)

@@ -10,3 +10,9 @@ def table():
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "model"
+
+
+@pytest.fixture
+def file(table, tmp_path):
+    table.to_csv(tmp_path / "data.csv", index=False)
+    return tmp_path / "data.csv"

@@ -29,6 +29,10 @@ FORMAT_1 = Path(__file__).parents[1] / "advice" / "models-v1"
 ATTRIBUTES = json.loads(Path(__file__).with_name("stored-attributes.json").read_text())
 
 
+def estimator_of(model):
+    return model.blend.members[0].fits[0].fitted.estimator
+
+
 def round_trip(value):
     written = graph.Writer(value)
     data = bytearray(b"".join(written.buffers))
@@ -182,20 +186,27 @@ def test_no_flipped_bit_changes_a_prediction(table, path):
     ],
 )
 def test_a_tree_with_a_wrong_index_is_refused(algorithm, array, value):
-    estimator = (
-        load_model(FORMAT_1 / f"{algorithm}.model").blend.members[0].fits[0].fitted.estimator
-    )
+    estimator = estimator_of(load_model(FORMAT_1 / f"{algorithm}.model"))
     round_trip(estimator)
     getattr(getattr(estimator, "tree_", estimator), array)[1:] = value
     with pytest.raises(ValueError, match="do not fit together"):
         round_trip(estimator)
 
 
+@pytest.mark.parametrize("name", ["Discrim", "NaiveBayes", "ExtraTrees"])
+def test_a_model_whose_parts_do_not_fit_is_refused_when_it_is_opened(name, table, path):
+    model = trained(name, table)
+    model.blend.members[0].fits[0].fitted.estimator = estimator_of(trained(name, table.iloc[:, 1:]))
+    save_model(model, path)
+    with pytest.raises(InputError, match="damaged"):
+        load_model(path)
+
+
 def test_a_tree_inside_a_foreign_estimator_is_checked_too(table, path):
     model = trained("sklearn.tree.DecisionTreeClassifier", table)
     save_model(model, path)
     pd.testing.assert_frame_equal(load_model(path).predict(table), model.predict(table))
-    model.blend.members[0].fits[0].fitted.estimator.tree_.children_right[0] = 0
+    estimator_of(model).tree_.children_right[0] = 0
     save_model(model, path)
     with pytest.raises(InputError, match="damaged"):
         load_model(path)
@@ -221,7 +232,7 @@ def test_a_foreign_estimator_around_ours_opens_in_both_formats(table, path):
     pd.testing.assert_frame_equal(load_model(path).predict(table), model.predict(table))
 
     # The same estimator in place of the one in a stored file, as format 1 wrote it.
-    skops.io.dump(model.blend.members[0].fits[0].fitted.estimator, path)
+    skops.io.dump(estimator_of(model), path)
     estimator, schema = member(path, "schema.json"), member(FORMAT_1 / "kNN.model", "schema.json")
     fields = schema["content"]["model"]["content"]["content"]
     fields["fitted"]["content"]["content"]["estimator"] = estimator
@@ -230,10 +241,8 @@ def test_a_foreign_estimator_around_ours_opens_in_both_formats(table, path):
             new.writestr(name, old.read(name))
     replace_member(path, "schema.json", schema)
     encoded = np.random.default_rng(0).normal(size=(5, 6))
-    found = load_model(path).blend.members[0].fits[0].fitted.estimator.predict_proba(encoded)
-    np.testing.assert_array_equal(
-        found, model.blend.members[0].fits[0].fitted.estimator.predict_proba(encoded)
-    )
+    found = estimator_of(load_model(path)).predict_proba(encoded)
+    np.testing.assert_array_equal(found, estimator_of(model).predict_proba(encoded))
 
 
 class MakesAFolder:

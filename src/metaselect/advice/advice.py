@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from metaselect.models.assessment import Estimates
+
 if TYPE_CHECKING:
     from metaselect.advice.verification import Verification
     from metaselect.models.model import Model
-
-Estimates = dict[str, dict[str, float]]  # By metric: value, low and high.
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,27 +1,16 @@
 """What a model can be expected to do, beside guessing, and what is wrong with it if anything."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
-from metaselect.advice.advice import Estimates
 from metaselect.data.table import listed
 from metaselect.evaluation.losses import LOSSES, Loss
 from metaselect.evaluation.outcomes import Outcomes
+from metaselect.models.assessment import Estimates
 from metaselect.models.decision import decided
 
 SELDOM = 0.05  # Predictions of a class, for each row that it has.
-
-
-def estimates(outcomes: Outcomes) -> Estimates:
-    """Every metric that is defined."""
-    found = {name: loss.estimate(outcomes) for name, loss in LOSSES.items()}
-    return {
-        name: {"value": each.value, "low": each.low, "high": each.high}
-        for name, each in found.items()
-        if not math.isnan(each.value)
-    }
 
 
 def guessing(outcomes: Outcomes, training_classes: np.ndarray) -> Outcomes:

@@ -130,8 +130,9 @@ def _measured(
 ) -> Advice:
     import pandas as pd
 
-    from metaselect.advice.expectation import estimates, guessing, shortcomings
+    from metaselect.advice.expectation import guessing, shortcomings
     from metaselect.advice.verification import verify
+    from metaselect.models.assessment import estimates
     from metaselect.models.model import Model
 
     dataset = prospects.dataset

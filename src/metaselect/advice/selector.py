@@ -93,7 +93,7 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
 
     def _predictions(self, X: Any) -> Predictions:
         check_is_fitted(self)
-        return self.model_.classify(self.model_.read(self._check(X, reset=False)))
+        return self.model_.classify(self.model_.read(self._check(X, reset=False)).X)
 
     def _check(self, X: Any, reset: bool) -> Any:
         if isinstance(X, pd.DataFrame):

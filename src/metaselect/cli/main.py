@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from metaselect.cli import describe, init, predict, recommend
+from metaselect.cli import describe, init, predict, recommend, score
 from metaselect.errors import InputError
 
 COMMANDS = {
@@ -13,6 +13,7 @@ COMMANDS = {
     "describe": (describe, "print a dataset's meta-features"),
     "recommend": (recommend, "rank the algorithms for a dataset"),
     "predict": (predict, "classify new rows with a saved model"),
+    "score": (score, "judge a saved model on labelled rows"),
 }
 
 

@@ -2,24 +2,27 @@
 
 import argparse
 import sys
-from pathlib import Path
 
-from metaselect.cli.options import add_reading_arguments, reading_options
+from metaselect.cli.saved_model import add_model_arguments, open_model, read_with_progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_arguments(parser, "rows with the training columns, in any order")
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a file from `recommend --save`")
-    add("file", type=Path, metavar="FILE", help="rows with the training columns, in any order")
-    add("--trust", metavar="TYPE", action="append", default=[], help="allow a type of your own")
-    add_reading_arguments(parser)
+    add("--keep", metavar="COL", action="append", default=[], help="copy a column; repeat")
+    add("--reasons", metavar="N", type=int, default=0, help="name N attributes behind each score")
 
 
 def run(args: argparse.Namespace) -> None:
-    from metaselect.models.file import load_model
+    import numpy as np
+
+    from metaselect.models.answers import answer, columns_shown
     from metaselect.tables import to_csv
 
-    if args.trust:
-        sys.path.append(str(Path.cwd()))
-    model = load_model(args.model, args.trust)
-    sys.stdout.write(to_csv(model.predict(args.file, **reading_options(args))))
+    model = open_model(args)
+    labels, shown = np.array(model.classes, object), columns_shown(model, args.keep, args.reasons)
+    for number, rows in enumerate(read_with_progress(args, model, keep=shown)):
+        sys.stdout.write(to_csv(answer(model, rows, labels, args.keep, args.reasons), not number))
+    sys.stdout.flush()
+    for note in rows.notes:
+        print(f"Note: {note}", file=sys.stderr)

@@ -12,6 +12,7 @@ from metaselect.base.files import atomic, check_writable
 from metaselect.errors import InputError
 from metaselect.models.model import Model
 from metaselect.models.storage import foreign, format1, graph, names
+from metaselect.models.storage.checks import try_out
 
 FORMAT = 2
 MANIFEST, OBJECTS, ARRAYS = "manifest.json", "objects.json", "arrays.bin"
@@ -89,7 +90,7 @@ def _manifest(model: Model) -> dict[str, Any]:
         "metaselect_model": FORMAT,
         "versions": {"metaselect": version("metaselect"), **loaded},
         "algorithm": model.algorithm,
-        "columns": model.kinds,
+        "columns": model.schema.kinds,
         "classes": model.classes,
     }
 
@@ -112,6 +113,7 @@ def _read(archive: zipfile.ZipFile, trust: Collection[str]) -> Model | None:
         return None
     if not isinstance(model, Model):
         raise ValueError("it holds no model")
+    try_out(model)
     return model
 
 

@@ -1,29 +1,35 @@
-"""A fitted algorithm with its preprocessing: all that is needed to classify new rows."""
+"""A fitted blend, with all that is needed to read, classify and judge new rows."""
 
-from dataclasses import dataclass
-from typing import Any
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from metaselect.data.dataset import Dataset
-from metaselect.data.new_rows import read_rows
+from metaselect.data.new_rows import NewRows, read_chunks, read_rows
 from metaselect.data.schema import Schema
+from metaselect.errors import DataWarning
 from metaselect.evaluation.fitting import Predictions
 from metaselect.evaluation.outcomes import positive_class
+from metaselect.models.answers import answer, columns_shown
 from metaselect.models.blend import Blend
-from metaselect.preprocessing.preparation import Preparation
+from metaselect.models.profile import Profile, profile_of
+
+if TYPE_CHECKING:
+    from metaselect.models.assessment import Assessment
+    from metaselect.models.estimator import ModelClassifier
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Model:
     algorithm: str  # The best single one.
-    kinds: dict[str, Any]  # Of the training columns or channels, in order.
-    reading: dict[str, Any]
-    interval: float | None
-    classes: tuple[str, ...]
+    schema: Schema
     costs: np.ndarray | None  # The user's. The blend has those by which it decides.
     blend: Blend
+    profile: Profile = field(default_factory=dict)
     positive: int | None = None
     metric: str | None = None
     expected: dict[str, dict[str, float]] | None = None  # By metric: value, low and high.
@@ -32,45 +38,57 @@ class Model:
     @classmethod
     def of(cls, dataset: Dataset, blend: Blend, algorithm: str, **about: Any) -> "Model":
         """`about` has the optional fields."""
-        return cls(
-            algorithm=algorithm,
-            kinds=dataset.schema.kinds,
-            reading=dataset.source.keys,
-            interval=dataset.interval,
-            classes=dataset.classes,
-            costs=dataset.costs,
-            blend=blend,
-            positive=positive_class(dataset),
-            **about,
-        )
+        profile = {} if dataset.is_temporal else profile_of(dataset.X)
+        positive = positive_class(dataset)
+        return cls(algorithm, dataset.schema, dataset.costs, blend, profile, positive, **about)
 
     @property
-    def preparation(self) -> Preparation:
-        return self.blend.members[0].fits[0].preparation
+    def classes(self) -> tuple[str, ...]:
+        return self.schema.classes
 
-    def predict(self, rows: Any, **reading: Any) -> pd.DataFrame:
-        """`predicted`, then a score per class, for each row of a file, DataFrame or array.
+    def predict(
+        self, rows: Any, keep: str | Sequence[str] = (), reasons: int = 0, **reading: Any
+    ) -> pd.DataFrame:
+        """`predicted`, then a score per class, for each row of a file, table or array.
 
-        Columns are matched by name, and others ignored. A table of frames gives a row per series,
-        with its identifier first.
+        Columns are matched by name, and others ignored. A DataFrame's index is kept, and classes
+        have the type that they had in training. A table of frames gives a row per series, with its
+        identifier first. Notes on the rows come as warnings, and in the result's `attrs["notes"]`.
+
+        Parameters
+        ----------
+        keep : columns to copy to the front, as text
+        reasons : how many attributes to name, of those that moved each row's score most
         """
-        table = self.read(rows, **reading)
-        found = self.classify(table)
-        columns = [f"score_{name}" for name in self.classes]
-        answers = pd.DataFrame(found.scores, table.index, columns)
-        answers.insert(0, "predicted", np.array(self.classes)[found.predicted])
-        return answers.reset_index(drop="series" not in self.reading)
+        keep = [keep] if isinstance(keep, str) else list(keep)
+        read = self.read(rows, keep=columns_shown(self, keep, reasons), **reading)
+        answers = answer(self, read, self.schema.labels(), keep, reasons)
+        answers.attrs["notes"] = list(read.notes)
+        return answers
 
-    def read(self, rows: Any, **reading: Any) -> pd.DataFrame:
-        """New rows, typed as the training rows were."""
-        temporal = self.preparation.events_ is not None
-        plain = [name for name, kind in self.kinds.items() if kind != "text"]
-        encoder = getattr(self.preparation, "encoder_", getattr(self.preparation, "raw_", None))
-        levels = {} if temporal or not encoder else dict(zip(plain, encoder.levels_, strict=False))
-        schema = Schema.from_kinds(
-            self.kinds, self.classes, self.reading, levels, self.interval, temporal
-        )
-        return read_rows(rows, schema, **reading).X
+    def score(self, rows: Any, **reading: Any) -> "Assessment":
+        """The metrics on rows that have the class column, beside those expected in training."""
+        from metaselect.models.assessment import assess
+
+        return assess(self, read_chunks(rows, self.schema, labelled=True, **reading))
+
+    def to_estimator(self) -> "ModelClassifier":
+        """The model as a fitted scikit-learn classifier, which can be pickled."""
+        from metaselect.models.estimator import ModelClassifier
+
+        return ModelClassifier(self)
+
+    def read(self, rows: Any, **reading: Any) -> NewRows:
+        """New rows, typed as the training rows were. Each note on them is a warning."""
+        read = read_rows(rows, self.schema, **reading)
+        for note in read.notes:
+            warnings.warn(note, DataWarning, stacklevel=3)
+        return read
 
     def classify(self, table: pd.DataFrame) -> Predictions:
+        """For rows that are typed already."""
         return self.blend.predict(table)
+
+    def __repr__(self) -> str:
+        members = " + ".join(member.algorithm for member in self.blend.members)
+        return f"<Model {members}: {len(self.schema.columns)} columns, {len(self.classes)} classes>"

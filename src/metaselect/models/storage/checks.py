@@ -1,9 +1,12 @@
-"""Checks on the stored arrays that compiled code indexes with, since it checks no bounds."""
+"""Checks on a model that has been read, above all on the indices that compiled code trusts."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from metaselect.data.schema import Column
+from metaselect.models.model import Model
 from metaselect.models.storage.names import path_of, stable_name
 
 LIBRARY_TREE = "sklearn.tree._tree.Tree"  # Found only inside a user's estimator.
@@ -21,6 +24,25 @@ def checked(value: Any) -> Any:
         if not len(value.tree_.nominal) - added == len(value.levels_) == value.n_features_in_:
             raise ValueError(f"a {name} and its tree have different attributes")
     return value
+
+
+def try_out(model: Model) -> None:
+    """Classify a row of gaps, which fails if a part is absent or if shapes do not agree."""
+    estimators = [fit.fitted.estimator for member in model.blend.members for fit in member.fits]
+    # A user's estimator is free to refuse such a row.
+    if all(each is None or stable_name(path_of(each)) for each in estimators):
+        schema = model.schema
+        gaps = {column.name: _gap(column, schema.is_temporal) for column in schema.columns}
+        if model.classify(pd.DataFrame(gaps)).scores.shape != (1, len(schema.classes)):
+            raise ValueError("it does not give a score per class")
+
+
+def _gap(column: Column, is_temporal: bool) -> Any:
+    if is_temporal:
+        return [np.empty(0)]
+    if column.kind == "nominal":
+        return pd.Categorical.from_codes([-1], dtype=column.dtype)
+    return pd.array([None], "str") if column.kind == "text" else np.array([np.nan])
 
 
 def _is_sound_library_tree(tree: Any) -> bool:

@@ -12,7 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from metaselect.data.schema import Schema
 from metaselect.models.blend import Blend, FoldModel, Member
+from metaselect.models.model import Model
 from metaselect.models.portable.convert import as_portable
 from metaselect.models.storage import foreign, names
 from metaselect.models.storage.checks import checked
@@ -102,7 +104,17 @@ def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
     elif "levels_" in state:
         state["unseen_is_missing"] = True
     elif name == "Model":
-        fit = FoldModel(state.pop("preparation"), state.pop("fitted"))
-        member = Member(state["algorithm"], state.pop("input"), 1.0, None, [fit])
-        state["blend"] = Blend([member], None, state["costs"])
+        fit = FoldModel(state["preparation"], state["fitted"])
+        member = Member(state["algorithm"], state["input"], 1.0, None, [fit])
+        blend, costs = Blend([member], None, state["costs"]), state["costs"]
+        return vars(Model(state["algorithm"], _schema(state), costs, blend))
     return state
+
+
+def _schema(model: dict[str, Any]) -> Schema:
+    kinds, preparation = model["kinds"], model["preparation"]
+    temporal = preparation.events_ is not None
+    levels = {} if temporal else dict(zip(kinds, preparation.encoder_.levels_, strict=True))
+    return Schema.from_kinds(
+        kinds, model["classes"], model["reading"], levels, model["interval"], temporal
+    )

@@ -11,6 +11,11 @@ from typing import Any
 # The stable name, and where the class is today, below `metaselect`.
 CLASSES = {
     "Model": "models.model.Model",
+    "Schema": "data.schema.Schema",
+    "Column": "data.schema.Column",
+    "Source": "data.schema.Source",
+    "Notation": "data.schema.Notation",
+    "Distribution": "models.profile.Distribution",
     "Blend": "models.blend.Blend",
     "Member": "models.blend.Member",
     "FoldModel": "models.blend.FoldModel",

@@ -1,0 +1,69 @@
+"""Judge a saved model on labelled rows, beside what was expected of it in training."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from metaselect.cli.saved_model import add_model_arguments, open_model, read_with_progress
+
+if TYPE_CHECKING:
+    from metaselect.models.assessment import Assessment, Estimates
+
+SHOWN_SHIFTS = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_arguments(parser, "rows with the training columns and the class")
+    parser.add_argument("--target", metavar="COL", help="the class column (default: as trained)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    from metaselect.models.assessment import assess
+
+    model = open_model(args)
+    assessment = assess(model, read_with_progress(args, model, labelled=True, target=args.target))
+    for note in assessment.notes:
+        print(f"Note: {note}", file=sys.stderr)
+    has_costs = model.costs is not None
+    print(assessment.to_json() if args.json else _as_text(assessment, has_costs))
+
+
+def _as_text(assessment: "Assessment", has_costs: bool) -> str:
+    import pandas as pd
+
+    from metaselect.data.table import listed
+    from metaselect.evaluation.losses import LOSSES
+
+    measured, expected = assessment.measured, assessment.expected
+    shown = {f"on these {assessment.rows:,} rows": [_interval(measured, m) for m in measured]}
+    if expected:
+        shown["expected in training"] = [_interval(expected, name) for name in measured]
+        shown[""] = [_verdict(measured, expected, name) for name in measured]
+    labels = ["mean cost" if has_costs and m == "error" else LOSSES[m].label for m in measured]
+    confusion = assessment.confusion.rename_axis(index="true", columns="predicted")
+    lines = [pd.DataFrame(shown, labels).to_string(), "Intervals are 95%.", ""]
+    lines.append(confusion.to_string())
+    if assessment.unseen_classes:
+        names = listed(assessment.unseen_classes)
+        lines += ["", f"Classes that training lacked, whose rows count as mistakes: {names}."]
+    if shifted := list(assessment.shifted.items())[:SHOWN_SHIFTS]:
+        names = ", ".join(f"{name} ({index:.2f})" for name, index in shifted)
+        lines += ["", f"Shifted most since training (population stability index): {names}."]
+    return "\n".join(line.rstrip() for line in "\n".join(lines).splitlines())
+
+
+def _interval(metrics: "Estimates", name: str) -> str:
+    return (
+        "{value:.3f} ({low:.3f} to {high:.3f})".format(**metrics[name]) if name in metrics else ""
+    )
+
+
+def _verdict(measured: "Estimates", expected: "Estimates", name: str) -> str:
+    """A word where the two intervals do not meet."""
+    from metaselect.evaluation.losses import LOSSES
+
+    now, then = measured[name], expected.get(name)
+    if not then or (now["low"] <= then["high"] and then["low"] <= now["high"]):
+        return ""
+    return "better" if (now["value"] > then["value"]) == LOSSES[name].higher_is_better else "worse"

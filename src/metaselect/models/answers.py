@@ -1,0 +1,64 @@
+"""The table that predicting gives: the kept columns, the class, its scores, and the reasons."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from metaselect.errors import InputError
+from metaselect.models.reasons import largest_effects
+
+if TYPE_CHECKING:
+    from metaselect.data.new_rows import NewRows
+    from metaselect.models.model import Model
+
+NO_EFFECT = 1e-9
+MAX_SHOWN = 40  # Characters of a value, which may be free text.
+
+
+def columns_shown(model: "Model", keep: list[str], reasons: int) -> list[str]:
+    """The columns that `answer` needs as they were written."""
+    if reasons < 0:
+        raise InputError(f"reasons must be 0 or more, not {reasons}.")
+    return keep + (model.schema.names if reasons and not model.schema.is_temporal else [])
+
+
+def answer(
+    model: "Model", rows: "NewRows", labels: np.ndarray, keep: list[str], reasons: int
+) -> pd.DataFrame:
+    """A row for each of `rows`, with the class taken from `labels`."""
+    found = model.classify(rows.X)
+    columns = {"predicted": labels[found.predicted]}
+    columns |= {f"score_{name}": found.scores[:, c] for c, name in enumerate(model.classes)}
+    if reasons:
+        columns |= _reasons(model, rows, found.predicted, reasons)
+    # A file may hold the predictions of an earlier model.
+    kept = {f"kept_{name}" if name in columns else name: rows.as_written[name] for name in keep}
+    answers = pd.DataFrame(kept | columns, rows.X.index, copy=False)
+    return answers.reset_index() if model.schema.is_temporal and answers.index.name else answers
+
+
+def _reasons(
+    model: "Model", rows: "NewRows", classes: np.ndarray, count: int
+) -> dict[str, list[str]]:
+    """Cells such as `tenure = 2 (+0.21)`. They are empty once no attribute is left that matters."""
+    positions, effects = largest_effects(
+        lambda table: model.classify(table).scores, rows.X, classes, model.profile, count
+    )
+    names = list(rows.X)
+
+    def reason(row: int, rank: int) -> str:
+        if rank >= len(names) or abs(effect := effects[row, rank]) < NO_EFFECT:
+            return ""
+        name = names[positions[row, rank]]
+        value = "" if model.schema.is_temporal else _shown(rows.as_written[name][row])
+        return f"{name}{value} ({effect:+.2g})"
+
+    every = range(len(classes))
+    return {f"reason_{rank + 1}": [reason(row, rank) for row in every] for rank in range(count)}
+
+
+def _shown(value: str) -> str:
+    if not value.strip():
+        return " is missing"
+    return f" = {value}" if len(value) <= MAX_SHOWN else f" = {value[: MAX_SHOWN - 1]}…"

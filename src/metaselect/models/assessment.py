@@ -1,0 +1,91 @@
+"""A saved model, judged on labelled rows beside what was expected of it."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from metaselect.evaluation.losses import LOSSES, Loss
+from metaselect.evaluation.outcomes import Outcomes
+from metaselect.models.profile import shifts
+
+if TYPE_CHECKING:
+    from metaselect.data.new_rows import NewRows
+    from metaselect.models.model import Model
+
+Estimates = dict[str, dict[str, float]]  # By metric: value, and low and high of a 95% interval.
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    rows: int  # Those that have a class.
+    measured: Estimates
+    expected: Estimates  # Empty unless the model was verified.
+    confusion: pd.DataFrame  # Rows by true class, and columns by predicted class.
+    unseen_classes: list[str]
+    shifted: dict[str, float]  # By column, the population stability index. The largest is first.
+    notes: list[str]
+    outcomes: Outcomes  # Without the rows of unseen classes, which have no score.
+
+    def to_json(self) -> str:
+        confusion = self.confusion.to_dict(orient="index")
+        shifted = [{"attribute": name, "value": value} for name, value in self.shifted.items()]
+        shown = {key: value for key, value in vars(self).items() if key != "outcomes"}
+        return json.dumps(shown | {"confusion": confusion, "shifted": shifted}, indent=2)
+
+
+def assess(model: "Model", chunks: Iterable["NewRows"]) -> Assessment:
+    """From labelled rows, of which only the classes and scores are held in memory."""
+    parts = []
+    counts = {name: np.zeros_like(each.counts) for name, each in model.profile.items()}
+    for rows in chunks:
+        found, y = model.classify(rows.X), np.asarray(rows.y)
+        parts.append((y[y >= 0], found.scores[y >= 0], found.predicted[y >= 0]))
+        for name, distribution in model.profile.items():
+            counts[name] += distribution.count(rows.X[name])
+    truth, scores, decided = map(np.concatenate, zip(*parts, strict=True))
+    every = Outcomes(truth, scores, decided, found.score_kind, model.costs, model.positive)
+    outcomes = _of_known_classes(every)
+    unseen, known = list(rows.new_classes), list(model.classes)
+    cells = np.bincount(truth * len(known) + decided, minlength=len(known + unseen) * len(known))
+    notes = list(rows.notes)
+    if not model.profile:
+        notes.append("This model has no record of its columns' distributions to find a shift by.")
+    return Assessment(
+        rows=len(truth),
+        measured=estimates(outcomes) | _of_decisions(every, len(unseen)),
+        expected=model.expected or {},
+        confusion=pd.DataFrame(cells.reshape(-1, len(known)), known + unseen, known),
+        unseen_classes=unseen,
+        shifted=shifts(model.profile, counts),
+        notes=notes,
+        outcomes=outcomes,
+    )
+
+
+def estimates(outcomes: Outcomes, losses: Iterable[Loss] = LOSSES.values()) -> Estimates:
+    """Every metric that is defined."""
+    found = {loss.name: loss.estimate(outcomes) for loss in losses}
+    return {
+        name: {"value": each.value, "low": each.low, "high": each.high}
+        for name, each in found.items()
+        if not math.isnan(each.value)
+    }
+
+
+def _of_known_classes(every: Outcomes) -> Outcomes:
+    known = every.truth < every.scores.shape[1]
+    return replace(
+        every, truth=every.truth[known], scores=every.scores[known], decided=every.decided[known]
+    )
+
+
+def _of_decisions(every: Outcomes, n_unseen: int) -> Estimates:
+    """The metrics in which a class that training lacked can count as a mistake, at a cost of 1."""
+    costs = None if every.costs is None else np.pad(every.costs, (0, n_unseen), constant_values=1)
+    losses = [loss for loss in LOSSES.values() if loss.needs == "decisions"]
+    return estimates(replace(every, costs=costs), losses)

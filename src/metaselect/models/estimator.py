@@ -1,0 +1,62 @@
+"""A saved model as a fitted scikit-learn classifier."""
+
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+
+if TYPE_CHECKING:
+    from metaselect.models.model import Model
+
+
+class ModelClassifier(ClassifierMixin, BaseEstimator):
+    """Takes whatever `Model.predict` does. As with `FrozenEstimator`, `fit` changes nothing."""
+
+    def __init__(self, model: "Model") -> None:
+        self.model = model
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.model.schema.labels()[self._order]
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        return np.array(self.model.schema.names, dtype=object)
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.model.schema.names)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The model's decision, under any costs or threshold that it has."""
+        return self.model.schema.labels()[self.model.classify(self.model.read(X).X).predicted]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """In the order of `classes_`. A model that gives margins has their softmax."""
+        found = self.model.classify(self.model.read(X).X)
+        scores = found.scores[:, self._order]
+        return softmax(scores, axis=1) if found.score_kind == "margin" else scores
+
+    @property
+    def _order(self) -> np.ndarray:
+        """scikit-learn sorts classes by value, and the model as text, which puts 10 before 2."""
+        return np.argsort(self.model.schema.labels())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.model.algorithm})"
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
