@@ -139,12 +139,13 @@ class AttributeReader:
 
     def _numbers(self, name: str, cells: Distinct, kind: Kind | None) -> np.ndarray | None:
         """The column as numbers, or None if it is nominal."""
+        likely = matches(cells.texts, _NUMBER_OR_TIME) | bool(kind or self.spec.date_format)
+        if not (kind or likely.any()):
+            return None
         counts = np.where(spelt_as(cells.texts, self._no_number), 0, cells.counts())
         if not counts.any():
             return np.full(len(cells.codes), np.nan) if kind else None
-        if not (kind or self.spec.date_format) and not _most(
-            counts, matches(cells.texts, _NUMBER_OR_TIME)
-        ):
+        if not _most(counts, likely):
             return None
         values, notation, notes = self._best_reading(name, cells, counts, kind)
         words = (counts > 0) & np.isnan(values)

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from metaselect.data.formats.grid import Hints, count_lines, filled_lines, read_grid, read_rows
-from metaselect.data.formats.layout import Layout
+from metaselect.data.formats.layout import TableLayout
 from metaselect.data.formats.records import (
     Record,
     is_comment,
@@ -49,7 +49,7 @@ def joined(blocks: Sequence[Block]) -> Block:
 
 @dataclass(frozen=True)
 class BlockReader:
-    layout: Layout
+    layout: TableLayout
     hints: Hints
     decimal: str
     source: str

@@ -11,7 +11,7 @@ from metaselect.data import limits
 from metaselect.data.cells.numbers import decimal_mark
 from metaselect.data.formats.blocks import Block, BlockReader, joined
 from metaselect.data.formats.grid import FEW_TEXTS, GAPS, NUMBERS, Hints
-from metaselect.data.formats.layout import Layout, find_layout
+from metaselect.data.formats.layout import TableLayout, find_layout
 from metaselect.data.formats.margins import TAIL, Margins
 from metaselect.data.formats.records import Record, find_delimiter, split_records
 from metaselect.data.schema import Schema
@@ -115,7 +115,7 @@ def _in_parts(blocks: Iterable[Block], margins: Margins) -> Iterator[RawTable]:
     yield margins.trim(joined(held))
 
 
-def _stored_numbers(records: list[Record], layout: Layout) -> Hints:
+def _stored_numbers(records: list[Record], layout: TableLayout) -> Hints:
     rows = (cells for line, cells in records if line >= layout.first_line)
     return {
         j: NUMBERS
@@ -124,12 +124,12 @@ def _stored_numbers(records: list[Record], layout: Layout) -> Hints:
     }
 
 
-def _decimal_mark(layout: Layout) -> str | None:
+def _decimal_mark(layout: TableLayout) -> str | None:
     cells = islice((cell for _, row in layout.body for cell in row), SAMPLE_CELLS)
     return decimal_mark({cell.strip() for cell in cells if "." in cell or "," in cell})
 
 
-def _refuse_unclear_points(layout: Layout, source: str) -> None:
+def _refuse_unclear_points(layout: TableLayout, source: str) -> None:
     """Where semicolons part cells, a point usually parts thousands."""
     for line, cells in layout.body:
         for cell in filter(_POINT_GROUPED.fullmatch, cells):
@@ -139,7 +139,7 @@ def _refuse_unclear_points(layout: Layout, source: str) -> None:
             )
 
 
-def _hints(layout: Layout, spec: DatasetSpec, decimal: str) -> Hints:
+def _hints(layout: TableLayout, spec: DatasetSpec, decimal: str) -> Hints:
     """Which columns start with bare numbers, and which with texts that repeat."""
     names, _ = unique_names(layout.header or [f"x{j}" for j in range(layout.width)])
     first = layout.body[: SAMPLE_CELLS // layout.width + 2]

@@ -17,7 +17,7 @@ MAX_HEADER_ROWS = 3
 _PLACEHOLDER = re.compile(r"[A-Za-z]{0,6}[ _]?\d+|Unnamed: \d+|")
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     header: list[str] | None
     first_line: int  # Below the header.
     body: list[Record]  # The first data rows.
@@ -28,7 +28,7 @@ class Layout(NamedTuple):
 
 def find_layout(
     sample: list[Record], spec: DatasetSpec, source: str, uci: bool, schema: Schema | None
-) -> Layout:
+) -> TableLayout:
     """The layout that a file's first records show. A `uci` file is expected to have no header.
 
     With a `schema`, the header is known by the training columns' names.
@@ -71,10 +71,12 @@ def find_layout(
     first[0] = first[0].removeprefix("# ")  # As NumPy writes a header.
     first_line = last[0] + 1 + sum(cell.count("\n") for cell in last[1])
     body = [record for record in records if record[0] >= first_line]
-    return Layout(first, first_line, body, len(first), tuple(notes), tuple(subheader))
+    return TableLayout(first, first_line, body, len(first), tuple(notes), tuple(subheader))
 
 
-def _without_header(records: list[Record], first_full: int, width: int, guessed: bool) -> Layout:
+def _without_header(
+    records: list[Record], first_full: int, width: int, guessed: bool
+) -> TableLayout:
     """Sparse rows above the first full one are rows too, unless they are titles."""
 
     def is_title(cells: list[str]) -> bool:
@@ -89,7 +91,7 @@ def _without_header(records: list[Record], first_full: int, width: int, guessed:
     if guessed:
         notes.append("The first row is data, so the columns are called x0, x1 and so on.")
     body = [record for record in records if record[0] >= first_line]
-    return Layout(None, first_line, body, width, tuple(notes))
+    return TableLayout(None, first_line, body, width, tuple(notes))
 
 
 def _find_names(records: list[Record], schema: Schema) -> int | None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from metaselect.data.cells.names import distinct
 from metaselect.data.cells.numbers import parse_numbers
 from metaselect.data.formats.blocks import Block
-from metaselect.data.formats.layout import Layout
+from metaselect.data.formats.layout import TableLayout
 from metaselect.data.formats.records import is_remark, looks_numeric
 from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
@@ -24,7 +24,7 @@ _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Margins:
-    layout: Layout
+    layout: TableLayout
     spec: DatasetSpec
     schema: Schema | None
     source: str
