@@ -1,7 +1,6 @@
 """New rows mean what they would have meant in training, or are refused with their line."""
 
 import datetime
-import json
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,6 @@ from support.tables import generated
 from metaselect.data.formats import blocks, frames
 from metaselect.data.load import from_memory, load_file
 from metaselect.data.new_rows import read_chunks, read_rows
-from metaselect.data.schema import Schema
 from metaselect.data.surprises import Surprises
 from metaselect.errors import InputError
 
@@ -23,15 +21,8 @@ TRAIN = "a,b,colour,class\n1.5,10,red,yes\n2.5,20,blue,no\n3.5,30,red,no\n0.5,40
 
 @pytest.fixture
 def train(write):
-    """The schema of a training file, as it comes back from a model's file."""
-
-    def train(text=TRAIN, **keys):
-        schema = load_file(write(text, "train.csv"), **keys).schema
-        stored = Schema.from_dict(json.loads(json.dumps(schema.to_dict())))
-        assert stored == schema
-        return stored
-
-    return train
+    """Gives the schema of a training file."""
+    return lambda text=TRAIN, **keys: load_file(write(text, "train.csv"), **keys).schema
 
 
 def one_column(*cells):

@@ -1,7 +1,7 @@
 """What a model remembers of its training data, to read new rows in the same way. Plain data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -102,19 +102,6 @@ class Schema:
         source = Source(keys=dict(reading or {}))
         return cls(columns, tuple(classes), None, source, temporal, interval)
 
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        source = _with_tuples(stored["source"])
-        source["notations"] = {name: Notation(**n) for name, n in source["notations"].items()}
-        fields = _with_tuples(stored)
-        fields["columns"] = tuple(Column(**_with_tuples(column)) for column in stored["columns"])
-        fields["source"] = Source(**source)
-        return cls(**fields)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Nothing but what JSON can hold."""
-        return asdict(self)
-
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         return {column.name: column.kind for column in self.columns}
@@ -163,10 +150,6 @@ def describe(X: pd.DataFrame, kinds: Mapping[str, Kind]) -> tuple[Column, ...]:
             levels = tuple(values.cat.remove_unused_categories().cat.categories.tolist())
         columns[name] = Column(name, kinds[name], levels, has_gaps=bool(values.hasnans))
     return tuple(columns[name] for name in kinds)
-
-
-def _with_tuples(stored: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: tuple(v) if isinstance(v, list) else v for key, v in stored.items()}
 
 
 def _type_shown_by(classes: Sequence[str]) -> str:

@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+SAMPLE = 10_000  # Rows in which all the values of most nominal columns occur.
+
 
 class Distinct(NamedTuple):
     """A column as its distinct texts, so that each is looked at once. Code -1 is no value."""
@@ -71,7 +73,9 @@ def without_zero_fraction(texts: pa.Array) -> pa.Array:
 def to_categorical(cells: Distinct, missing: np.ndarray) -> pd.Categorical:
     """Categories that are sorted, and that all occur."""
     occurs = np.zeros(len(missing) + 1, bool)
-    occurs[cells.codes] = True
+    occurs[cells.codes[:SAMPLE]] = True
+    if not occurs[:-1].all():
+        occurs[cells.codes] = True
     texts = pc.if_else(missing | ~occurs[:-1], None, cells.texts)
     names = pc.unique(texts).drop_null().sort()
     codes = pc.index_in(texts, names).fill_null(-1).to_numpy()

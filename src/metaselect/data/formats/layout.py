@@ -34,7 +34,7 @@ def find_layout(
     With a `schema`, the header is known by the training columns' names.
     """
     records = [(line, cells) for line, cells in sample if line > (spec.skip_rows or 0)]
-    filled = [(line, cells) for line, cells in records if _filled(cells)]
+    filled = [(line, cells) for line, cells in records if any(map(str.strip, cells))]
     if not filled:
         raise InputError(f"{source} is empty. It needs a row per example.")
     # Of equally common widths, the widest: title rows are narrow.
