@@ -219,6 +219,15 @@ def test_any_cell_is_read_alike_alone_and_among_many_or_is_refused(cell, name):
     assert first(row) == first(row.loc[[0] * 400])
 
 
+def test_a_worksheets_day_counts_are_durations_unless_far_too_long(train, tmp_path):
+    schema, path = train(one_column("1 day", "2 days")), tmp_path / "new.xlsx"
+    pd.DataFrame({"v": [pd.Timedelta(hours=36)], "z": [1]}).to_excel(path)
+    assert cells(read_rows(path, schema)) == [[1.5, 1]]
+    pd.DataFrame({"v": [3600], "z": [1]}).to_excel(path)
+    with pytest.raises(InputError, match="should hold durations"):
+        read_rows(path, schema)
+
+
 def test_each_affected_column_gets_a_note(train, write):
     rows = read_rows(write("a,b,colour\n,20,pink\n900,20,pink\n2,20,\n"), train())
     assert rows.surprises == {"a": Surprises(0, 1, 1), "colour": Surprises(2, 1, 0, "pink")}

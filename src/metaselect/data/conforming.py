@@ -79,6 +79,10 @@ class _Conformer:
             return in_days(stored)
         if holds == "numbers" and pa.types.is_floating(stored.type):
             return stored
+        # A worksheet stores durations as days, and may have lost the format that shows them so.
+        is_stored_number = pa.types.is_floating(stored.type) and not self.table.typed
+        if holds == "durations" and is_stored_number and not self._is_far(stored.to_numpy()).any():
+            return stored
         mark, basis = self._mark()
         if holds == "numbers" and basis != "guess" and pa.types.is_string(stored.type):
             plain = plain_numbers(stored, mark)
