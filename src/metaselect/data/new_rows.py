@@ -127,7 +127,7 @@ class _Reader:
     def _typed(self, columns: list[Values], index: pd.Index) -> pd.DataFrame:
         """The columns as a table, once their surprises are counted."""
         schema = self.schema
-        others = {
+        others: dict[int, pd.api.extensions.ExtensionArray] = {
             j: columns[j] for j, c in enumerate(schema.columns) if c.kind in ("nominal", "text")
         }
         numeric = [values for j, values in enumerate(columns) if j not in others]
