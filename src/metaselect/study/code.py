@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,9 @@ from metaselect.study.libraries import library_of
 
 OWN = "metaselect"
 LIBRARY_FOLDERS = frozenset({"site-packages", "dist-packages"})
+_IMPORT = re.compile(
+    rb"^ *(import [\w.]+(?: as \w+)?|from [\w.]+ import (?:\([^)]*\)|.+))(?: +#.*)?$", re.MULTILINE
+)
 
 
 @dataclass
@@ -109,8 +113,10 @@ def _modules_along(name: str) -> list[tuple[str, Path]]:
 def _imports(module: str, path: Path) -> list[str]:
     """Every name that a module imports, at any depth, and those that its stub offers lazily."""
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
-    names = []
-    for node in (n for file in (path, path.with_suffix(".pyi")) for n in _statements(file)):
+    names, is_ours = [], module.partition(".")[0] == OWN
+    for node in (
+        n for file in (path, path.with_suffix(".pyi")) for n in _statements(file, is_ours)
+    ):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.level <= len(package.split(".")):
@@ -120,9 +126,12 @@ def _imports(module: str, path: Path) -> list[str]:
     return names
 
 
-def _statements(path: Path) -> Iterator[ast.AST]:
+def _statements(path: Path, is_ours: bool) -> Iterator[ast.AST]:
     try:
-        waiting: list[ast.AST] = [ast.parse(path.read_bytes())]
+        source = path.read_bytes()
+        # Ours is formatted, so its imports can be picked out, which is ten times as quick.
+        source = b"\n".join(_IMPORT.findall(source)) if is_ours else source
+        waiting: list[ast.AST] = [ast.parse(source)]
     except (OSError, SyntaxError, ValueError):
         return  # No stub, compiled code, or a mistake that importing it will report.
     while waiting:

@@ -34,6 +34,9 @@ def _required(requirements: list[str]) -> dict[str, str]:
 @cache
 def version_of(name: str) -> str | None:
     try:
-        return metadata.version(name)
+        library = metadata.distribution(name)
     except metadata.PackageNotFoundError:
         return None
+    # `version` parses the whole description as an email, which a run with nothing to do feels.
+    stated = re.search(r"^Version: (.+)", library.read_text("METADATA") or "", re.MULTILINE)
+    return stated[1] if stated else library.version

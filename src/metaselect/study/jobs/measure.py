@@ -4,10 +4,13 @@ import functools
 import importlib
 import json
 
+import numpy as np
+import pandas as pd
+
 from metaselect.base.files import write_text
+from metaselect.data.dataset import Dataset
 from metaselect.evaluation.splits import Design, design
 from metaselect.metafeatures.extract import GroupResult, extract
-from metaselect.metafeatures.groups import GROUPS
 from metaselect.results.store import Store, content_checksum, dependence_checksum, splits_checksum
 from metaselect.study.checksums import key_of
 from metaselect.study.job import Job, Products
@@ -17,8 +20,12 @@ from metaselect.study.plan import Plan
 
 @functools.cache
 def preload(plan: Plan) -> None:
-    for module in ("sklearn.model_selection", *(GROUPS[group] for group in plan.group_keys)):
-        importlib.import_module(module)
+    """Measure a toy dataset, so that Numba loads or compiles its code once for all the jobs."""
+    importlib.import_module("sklearn.model_selection")
+    y = np.arange(60) % 3
+    numbers = np.random.default_rng(0).normal(y, size=(2, len(y)))
+    X = pd.DataFrame({"a": numbers[0], "b": numbers[1], "c": pd.Categorical(y.astype(str))})
+    extract(Dataset(X, y, ("0", "1", "2")), list(plan.group_keys))
 
 
 def run(job: Job) -> Products:
