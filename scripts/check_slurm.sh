@@ -85,7 +85,7 @@ squeue --states all --format "%.4i %.10T %.5C %.8m %.8l %k" | tee jobs.txt
 # The large dataset had both cores, failed once, and then had more memory and time.
 grep -q "FAILED  *2 .*large" jobs.txt
 grep -q "COMPLETED  *2 .*large" jobs.txt
-grep -q "Cores: 2" cluster/logs/evaluate/large.*
+grep -q "Cores: 2" cluster/logs/evaluate/large.log
 
 python - <<'PYTHON'
 from pathlib import Path
