@@ -28,6 +28,17 @@ WINE = {"datasets": [{"builtin": "wine"}]}
         ({"seed": "x"}, "seed: should be a valid integer"),
         ({"rank_by": "f2"}, "rank_by: should be 'error'"),
         ({"metafeatures": ["statlg"]}, "Did you mean 'statlog'?"),
+        ({"algorithms": ["all", {"name": "x", "estimator": "no.B"}]}, "algorithms[1] (x): estim"),
+        ({"algorithms": [{"name": "all", "grid": {"k": [1]}}]}, "`all` takes no settings"),
+        ({"algorithms": [{"name": "kNN", "grid": {"k": 3}}]}, "grid.k: should be a valid list"),
+        ({"algorithms": [{"name": "kNN", "tune": {"k": []}}]}, "algorithms[0] (kNN).tune.k: "),
+        ({"algorithms": [{"name": "kNN", "grid": {"k": [1, 1]}}]}, "are called 'kNN[k=1]'"),
+        ({"algorithms": [{"name": "kNN", "grid": {"k": [1]}, "tune": {"k": [2]}}]}, "Keep one"),
+        ({"algorithms": [{"name": "kNN", "tune": dict.fromkeys("abcd", [1] * 9)}]}, "6,561"),
+        ({"algorithms": [{"name": "kNN", "tune_by": "auc"}]}, "tune_by should be one of error"),
+        ({"metafeatures": [{"name": "m"}]}, "metafeatures[0] (m).function: this key is required"),
+        ({"metafeatures": [{"name": "m", "function": "no.f"}]}, "(m): function 'no.f' is in a"),
+        ({"advice": {"meta_learner": "forst"}}, "advice.meta_learner: 'forst' is not among"),
         ({"datasets": []}, "datasets: the list is empty"),
         ({"datasets": [{"name": "w", "bultin": "wine"}]}, "datasets[0] (w): unknown key 'bultin'"),
         (
@@ -67,3 +78,21 @@ def test_params_are_read_as_people_type_them():
     config = read_config(WINE | {"algorithms": [{"name": "SVM", "params": yaml.safe_load(typed)}]})
     expected = {"C": 0.001, "max_iter": None, "kernel": "rbf", "class_weight": {"1": 5}}
     assert config.algorithms[0].params == expected
+
+
+def test_all_and_grids_stand_for_single_algorithms():
+    typed = """
+    - all
+    - {name: kNN, params: {k: 7}}
+    - {name: svm, estimator: sklearn.svm.SVC, grid: {C: [1, 1e-3], kernel: [rbf]}}
+    """
+    specs = read_config(WINE | {"algorithms": yaml.safe_load(typed)}).algorithms
+    algorithms = {spec.name: spec.resolve() for spec in specs}
+    assert set(algorithms) == {*STANDARD, "svm[C=1,kernel=rbf]", "svm[C=0.001,kernel=rbf]"}
+    assert algorithms["kNN"].params == {"k": 7}
+    assert algorithms["svm[C=0.001,kernel=rbf]"].params == {"C": 0.001, "kernel": "rbf"}
+
+
+def test_the_advising_meta_learner_is_recorded():
+    plan = Plan(read_config(WINE | {"advice": {"meta_learner": "forest"}}))
+    assert plan.provenance["config"]["advice"] == {"meta_learner": "forest"}

@@ -13,7 +13,7 @@ from metaselect.study.study import Study
 study = Study(config)
 RESULTS = study.layout.results
 DATASETS = list(study.plan.datasets)
-STATLOG_TABLES = [] if study.plan.config.imported_table else ["meta.csv", "meta.data"]
+IS_IMPORTED = study.plan.config.imported_table is not None
 
 # Snakemake refuses a rule with wildcards as a target. So for `snakemake fetch`, that name goes to
 # a rule that gathers the datasets. A job that Snakemake spawns then asks for the other name.

@@ -67,7 +67,7 @@ rule tabulate:
         sources,
         when_outdated("tabulate"),
     output:
-        [RESULTS / name for name in STATLOG_TABLES],
+        [] if IS_IMPORTED else expand(RESULTS / "{name}", name=["meta.csv", "meta.data", "tuning.csv"]),
         errors=RESULTS / "errors.csv",
         metafeatures=RESULTS / "metafeatures.csv",
         datasets=RESULTS / "datasets.csv",

@@ -14,8 +14,9 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.dataset import Split
 from metaselect.errors import InputError
 from metaselect.evaluation.clock import working_seconds
-from metaselect.evaluation.fitting import Predictions, fit_fold
+from metaselect.evaluation.fitting import fit_fold
 from metaselect.evaluation.folds import KEPT_BYTES, Fold
+from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.pool import Failure, Pool
 from metaselect.evaluation.splits import Design
 from metaselect.evaluation.warmup import warm_up

@@ -9,7 +9,7 @@ import pandas as pd
 
 from metaselect.advice.budget import Allowance
 from metaselect.advice.fitter import ALL_ROWS, Fit, Fitter, Task
-from metaselect.evaluation.fitting import Predictions
+from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.pool import Failure
 from metaselect.models.blend import FoldModel
 from metaselect.models.calibration import Calibration

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from metaselect.advice.options import Options
 from metaselect.advice.recommendation import advise_in_memory
-from metaselect.evaluation.fitting import Predictions
+from metaselect.evaluation.outcomes import Predictions
 
 
 class MetaSelectClassifier(ClassifierMixin, BaseEstimator):

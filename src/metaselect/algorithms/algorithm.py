@@ -1,8 +1,10 @@
 """An algorithm as plain data, and the estimator that it stands for."""
 
+import itertools
+import json
 import pkgutil
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,12 @@ class Algorithm:
     # "raw" is a `RawMatrix`, from which the modern algorithms make their own features.
     input: Literal["encoded", "native", "raw"] = "encoded"
     series_only: bool = False
+    tune: dict[str, list[Any]] = field(default_factory=dict)  # Values to choose from in each fit.
+    tune_by: str = "error"  # The name of a loss.
+
+    def with_params(self, values: dict[str, Any]) -> Self:
+        """With these params settled, and none left to tune."""
+        return replace(self, params=self.params | values, tune={})
 
     def build(self, seed: int) -> Any:
         """A new estimator, with every `random_state` that the params leave open set to `seed`."""
@@ -26,7 +34,19 @@ class Algorithm:
 
     def import_paths(self) -> list[str]:
         """Its own path, and those of the estimators nested in its params."""
-        return [self.estimator, *_nested_paths(self.params)]
+        return [self.estimator, *_nested_paths([self.params, self.tune])]
+
+
+def combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """Each way to take one value of every parameter, the last parameter varying fastest."""
+    return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
+
+
+def as_text(value: Any) -> str:
+    """A parameter's value, as it reads in a name or a table."""
+    return (
+        json.dumps(value, separators=(",", ":")) if isinstance(value, list | dict) else str(value)
+    )
 
 
 def _names_an_estimator(value: Any) -> bool:

@@ -1,15 +1,22 @@
 """An entry of the config's `algorithms`: a catalogue name, or any estimator by import path."""
 
+import math
 import re
+from collections import Counter
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from metaselect.algorithms.algorithm import Algorithm
-from metaselect.algorithms.catalogue import CATALOGUE
+from metaselect.algorithms.algorithm import Algorithm, as_text, combinations
+from metaselect.algorithms.catalogue import CATALOGUE, STANDARD
 from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
+
+ALL = "all"  # Stands for the catalogue's default list.
+MOST_COMBINATIONS = 1000
+
+Values = Annotated[list[JsonValue], Field(min_length=1)]
 
 
 class AlgorithmSpec(Settings):
@@ -17,13 +24,17 @@ class AlgorithmSpec(Settings):
     estimator: str | None = None  # An import path or a catalogue name; by default, `name`.
     params: dict[str, JsonValue] = Field(default_factory=dict)
     input: Literal["encoded", "native"] | None = None
+    grid: dict[str, Values] = Field(default_factory=dict)  # An algorithm for each combination.
+    tune: dict[str, Values] = Field(default_factory=dict)  # Each fit chooses a combination.
+    tune_by: str = "error"
+    _position: int = 0  # Of the entry that it comes from.
 
     @model_validator(mode="before")
     @classmethod
     def _accept_a_bare_name(cls, given: Any) -> Any:
         return {"name": given} if isinstance(given, str) else given
 
-    @field_validator("params", mode="before")
+    @field_validator("params", "grid", "tune", mode="before")
     @classmethod
     def _read_as_meant(cls, given: Any) -> Any:
         """YAML takes 1e-3 and None for text, and a class called 1 for a number."""
@@ -39,6 +50,12 @@ class AlgorithmSpec(Settings):
     def _refuse_unknown_names(self) -> Self:
         name = self.estimator or self.name
         parts = name.split(".")
+        if (self.name, self.estimator) == (ALL, None):
+            if self.params or self.input or self.grid or self.tune:
+                raise ValueError(
+                    "`all` takes no settings. List an algorithm after it to change it."
+                )
+            return self
         if name not in CATALOGUE and not (len(parts) > 1 and all(map(str.isidentifier, parts))):
             raise ValueError(
                 f"{name!r} is neither in the catalogue nor an import path such as "
@@ -46,12 +63,55 @@ class AlgorithmSpec(Settings):
             )
         return self
 
+    @model_validator(mode="after")
+    def _check_values_to_try(self) -> Self:
+        for name, count in Counter([*self.params, *self.grid, *self.tune]).items():
+            if count > 1:
+                raise ValueError(
+                    f"{name!r} is in more than one of params, grid and tune. Keep one."
+                )
+        count = math.prod(map(len, (self.grid | self.tune).values()))
+        if count > MOST_COMBINATIONS:
+            raise ValueError(
+                f"grid and tune make {count:,} combinations, and the limit is "
+                f"{MOST_COMBINATIONS:,}. List fewer values."
+            )
+        return self
+
+    def at(self, position: int) -> Self:
+        """Note where the config lists it."""
+        self._position = position
+        return self
+
+    @property
+    def place(self) -> str:
+        return f"algorithms[{self._position}] ({self.name})"
+
+    def members(self) -> list["AlgorithmSpec"]:
+        """The single algorithms that it stands for: the default list, a grid's, or itself."""
+        if self.name == ALL and self.estimator is None:
+            return [AlgorithmSpec(name=name) for name in STANDARD]
+        if not self.grid:
+            return [self]
+        return [self._member(values) for values in combinations(self.grid)]
+
+    def _member(self, values: dict[str, Any]) -> "AlgorithmSpec":
+        label = ",".join(f"{name}={as_text(value)}" for name, value in values.items())
+        changes = {"name": f"{self.name}[{label}]", "params": self.params | values, "grid": {}}
+        return self.model_copy(update=changes | {"estimator": self.estimator or self.name})
+
     def resolve(self) -> Algorithm:
         """The algorithm in full, with the catalogue's defaults under this entry's own."""
         name = self.estimator or self.name
         known = CATALOGUE.get(name) or Algorithm(name, name, input=_input_of(name))
-        params = known.params | self.params
-        return replace(known, name=self.name, params=params, input=self.input or known.input)
+        return replace(
+            known,
+            name=self.name,
+            params=known.params | self.params,
+            input=self.input or known.input,
+            tune=self.tune,
+            tune_by=self.tune_by,
+        )
 
 
 def from_catalogue(name: str) -> Algorithm:

@@ -8,36 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.algorithm import Algorithm, combinations
+from metaselect.evaluation import boosters
 from metaselect.evaluation.clock import working_seconds
 from metaselect.evaluation.folds import Fold
+from metaselect.evaluation.outcomes import Predictions
+from metaselect.evaluation.tuning import tune
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.preprocessing.preparation import Preparation
 
 UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
 
 
-class Predictions(NamedTuple):
-    predicted: np.ndarray  # The estimator's own choice, before any costs.
-    scores: np.ndarray  # A column per class, higher for likelier.
-    score_kind: str  # "probability", "margin", or "vote" for an estimator that gives no scores.
-
-    @classmethod
-    def joined(cls, parts: "list[Predictions]") -> "Predictions":
-        """Fold after fold."""
-        # A fold with a single training class gives probabilities, whatever the algorithm does.
-        kinds = {part.score_kind for part in parts} - {"probability"}
-        return cls(
-            np.concatenate([part.predicted for part in parts]),
-            np.concatenate([part.scores for part in parts]),
-            max(kinds, default="probability"),
-        )
-
-
 class FoldResult(NamedTuple):
     predictions: Predictions
     fit_seconds: float
     predict_seconds: float
+    tuned: dict[str, Any]  # The values that the fit chose, by parameter.
 
 
 @dataclass
@@ -47,6 +34,7 @@ class Fitted:
     n_classes: int
 
     def predict(self, X: Any) -> Predictions:
+        X = boosters.acceptable(self.estimator, X)
         if self.estimator is None:
             own, scores, kind = np.zeros(len(X), np.int64), np.ones((len(X), 1)), "probability"
         elif scored := self._scores(X):
@@ -100,10 +88,11 @@ def fit(
         return Fitted(None, seen, len(classes))
     if isinstance(weights := getattr(estimator, "class_weight", None), dict):
         estimator.class_weight = _weights_by_code(weights, classes, seen)
+    boosters.configure(estimator, X)
     # An estimator without `random_state` must not depend on what ran before it.
     random.seed(seed)
     np.random.seed(seed)
-    _fit_estimator(estimator, X, codes, dependence)
+    _fit_estimator(estimator, boosters.acceptable(estimator, X), codes, dependence)
     return Fitted(estimator, seen, len(classes))
 
 
@@ -143,15 +132,19 @@ def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
 
 def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldResult]:
     train, test = fold.inputs(algorithm.input)
-    estimator = algorithm.build(seed)
+    tuned = combinations(algorithm.tune)[0]
+    estimator = algorithm.with_params(tuned).build(seed)  # Its import is not timed.
     dataset, rows = fold.dataset, fold.split.train
     dependence, tested = dataset.dependence.take(rows), dataset.X.iloc[fold.split.test]
     start = working_seconds()
+    if algorithm.tune:
+        tuned = tune(algorithm, fold, seed, lambda *trial: run_fold(*trial, seed).predictions)
+        estimator = algorithm.with_params(tuned).build(seed)
     fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()
     predictions = predict_rows(fitted, fold.preparation, tested, algorithm.input, test)
     seconds = max(middle - start, 0), max(working_seconds() - middle, 0)
-    return fitted, FoldResult(predictions, *seconds)
+    return fitted, FoldResult(predictions, *seconds, tuned)
 
 
 def _weights_by_code(

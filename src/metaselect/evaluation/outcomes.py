@@ -1,12 +1,28 @@
 """Predictions beside the truth: what a loss is computed from."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from metaselect.data.dataset import Dataset
-from metaselect.evaluation.fitting import Predictions
+
+
+class Predictions(NamedTuple):
+    predicted: np.ndarray  # The estimator's own choice, before any costs.
+    scores: np.ndarray  # A column per class, higher for likelier.
+    score_kind: str  # "probability", "margin", or "vote" for an estimator that gives no scores.
+
+    @classmethod
+    def joined(cls, parts: "list[Predictions]") -> "Predictions":
+        """Fold after fold."""
+        # A fold with a single training class gives probabilities, whatever the algorithm does.
+        kinds = {part.score_kind for part in parts} - {"probability"}
+        return cls(
+            np.concatenate([part.predicted for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            max(kinds, default="probability"),
+        )
 
 
 @dataclass(frozen=True, eq=False)

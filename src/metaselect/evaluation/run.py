@@ -1,10 +1,12 @@
 """The outcome of cross-validating one algorithm on one dataset."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from metaselect.evaluation.fitting import FoldResult, Predictions
+from metaselect.evaluation.fitting import FoldResult
+from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.pool import Failure
 
 
@@ -23,12 +25,15 @@ class Run:
     cause: str = ""  # Of a failure; see `Failure`.
     limit: float = math.inf  # The limit in force, where time or memory was the cause.
     traceback: str = ""  # Of an estimator that raised, for the log.
+    tuned: Sequence[dict[str, Any]] = ()  # What each fold's fit chose.
 
     @classmethod
     def from_folds(cls, results: list[FoldResult]) -> "Run":
         predictions = Predictions.joined([result.predictions for result in results])
         fit_seconds = sum(result.fit_seconds for result in results)
-        return cls("ok", "", predictions, fit_seconds, sum(r.predict_seconds for r in results))
+        predict_seconds = sum(result.predict_seconds for result in results)
+        tuned = [result.tuned for result in results if result.tuned]
+        return cls("ok", "", predictions, fit_seconds, predict_seconds, tuned=tuned)
 
     @classmethod
     def from_failure(cls, failure: Failure, limits: Limits) -> "Run":

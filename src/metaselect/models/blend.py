@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.fitting import Fitted, Predictions, predict_rows
-from metaselect.evaluation.outcomes import decide
+from metaselect.evaluation.fitting import Fitted, predict_rows
+from metaselect.evaluation.outcomes import Predictions, decide
 from metaselect.models.calibration import Calibration
 from metaselect.preprocessing.preparation import Preparation
 

@@ -12,8 +12,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.data.new_rows import NewRows, read_chunks, read_rows
 from metaselect.data.schema import Schema
 from metaselect.errors import DataWarning
-from metaselect.evaluation.fitting import Predictions
-from metaselect.evaluation.outcomes import positive_class
+from metaselect.evaluation.outcomes import Predictions, positive_class
 from metaselect.models.answers import answer, columns_shown
 from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of

@@ -1,32 +1,42 @@
 """Runs and measures, each stored under a key made of all that determines it."""
 
+import fcntl
 import hashlib
 import json
+import shutil
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from metaselect.base.files import atomic, write_text
-from metaselect.evaluation.fitting import Predictions
+from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
 from metaselect.metafeatures.extract import GroupResult
 from metaselect.results.folder import FORMAT
+
+Content = TypeVar("Content")
 
 _DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
 class Store:
-    """A file that cannot be read counts as absent, and is made again."""
+    """A study's own store. A file that cannot be read counts as absent, and is made again.
+
+    With a shared store, each file is linked into both, so neither needs the other to stay.
+    """
 
     root: Path
-    since_ns: int = 0  # So does one that was written before this time.
+    shared: Path | None = None
+    since_ns: int = 0  # A file that was written before this time counts as absent too.
 
     def run_file(self, key: str) -> Path:
         return self.root / "runs" / f"{key}.npz"
@@ -35,15 +45,7 @@ class Store:
         return self.root / "measures" / f"{key}.json"
 
     def read_run(self, key: str) -> Run | None:
-        try:
-            with self._find(self.run_file(key)).open("rb") as file, np.load(file) as stored:
-                predictions = None
-                if "predicted" in stored:
-                    kind = str(stored["score_kind"])
-                    predictions = Predictions(stored["predicted"], stored["scores"], kind)
-                return Run(predictions=predictions, **json.loads(str(stored["about"])))
-        except _DAMAGE:
-            return None
+        return self._read(self.run_file(key), _parse_run)
 
     def write_run(self, key: str, run: Run, design: Design) -> None:
         about = {name: value for name, value in vars(run).items() if name != "predictions"}
@@ -59,26 +61,85 @@ class Store:
             }
         with atomic(self.run_file(key)) as scratch:
             np.savez_compressed(scratch, **arrays)
+        self._share(self.run_file(key))
 
     def read_measures(self, key: str) -> GroupResult | None:
-        try:
-            return GroupResult(**json.loads(self._find(self.measures_file(key)).read_bytes()))
-        except _DAMAGE:
-            return None
+        return self._read(self.measures_file(key), lambda file: GroupResult(**json.load(file)))
 
     def write_measures(self, key: str, result: GroupResult) -> None:
-        write_text(self.measures_file(key), json.dumps(asdict(result)))
+        self._share(write_text(self.measures_file(key), json.dumps(asdict(result))))
+
+    def read_helpers(self, key: str) -> list[str]:
+        """The paths of the user's modules that the work behind this key was last seen to load."""
+        return self._read(self._helpers_file(key), json.load) or []
+
+    def write_helpers(self, key: str, paths: Collection[str]) -> None:
+        if paths or self._helpers_file(key).exists():
+            self._share(write_text(self._helpers_file(key), json.dumps(list(paths))))
+
+    @contextmanager
+    def claim(self, keys: Iterable[str], wait: bool) -> Iterator[set[str]]:
+        """The keys that no other job is working on; with `wait`, all, once they are free."""
+        if self.shared is None:
+            yield set(keys)
+            return
+        self.shared.mkdir(parents=True, exist_ok=True)
+        # A key locks one byte of an empty file. The locks end with the process, even if killed.
+        with (self.shared / "claims").open("ab") as file:
+            claimed = set()
+            for key in sorted(keys):  # In one order, so that no two jobs wait for each other.
+                with suppress(BlockingIOError, PermissionError):
+                    mode = fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB)
+                    fcntl.lockf(file, mode, 1, int(key[:15], 16))
+                    claimed.add(key)
+            yield claimed
 
     def keep_only(self, files: Collection[Path]) -> None:
-        """Delete every other run and group of measures."""
+        """Delete the study's other runs and measures. A shared store keeps them."""
         for file in [*self.root.glob("runs/*"), *self.root.glob("measures/*")]:
             if file not in files:
                 file.unlink()
 
-    def _find(self, file: Path) -> Path:
-        if file.stat().st_mtime_ns < self.since_ns:
-            raise FileNotFoundError(file)
-        return file
+    def _helpers_file(self, key: str) -> Path:
+        return self.root / "helpers" / f"{key}.json"
+
+    def _shared_file(self, file: Path) -> Path | None:
+        return self.shared and self.shared / file.relative_to(self.root)
+
+    def _read(self, file: Path, parse: Callable[[BinaryIO], Content]) -> Content | None:
+        found, shared = self._parse(file, parse), self._shared_file(file)
+        if shared and found is None and (found := self._parse(shared, parse)) is not None:
+            _link(shared, file)
+        elif shared and found is not None and not shared.exists():
+            _link(file, shared)
+        return found
+
+    def _parse(self, path: Path, parse: Callable[[BinaryIO], Content]) -> Content | None:
+        with suppress(*_DAMAGE), path.open("rb") as file:
+            if path.stat().st_mtime_ns >= self.since_ns:
+                return parse(file)
+        return None
+
+    def _share(self, file: Path) -> None:
+        if shared := self._shared_file(file):
+            _link(file, shared)
+
+
+def _link(source: Path, target: Path) -> None:
+    with atomic(target) as scratch:
+        try:
+            scratch.hardlink_to(source)
+        except OSError:  # Another file system, or another user's file.
+            shutil.copy2(source, scratch)
+
+
+def _parse_run(file: BinaryIO) -> Run:
+    with np.load(file) as stored:
+        predictions = None
+        if "predicted" in stored:
+            kind = str(stored["score_kind"])
+            predictions = Predictions(stored["predicted"], stored["scores"], kind)
+        return Run(predictions=predictions, **json.loads(str(stored["about"])))
 
 
 def content_checksum(design: Design) -> str:

@@ -12,6 +12,8 @@ from metaselect.evaluation.losses import LossName
 from metaselect.evaluation.ranking import applicability, error_table
 from metaselect.tables import write_csv
 
+TUNING_COLUMNS = ["dataset", "algorithm", "repeat", "fold", "parameter", "value"]
+
 Tables = dict[str, pd.DataFrame]  # By file name.
 
 
@@ -20,26 +22,25 @@ class DatasetRecord(NamedTuple):
     about: dict[str, Any]  # Its row of datasets.csv.
     runs: list[dict[str, Any]]  # A scored row per algorithm.
     measures: dict[str, dict[str, Any]]  # By group: values, reasons and notes.
+    tuning: list[list[Any]]  # Its rows of tuning.csv, without the dataset.
 
 
 def study_tables(records: Iterable[DatasetRecord], rank_by: LossName, threshold: float) -> Tables:
-    runs, measures, notes, datasets = [], [], [], []
-    for name, about, rows, groups in sorted(records, key=lambda record: record.name):
+    records = sorted(records, key=lambda record: record.name)
+    runs, measures, datasets, tuning = [], [], [], []
+    for name, about, rows, groups, chosen in records:
         label = {"dataset": name}
         runs += [label | row for row in rows]
         datasets.append(label | about)
         measures.append(label | {k: v for g in groups.values() for k, v in g["values"].items()})
-        for group, result in groups.items():
-            remarks = [*result["reasons"].items(), *(("", note) for note in result["notes"])]
-            notes += [(name, group, measure, note) for measure, note in remarks]
+        tuning += [[name, *row] for row in chosen]
     errors = error_table(runs, rank_by, threshold)
     features = pd.DataFrame(measures)
     return {
         "errors.csv": errors,
         "metafeatures.csv": features,
-        "metafeature_notes.csv": pd.DataFrame(
-            notes, columns=["dataset", "group", "measure", "note"]
-        ),
+        "metafeature_notes.csv": _notes(records),
+        "tuning.csv": pd.DataFrame(tuning, columns=TUNING_COLUMNS),
         "datasets.csv": pd.DataFrame(datasets),
         "meta.csv": _statlog_table(errors, features[["dataset", *groups["statlog"]["values"]]]),
     }
@@ -77,6 +78,23 @@ def write_tables(tables: Tables, folder: Path) -> list[Path]:
         text = "".join(" ".join(map(_field, record)) + "\n" for record in records)
         files.append(write_text(folder / "meta.data", text))
     return files
+
+
+def _notes(records: list[DatasetRecord]) -> pd.DataFrame:
+    """Why each empty measure is undefined, and what each group has to say."""
+    columns: dict[str, dict[str, Any]] = {}
+    for record in records:
+        for group, result in record.measures.items():
+            columns.setdefault(group, {}).update(result["values"])
+    notes = []
+    for record in records:
+        for group, result in record.measures.items():
+            reasons = result["reasons"]
+            if not result["values"] and group in reasons:  # It failed as a whole.
+                reasons = dict.fromkeys(columns[group], reasons[group]) or reasons
+            remarks = [*reasons.items(), *(("", note) for note in result["notes"])]
+            notes += [(record.name, group, measure, note) for measure, note in remarks]
+    return pd.DataFrame(notes, columns=["dataset", "group", "measure", "note"])
 
 
 def _statlog_table(errors: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:

@@ -3,31 +3,47 @@
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Discriminator, Field, Tag, ValidationError, field_validator, model_validator
 
 from metaselect.algorithms.catalogue import STANDARD
-from metaselect.algorithms.spec import AlgorithmSpec
+from metaselect.algorithms.spec import ALL, AlgorithmSpec
 from metaselect.base.settings import Settings
 from metaselect.data.listing import expand
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
 from metaselect.errors import InputError, did_you_mean
-from metaselect.evaluation.losses import LossName
+from metaselect.evaluation.losses import LOSSES, LossName
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, Protocol
 from metaselect.metafeatures.groups import GROUPS, check_groups
+from metaselect.metafeatures.settings import OwnMeasures
+from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.clusters.settings import ClusterSettings
 from metaselect.metalearning.settings import (
     DEFAULT_META_LEARNERS,
+    ORACLE,
     ROPE,
     ImportedTable,
     MetaEvaluation,
     MetaLearnerSpec,
 )
 
+# Told apart first, so that a mistake in one form is not also reported as a failure of the other.
+Group = Annotated[
+    Annotated[str, Tag("built-in")] | Annotated[OwnMeasures, Tag("own")],
+    Discriminator(lambda given: "built-in" if isinstance(given, str) else "own"),
+]
+
+
+class AdviceSettings(Settings):
+    """What `recommend --study` takes from the study."""
+
+    meta_learner: str = DEFAULT
+
 
 class Config(Settings):
     results: Path = Path("results")
+    store: Path | None = None  # Runs and measures that several studies share.
     seed: int = Field(0, ge=0, lt=2**32, strict=True)
     datasets: list[DatasetSpec] = Field(default_factory=list)
     algorithms: list[AlgorithmSpec] = Field(list(STANDARD), validate_default=True)
@@ -36,34 +52,62 @@ class Config(Settings):
     applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
     focus: list[str] = Field(default_factory=list)  # Algorithms to compare with each other one.
     rope: float = Field(ROPE, gt=0, allow_inf_nan=False)
-    metafeatures: list[str] = Field(list(GROUPS))
+    metafeatures: list[Group] = Field(list(GROUPS))
     meta_learners: list[MetaLearnerSpec] = DEFAULT_META_LEARNERS
     meta_evaluation: MetaEvaluation = MetaEvaluation()
+    advice: AdviceSettings = AdviceSettings()
     clusters: ClusterSettings = ClusterSettings()
     imported_table: ImportedTable | None = None  # In place of datasets and algorithms.
     openml: OpenMLSettings = OpenMLSettings()
 
-    @field_validator("algorithms", "meta_learners")
+    @field_validator("algorithms", mode="before")
+    @classmethod
+    def _accept_all_alone(cls, given: Any) -> Any:
+        return [ALL] if given == ALL else given
+
+    @field_validator("algorithms")
+    @classmethod
+    def _expand_algorithms(cls, entries: list[AlgorithmSpec]) -> list[AlgorithmSpec]:
+        """`all` and grids as single algorithms. An entry replaces its namesake in `all`."""
+        named = {entry.name for entry in entries}
+        for entry in entries:
+            if entry.tune_by not in LOSSES:
+                raise ValueError(f"{entry.name}: tune_by should be one of {', '.join(LOSSES)}.")
+        return [
+            spec.at(position)
+            for position, entry in enumerate(entries)
+            for spec in entry.members()
+            if entry.name != ALL or spec is entry or spec.name not in named
+        ]
+
+    @field_validator("algorithms", "meta_learners", "metafeatures")
     @classmethod
     def _refuse_repeated_names(cls, specs: list[Any]) -> list[Any]:
-        for name, count in Counter(spec.name for spec in specs).items():
+        for name, count in Counter(s.name for s in specs if not isinstance(s, str)).items():
             if count > 1:
                 raise ValueError(f"{count} entries are called {name!r}. Give each its own name.")
         return specs
 
     @field_validator("metafeatures")
     @classmethod
-    def _put_groups_in_order(cls, groups: list[str]) -> list[str]:
-        check_groups(groups)
+    def _put_groups_in_order(cls, groups: list[Group]) -> list[Group]:
+        check_groups(group for group in groups if isinstance(group, str))
+        own = sorted((g for g in groups if isinstance(g, OwnMeasures)), key=lambda g: g.name)
         # meta.data is made of the StatLog measures, so they are always extracted.
-        return [group for group in GROUPS if group in groups or group == "statlog"]
+        return [*(group for group in GROUPS if group in groups or group == "statlog"), *own]
 
     @field_validator("results")
     @classmethod
-    def _refuse_unusable_folders(cls, folder: Path) -> Path:
+    def _refuse_braces(cls, folder: Path) -> Path:
         if set("{}") & set(str(folder)):
             raise ValueError("Snakemake reads braces in a path as a wildcard. Choose another name.")
-        if folder.exists() and not folder.is_dir():
+        return folder
+
+    @field_validator("results", "store")
+    @classmethod
+    def _be_a_folder(cls, folder: Path | None) -> Path | None:
+        folder = folder and folder.expanduser()
+        if folder and folder.exists() and not folder.is_dir():
             raise ValueError(f"{folder} is a file, not a folder.")
         return folder
 
@@ -90,6 +134,26 @@ class Config(Settings):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _advise_by_a_listed_meta_learner(self) -> Self:
+        name, listed = self.advice.meta_learner, [spec.name for spec in self.meta_learners]
+        if name not in (DEFAULT, *listed) or name == ORACLE:
+            usable = ", ".join(each for each in listed if each != ORACLE)
+            raise ValueError(
+                f"advice.meta_learner: {name!r} is not among the meta_learners that can advise: "
+                f"{usable}."
+            )
+        return self
+
+    @property
+    def groups(self) -> list[str]:
+        """The built-in groups of measures."""
+        return [group for group in self.metafeatures if isinstance(group, str)]
+
+    @property
+    def own_measures(self) -> list[OwnMeasures]:
+        return [group for group in self.metafeatures if isinstance(group, OwnMeasures)]
+
     def protocol_of(self, dataset: DatasetSpec) -> Protocol:
         """The study's `evaluation` under the dataset's own."""
         given = self.evaluation.model_dump() | dataset.evaluation
@@ -113,7 +177,7 @@ def read_config(given: dict[str, Any], is_made: Callable[[Path], bool] = lambda 
         for path in config.imported_table.files():
             if not (path.is_file() or is_made(path)):
                 raise InputError(f"imported_table: there is no file {path}.")
-        return config.model_copy(update={"datasets": [], "algorithms": []})
+        return config.model_copy(update={"datasets": [], "algorithms": [], "metafeatures": []})
     return config.model_copy(update={"datasets": expand(config.datasets, config.openml, is_made)})
 
 
@@ -122,12 +186,13 @@ def _describe(error: ValidationError, given: Any, root: str = "") -> str:
     lines = []
     for mistake in error.errors():
         place, node = root, given
+        absent = mistake["loc"][-1] if mistake["type"] == "missing" else None
         for step in mistake["loc"]:
             if isinstance(node, list) and isinstance(step, int):
                 node = node[step]
                 name = node.get("name") if isinstance(node, dict) else None
                 place += f"[{step}] ({name})" if name else f"[{step}]"
-            elif isinstance(node, dict) and (step in node or mistake["type"] == "missing"):
+            elif isinstance(node, dict) and (step in node or step == absent):
                 node = node.get(step)
                 place += f".{step}" if place else str(step)
         if mistake["type"] == "value_error":

@@ -17,8 +17,11 @@ from metaselect.results.store import Store
 from metaselect.study.checksums import key_of
 from metaselect.study.code import OWN, code_behind, library_behind, source_checksum
 
-# Estimators of ours that no longer predict as they did. tests/study/test_format1.py finds them.
-CHANGED = {"metaselect.classifiers.trees.cart.CART"}
+# Estimators that no longer predict as they did. tests/study/test_format1.py finds those of ours.
+CHANGED = {
+    "metaselect.classifiers.trees.cart.CART",
+    "lightgbm.LGBMClassifier",  # It took every core, and so summed in another order.
+}
 
 # That version's keys missed the modules that are reached in these ways.
 _HIDDEN_IMPORT = re.compile(rb"sys\.path|import path|addsitedir|importlib|__import__|runpy|exec\(")
@@ -57,6 +60,7 @@ class Format1:
         users = [file for module, file in others.items() if not module.startswith("sklearn.")]
         return not (
             CHANGED.intersection(paths)
+            or algorithm.tune
             or self._data.dataset.dependence  # The splits inside a fit ignored it.
             or self._tests_unseen_values
             or any(_HIDDEN_IMPORT.search(file.read_bytes()) for file in users)

@@ -136,7 +136,8 @@ def _run(job: Job) -> None:
     job.plan.refuse_edited_sources()
     receipt = Receipt(
         key=job.plan.key(job.rule, job.dataset) if products.is_final else None,
-        sources=sources | products.helpers,
+        sources=sources,
+        helpers=products.helpers,
         inputs=inputs,
         files=sizes([*job.outputs, *products.files]),
         stored=sizes(products.stored),

@@ -15,6 +15,7 @@ class Receipt:
 
     key: str | None  # Of its settings and code. None if it is to be tried again.
     sources: dict[str, str]  # The checksum of each of the user's files that it read.
+    helpers: dict[str, str]  # And of each module that was traced in it.
     # These three go by paths within the results folder.
     inputs: dict[str, str]  # Checksums.
     files: dict[str, int]  # Sizes of what it wrote.

@@ -41,22 +41,25 @@ class Plan:
         self.protocols = {name: config.protocol_of(spec) for name, spec in self.datasets.items()}
         self.algorithms = [spec.resolve() for spec in config.algorithms]
         learners = [spec.estimator for spec in config.meta_learners if "." in spec.estimator]
-        _refuse_missing_modules(self.algorithms, learners)
+        _refuse_missing_modules(config, learners)
 
         self.code = Code()  # All that any key covers.
         fitting = self._code_key("metaselect.evaluation.fitting", leaving_out=TEMPORAL)
         self.algorithm_keys = {a.name: self._algorithm_key(a, fitting) for a in self.algorithms}
         self.group_keys = {
             group: self._code_key(GROUPS[group], "metaselect.metafeatures.extract")
-            for group in ([] if config.imported_table else config.metafeatures)
+            for group in config.groups
+        } | {
+            own.name: key_of(vars(own), self._code_key(own.function, "metaselect.metafeatures.own"))
+            for own in config.own_measures
         }
         self.temporal_key = self._code_key(f"{TEMPORAL}.features")
 
         settings = _canonical(config)
         parts: dict[str, list[Any]] = {
             "fetch": [config.openml.server],
-            "measure": [self.group_keys, config.seed],
-            "evaluate": [self.algorithm_keys, config.seed],
+            "measure": [self.group_keys, config.seed, config.store],
+            "evaluate": [self.algorithm_keys, config.seed, config.store],
             **{rule: [settings[name] for name in names] for rule, names in STUDY_RULES.items()},
         }
         parts["select"].append(self._code_key(*META_LEARNERS.values(), *learners))
@@ -82,7 +85,8 @@ class Plan:
             spec = self.datasets[dataset]
             entry = spec.model_dump(exclude={"family", "evaluation"}, exclude_defaults=True)
             return key_of(self._rule_keys[rule], entry | {"ignore": sorted(spec.ignore)})
-        limits = {"timeout_s", "memory_mb"} if rule == "measure" else None
+        is_limited = rule == "evaluate" or self.config.own_measures
+        limits = None if is_limited else {"timeout_s", "memory_mb"}
         return key_of(self._rule_keys[rule], self.protocols[dataset].model_dump(exclude=limits))
 
     def sources(self, dataset: str | None) -> list[Path]:
@@ -106,9 +110,9 @@ class Plan:
                 raise InputError(f"{path} changed while the study was running. Run it again.")
 
     def _algorithm_key(self, algorithm: Algorithm, fitting: str) -> str:
-        return key_of(
-            vars(algorithm) | {"name": None}, self._code_key(*algorithm.import_paths()), fitting
-        )
+        # The order of the params to tune decides a tie.
+        settings = vars(algorithm) | {"name": None, "tune": list(algorithm.tune.items())}
+        return key_of(settings, self._code_key(*algorithm.import_paths()), fitting)
 
     def _code_key(self, *paths: str, leaving_out: str | None = None) -> str:
         code = code_behind(*paths, leaving_out=leaving_out)
@@ -125,7 +129,7 @@ def _versions(code: Code) -> dict[str, str | None]:
 
 def _canonical(config: Config) -> dict[str, Any]:
     """The config without what changes no result: the order of its lists, and where it writes."""
-    plain = config.model_dump(mode="json", exclude={"results", "datasets"})
+    plain = config.model_dump(mode="json", exclude={"results", "store", "datasets"})
     plain["datasets"] = [s.model_dump(mode="json", exclude_defaults=True) for s in config.datasets]
     for entry in plain["datasets"]:
         entry.get("ignore", []).sort()
@@ -134,16 +138,15 @@ def _canonical(config: Config) -> dict[str, Any]:
     return plain
 
 
-def _refuse_missing_modules(algorithms: list[Algorithm], learners: list[str]) -> None:
-    places = dict.fromkeys(learners, "meta_learners")
-    for position, algorithm in enumerate(algorithms):
-        places |= dict.fromkeys(
-            algorithm.import_paths(), f"algorithms[{position}] ({algorithm.name})"
-        )
+def _refuse_missing_modules(config: Config, learners: list[str]) -> None:
+    places = dict.fromkeys(learners, "meta_learners: estimator")
+    places |= {own.function: f"metafeatures ({own.name}): function" for own in config.own_measures}
+    for spec in config.algorithms:
+        places |= dict.fromkeys(spec.resolve().import_paths(), f"{spec.place}: estimator")
     for path, place in places.items():
         if not can_find(path):
             raise InputError(
-                f"{place}: estimator {path!r} is in a module that cannot be found. "
+                f"{place} {path!r} is in a module that cannot be found. "
                 "Install it, or put it in the study folder."
             )
 

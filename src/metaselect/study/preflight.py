@@ -3,45 +3,54 @@
 import inspect
 import os
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from metaselect.algorithms.algorithm import combinations
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metalearning.catalogue import META_LEARNERS
 from metaselect.study.config import Config
 from metaselect.study.job import send_output_to
 from metaselect.study.plan import Plan
 
-Check = tuple[str, str, dict[str, Any], Callable[[], Any]]  # Place, path, params, builder.
+Check = tuple[str, Callable[[], object]]  # A place in the config, and what raises its mistake.
 
 
 def checks(config: Config) -> list[Check]:
     """One for each entry that is more than a catalogue name."""
     found: list[Check] = []
-    for position, spec in enumerate(config.algorithms):
+    for spec in config.algorithms:
         algorithm = spec.resolve()
-        if spec.params or algorithm.estimator in (spec.name, spec.estimator):
-            build = partial(algorithm.build, config.seed)
-            place = f"algorithms[{position}] ({spec.name})"
-            found.append((place, algorithm.estimator, spec.params, build))
+        if spec.params or spec.tune or algorithm.estimator in (spec.name, spec.estimator):
+            build = partial(algorithm.with_params(combinations(spec.tune)[0]).build, config.seed)
+            names = [*spec.params, *spec.tune]
+            found.append((spec.place, partial(_check_estimator, algorithm.estimator, names, build)))
     for position, learner in enumerate(config.meta_learners):
         is_own = "." in learner.estimator and learner.estimator not in META_LEARNERS.values()
         if learner.params or is_own:
-            place = f"meta_learners[{position}] ({learner.name})"
-            found.append((place, learner.estimator, learner.params, partial(learner.build, 0)))
+            build = partial(learner.build, 0)
+            check = partial(_check_estimator, learner.estimator, learner.params, build)
+            found.append((f"meta_learners[{position}] ({learner.name})", check))
+    for own in config.own_measures:
+        found.append((f"metafeatures ({own.name})", partial(_load, "function", own.function)))
     return found
 
 
-def _check(path: str, params: dict[str, Any], build: Callable[[], Any]) -> None:
+def _load(key: str, path: str) -> Any:
     module, _, name = path.rpartition(".")
     holder = pkgutil.resolve_name(module)
     if not hasattr(holder, name):
-        raise InputError(f"estimator: {module} has no {name!r}.{did_you_mean(name, dir(holder))}")
-    accepted = inspect.signature(getattr(holder, name)).parameters
+        raise InputError(f"{key}: {module} has no {name!r}.{did_you_mean(name, dir(holder))}")
+    return getattr(holder, name)
+
+
+def _check_estimator(path: str, params: Iterable[str], build: Callable[[], Any]) -> None:
+    accepted = inspect.signature(_load("estimator", path)).parameters
     if not any(each.kind is each.VAR_KEYWORD for each in accepted.values()):
-        for key in params.keys() - accepted.keys():
+        for key in sorted(set(params) - accepted.keys()):
+            name = path.rpartition(".")[2]
             raise InputError(f"params: {name} has no {key!r}.{did_you_mean(key, accepted)}")
     estimator = build()
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
@@ -51,9 +60,9 @@ def _check(path: str, params: dict[str, Any], build: Callable[[], Any]) -> None:
 def first_mistake(plan: Plan) -> str | None:
     """Call in a process of its own, since the user's code could crash on import."""
     send_output_to(Path(os.devnull))
-    for place, *check in checks(plan.config):
+    for place, check in checks(plan.config):
         try:
-            _check(*check)  # type: ignore[arg-type]
+            check()
         except Exception as error:
             cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             return " ".join(f"{place}: {cause}".split())

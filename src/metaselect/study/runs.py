@@ -1,10 +1,10 @@
 """The keys of one dataset's runs, by which they are found in the store."""
 
-import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from metaselect.algorithms.algorithm import Algorithm
-from metaselect.base.files import write_text
 from metaselect.evaluation.run import Limits, Run
 from metaselect.evaluation.splits import Design
 from metaselect.results.store import Store, content_checksum, dependence_checksum, splits_checksum
@@ -23,7 +23,7 @@ class StoredRuns:
     def __init__(self, job: Job, data: Design, limits: Limits) -> None:
         plan, dataset = job.plan, data.dataset
         self._plan, self._data, self._limits = plan, data, limits
-        self._store = Store(plan.layout.store, job.forced_since_ns)
+        self._store = Store(plan.layout.store, plan.config.store, job.forced_since_ns)
         self.checksum = content_checksum(data)
         given = self.checksum, splits_checksum(data), plan.config.seed
         imputation = plan.protocols[str(job.dataset)].imputation
@@ -31,16 +31,15 @@ class StoredRuns:
         self._data_key = key_of(
             given, imputation, temporal, dependence_checksum(data), dataset.X.attrs
         )
+        # Only tuning sees these. Other runs are scored by them when they are read.
+        self._aims = dataset.positive, None if dataset.costs is None else dataset.costs.tolist()
         self._format1 = Format1(self._store, data, *given, imputation)
         self.files: dict[str, Path] = {}  # Of the runs read or written, by algorithm.
         self.helpers: dict[str, str] = {}  # Their helper modules' checksums.
 
     def read(self, algorithm: Algorithm) -> Run | None:
         """What a new run would give, if the store can tell."""
-        try:
-            helpers = checksums_of(json.loads(self._helper_list(algorithm).read_bytes()))
-        except (OSError, ValueError):
-            helpers = {}
+        helpers = checksums_of(self._store.read_helpers(self._key(algorithm, {})))
         key = self._key(algorithm, helpers)
         if run := self._read(key) or (self._format1.adopt(algorithm, key) and self._read(key)):
             self._note(algorithm, key, helpers)
@@ -48,22 +47,26 @@ class StoredRuns:
 
     def write(self, algorithm: Algorithm, run: Run, helpers: dict[str, str]) -> None:
         key = self._key(algorithm, helpers)
-        if helpers:
-            write_text(self._helper_list(algorithm), json.dumps(list(helpers)))
+        self._store.write_helpers(self._key(algorithm, {}), helpers)
         # A dataset with the same content may have got there first, and noted the file's size.
         if not self._read(key):
             self._store.write_run(key, run, self._data)
         self._note(algorithm, key, helpers)
+
+    @contextmanager
+    def claim(self, algorithms: list[Algorithm], wait: bool) -> Iterator[list[Algorithm]]:
+        """Those that no study with the same store is fitting; with `wait`, all, once none is."""
+        keys = [self._key(algorithm, {}) for algorithm in algorithms]
+        with self._store.claim(keys, wait) as claimed:
+            yield [a for a, key in zip(algorithms, keys, strict=True) if key in claimed]
 
     def _read(self, key: str) -> Run | None:
         run = self._store.read_run(key)
         return run and run.under(self._limits)
 
     def _key(self, algorithm: Algorithm, helpers: dict[str, str]) -> str:
-        return key_of(self._data_key, self._plan.algorithm_keys[algorithm.name], helpers)
-
-    def _helper_list(self, algorithm: Algorithm) -> Path:
-        return self._store.root / "helpers" / f"{self._key(algorithm, {})}.json"
+        aims = self._aims if algorithm.tune else None
+        return key_of(self._data_key, self._plan.algorithm_keys[algorithm.name], helpers, aims)
 
     def _note(self, algorithm: Algorithm, key: str, helpers: dict[str, str]) -> None:
         self.files[algorithm.name] = self._store.run_file(key)

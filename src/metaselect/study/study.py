@@ -56,7 +56,8 @@ class Study:
         receipt, results = self.layout.read_receipt(rule, dataset), self.layout.results
         if receipt is None or receipt.key != self.plan.key(rule, dataset):
             return False
-        read = receipt.sources | {f"{results}/{name}": c for name, c in receipt.inputs.items()}
+        read = receipt.sources | receipt.helpers
+        read |= {f"{results}/{name}": c for name, c in receipt.inputs.items()}
         try:
             return all(
                 os.stat(f"{results}/{name}").st_size == size  # noqa: PTH116 - Twice as quick.

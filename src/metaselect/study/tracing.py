@@ -1,8 +1,10 @@
-"""The user's modules that code really loads. Parsing cannot follow `sys.path` or computed names."""
+"""What the user's code needs that parsing cannot find: helper modules, and what it missed."""
 
+import builtins
 import contextlib
 import json
 import os
+import re
 import sys
 import sysconfig
 import tempfile
@@ -49,3 +51,10 @@ class Tracer:
 def checksums_of(names: Iterable[str]) -> dict[str, str]:
     """As `Tracer.helpers` would give them now. A file that is gone has an empty one."""
     return {name: file_checksum(Path(name)) if Path(name).is_file() else "" for name in names}
+
+
+def has_outside_cause(traceback: str) -> bool:
+    """Whether the code missed a file, a package or a server, which no key can cover."""
+    raised = re.findall(r"^(\w+)(?::|$)", traceback, re.MULTILINE)
+    kinds = [getattr(builtins, name, None) for name in raised]
+    return any(isinstance(k, type) and issubclass(k, (OSError, ImportError)) for k in kinds)

@@ -1,16 +1,14 @@
 """Every algorithm cross-validated on one dataset, each run taken from the store if it is there."""
 
-import builtins
 import functools
 import importlib
 import json
-import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
-from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.algorithm import Algorithm, as_text
 from metaselect.base.files import write_text
 from metaselect.errors import InputError
 from metaselect.evaluation.crossvalidation import cross_validate, limits_of
@@ -23,7 +21,7 @@ from metaselect.study.job import Job, Products
 from metaselect.study.jobs.fetch import load_fetched
 from metaselect.study.plan import Plan
 from metaselect.study.runs import StoredRuns
-from metaselect.study.tracing import Tracer
+from metaselect.study.tracing import Tracer, has_outside_cause
 
 PROGRESS_SECONDS = 20
 
@@ -43,42 +41,57 @@ def run(job: Job) -> Products:
     if data.choice.kind not in ("random", "test"):
         job.say(f"{name}: {data.choice.reason}")
     stored = StoredRuns(job, data, limits_of(protocol))
-    rows = {a.name: score(run, data) for a in plan.algorithms if (run := stored.read(a))}
-    missing = [algorithm for algorithm in plan.algorithms if algorithm.name not in rows]
 
-    is_final, last_report = True, time.monotonic()
-    for algorithm, run, helpers in _fit(job, data, missing):
-        if run.cause == "killed" and job.attempt <= job.flags.retries:
-            raise InputError(f"{algorithm.name} was {run.reason}.")
-        plan.refuse_edited_sources()
-        if _has_outside_cause(run):
-            is_final = False
-        else:
-            stored.write(algorithm, run, helpers)
-        rows[algorithm.name] = score(run, data)
-        if run.status in ("failed", "timeout"):
+    rows, tuning, fitted, is_final, last_report = {}, {}, 0, True, started
+    for algorithm, run, is_new in _runs(job, data, stored):
+        row = rows[algorithm.name] = {"algorithm": algorithm.name} | score(run, data)
+        if run.status == "ok":
+            row["predictions"] = stored.files[algorithm.name].relative_to(job.results).as_posix()
+        tuning[algorithm.name] = _tuning_rows(algorithm, run, data)
+        fitted += is_new
+        is_final &= not has_outside_cause(run.traceback)
+        if is_new and run.status in ("failed", "timeout"):
             job.say(f"{name}: {algorithm.name} has no result: {run.reason}")
-            print(run.traceback, end="", file=sys.stderr)
+        print(run.traceback, end="", file=sys.stderr)
         if time.monotonic() - last_report > PROGRESS_SECONDS:
             last_report = time.monotonic()
             job.say(f"{name}: {len(rows)} of {len(plan.algorithms)} algorithms done")
 
-    for algorithm_name, row in rows.items():
-        row["algorithm"] = algorithm_name
-        if row["status"] == "ok":
-            row["predictions"] = stored.files[algorithm_name].relative_to(job.results).as_posix()
-    runs = [rows[algorithm_name] for algorithm_name in sorted(rows)]
-    record = {"about": _about(data, stored.checksum), "runs": runs, "helpers": stored.helpers}
+    record = {
+        "about": _about(data, stored.checksum),
+        "runs": [rows[algorithm_name] for algorithm_name in sorted(rows)],
+        "tuning": [row for algorithm_name in sorted(rows) for row in tuning[algorithm_name]],
+    }
     write_text(job.outputs[0], json.dumps(record))
-    counts = f"{len(missing)} fitted, {len(rows) - len(missing)} reused"
-    job.say(f"{name}: {counts} in {time.monotonic() - started:.1f} s{_best(runs)}")
+    counts = f"{fitted} fitted, {len(rows) - fitted} reused"
+    job.say(f"{name}: {counts} in {time.monotonic() - started:.1f} s{_best(rows.values())}")
     return Products(stored=stored.files.values(), helpers=stored.helpers, is_final=is_final)
 
 
+def _runs(job: Job, data: Design, stored: StoredRuns) -> Iterator[tuple[Algorithm, Run, bool]]:
+    """Each algorithm with its run, and whether that had to be fitted."""
+
+    def reuse(algorithms: list[Algorithm]) -> Generator[tuple, None, list[Algorithm]]:
+        missing = []
+        for algorithm in algorithms:
+            if run := stored.read(algorithm):
+                yield algorithm, run, False
+            else:
+                missing.append(algorithm)
+        return missing
+
+    left = yield from reuse(job.plan.algorithms)
+    # What another study is fitting at this moment comes last, and is then likely to be stored.
+    for wait in (False, True):
+        with stored.claim(left, wait) as claimed:
+            missing = yield from reuse(claimed)
+            yield from ((a, run, True) for a, run in _fit(job, data, missing, stored))
+        left = [algorithm for algorithm in left if algorithm not in claimed]
+
+
 def _fit(
-    job: Job, data: Design, algorithms: list[Algorithm]
-) -> Iterator[tuple[Algorithm, Run, dict[str, str]]]:
-    """Each algorithm with its run, and the helper modules that it was seen to load."""
+    job: Job, data: Design, algorithms: list[Algorithm], stored: StoredRuns
+) -> Iterator[tuple[Algorithm, Run]]:
     plan, batches = job.plan, dict[tuple[str, ...], list[Algorithm]]()
     # A worker loads a module only once, so each of the user's estimators gets its own workers.
     for algorithm in algorithms:
@@ -87,14 +100,20 @@ def _fit(
     for paths, batch in sorted(batches.items()):
         tracer = Tracer(paths)
         for algorithm, run in cross_validate(data, batch, protocol, seed, job.threads):
-            yield algorithm, run, tracer.helpers()
+            if run.cause == "killed" and job.attempt <= job.flags.retries:
+                raise InputError(f"{algorithm.name} was {run.reason}.")
+            plan.refuse_edited_sources()
+            if not has_outside_cause(run.traceback):
+                stored.write(algorithm, run, tracer.helpers())
+            yield algorithm, run
 
 
-def _has_outside_cause(run: Run) -> bool:
-    """Whether the estimator missed a file, a package or a server, which no key can cover."""
-    raised = re.findall(r"^(\w+)(?::|$)", run.traceback, re.MULTILINE)
-    kinds = [getattr(builtins, name, None) for name in raised]
-    return any(isinstance(k, type) and issubclass(k, (OSError, ImportError)) for k in kinds)
+def _tuning_rows(algorithm: Algorithm, run: Run, data: Design) -> list[list[Any]]:
+    return [
+        [algorithm.name, data.splits[fold].repeat, fold, parameter, as_text(value)]
+        for fold, chosen in enumerate(run.tuned)
+        for parameter, value in chosen.items()
+    ]
 
 
 def _about(data: Design, checksum: str) -> dict[str, Any]:
@@ -114,6 +133,6 @@ def _about(data: Design, checksum: str) -> dict[str, Any]:
     }
 
 
-def _best(rows: list[dict[str, Any]]) -> str:
+def _best(rows: Iterable[dict[str, Any]]) -> str:
     ranked = sorted((row["error"], row["algorithm"]) for row in rows if row["status"] == "ok")
     return f"; least error {ranked[0][0]:.3f}, by {ranked[0][1]}" if ranked else ""

@@ -11,12 +11,11 @@ def run(job: Job) -> Products:
     plan = job.plan
     datasets, sources = {}, dict(plan.provenance["sources"])
     for dataset in sorted(plan.datasets, key=lambda name: str(plan.datasets[name].name)):
-        fetched, evaluated = (
-            json.loads((plan.layout.dataset(dataset) / name).read_bytes())
-            for name in ("dataset.json", "runs.json")
-        )
+        fetched = json.loads((plan.layout.dataset(dataset) / "dataset.json").read_bytes())
         datasets[fetched["name"]] = fetched["source"]
-        sources |= evaluated["helpers"]
+        for rule in ("measure", "evaluate"):
+            if receipt := plan.layout.read_receipt(rule, dataset):
+                sources |= receipt.helpers
     if plan.config.imported_table:
         datasets["imported_table"] = {str(path): file_checksum(path) for path in job.sources}
     record = {"format": FORMAT} | plan.provenance | {"datasets": datasets, "sources": sources}

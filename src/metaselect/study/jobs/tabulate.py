@@ -33,7 +33,7 @@ def _record(job: Job, dataset: str) -> DatasetRecord:
         json.loads((folder / name).read_bytes()) for name in ("runs.json", "measures.json")
     )
     about = {"family": spec.family} | evaluated["about"]
-    return DatasetRecord(str(spec.name), about, evaluated["runs"], measured)
+    return DatasetRecord(str(spec.name), about, evaluated["runs"], measured, evaluated["tuning"])
 
 
 def _imported(config: Config) -> Tables:
