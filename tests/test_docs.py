@@ -76,14 +76,24 @@ def test_all_that_a_config_example_names_can_be_fitted(page, tmp_path, monkeypat
             fit_meta_learners(config)
 
 
-def test_the_example_of_an_own_estimator_runs_in_a_study(tmp_path):
+def test_the_example_of_a_paper_leaves_every_file_that_the_page_names(tmp_path):
     page = ROOT / "docs/extending.md"
     study = StudyFolder(tmp_path, **yaml.safe_load(blocks(page, "yaml")[0]))
     save_modules(page, tmp_path)
-    study.run()
-    errors = study.errors()["error"]
-    assert len(errors) == 3
-    assert (errors < 0.15).all()
+    study.run(target="all")
+    assert set(study.table()["status"]) == {"ok"}
+    assert set(study.table("focus.csv")["against"]) == {
+        "svm[C=1]",
+        "svm[C=10]",
+        "Discrim",
+        "Default",
+    }
+    assert "separation.least" in set(study.table("focus_measures.csv")["measure"])
+    assert len(study.table("tuning.csv")) == 6 * 3
+    results = page.read_text().split("**The results**")[1].split("When a reviewer")[0]
+    names = re.findall(r"`([\w/]+\.(?:csv|tex|pdf|json))`", results)
+    assert len(names) > 10
+    assert [name for name in names if not (study.results / name).exists()] == []
 
 
 def test_links_lead_to_files_and_headings():

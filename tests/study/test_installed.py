@@ -27,3 +27,14 @@ def test_a_wheel_makes_and_runs_a_study_away_from_the_checkout(tmp_path):
     again = subprocess.run(init, env=env, capture_output=True, text=True)
     assert "exists already" in again.stderr
     assert "blobs" in (folder / "config/config.yaml").read_text()
+
+
+def test_compiled_code_runs_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "double.py").write_text(
+        "from metaselect.numerics.jit import njit\nprint(njit(cache=True)(lambda x: 2 * x)(21))\n"
+    )
+    # Files in the place of both cache folders, since permissions do not stop root.
+    (tmp_path / "__pycache__").touch()
+    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "__pycache__"), "NUMBA_CACHE_DIR": ""}
+    done = subprocess.run([sys.executable, tmp_path / "double.py"], env=env, capture_output=True)
+    assert done.stdout == b"42\n", done.stderr

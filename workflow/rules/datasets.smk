@@ -67,7 +67,9 @@ rule tabulate:
         sources,
         when_outdated("tabulate"),
     output:
-        [] if IS_IMPORTED else expand(RESULTS / "{name}", name=["meta.csv", "meta.data", "tuning.csv"]),
+        []
+        if IS_IMPORTED
+        else expand(RESULTS / "{name}", name=["meta.csv", "meta.data", "tuning.csv"]),
         errors=RESULTS / "errors.csv",
         metafeatures=RESULTS / "metafeatures.csv",
         datasets=RESULTS / "datasets.csv",

@@ -11,8 +11,10 @@ _MISSING = "\0missing"  # No value that is read from a file holds this character
 
 def configure(estimator: Any, X: Any) -> None:
     """Ask for one thread, no files and nominal columns, unless the params have said otherwise."""
+    if not (library := _library(estimator)):
+        return
     nominal = list(X.select_dtypes("category")) if isinstance(X, pd.DataFrame) else []
-    wanted = {
+    by_library: dict[str, dict[str, Any]] = {
         "catboost": {
             "thread_count": 1,
             "allow_writing_files": False,
@@ -20,8 +22,8 @@ def configure(estimator: Any, X: Any) -> None:
         },
         "lightgbm": {"n_jobs": 1},
         "xgboost": {"enable_categorical": True} if nominal else {},
-    }.get(_library(estimator))
-    if wanted:
+    }
+    if wanted := by_library[library]:
         given = estimator.get_params()
         estimator.set_params(**{k: v for k, v in wanted.items() if not given.get(k)})
 

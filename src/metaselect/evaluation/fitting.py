@@ -138,7 +138,7 @@ def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldR
     dependence, tested = dataset.dependence.take(rows), dataset.X.iloc[fold.split.test]
     start = working_seconds()
     if algorithm.tune:
-        tuned = tune(algorithm, fold, seed, lambda *trial: run_fold(*trial, seed).predictions)
+        tuned = tune(algorithm, fold, seed, lambda a, inner: run_fold(a, inner, seed).predictions)
         estimator = algorithm.with_params(tuned).build(seed)
     fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()

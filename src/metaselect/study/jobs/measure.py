@@ -41,7 +41,7 @@ def run(job: Job) -> Products:
     store = Store(plan.layout.store, plan.config.store, job.forced_since_ns)
     data = design(load_fetched(job), protocol, plan.config.seed)
     table = functools.cache(lambda: _as_table(data.dataset, plan.config.seed))
-    keys, helpers, is_final = _keys(plan, data), {}, True
+    keys, helpers, is_final = _keys(plan, data), dict[str, str](), True
 
     def keep(key: str, result: GroupResult) -> None:
         plan.refuse_edited_sources()
