@@ -1,4 +1,4 @@
-"""For each algorithm of the default study, the nearest estimator that scikit-learn or XGBoost has.
+"""For each of the 29 classic algorithms, the nearest estimator that scikit-learn or XGBoost has.
 
 Where there is none of its kind, a cheap one stands in, which favours the library's side.
 """

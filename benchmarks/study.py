@@ -104,9 +104,14 @@ def cold_config():
 
 
 def catalogue_config():
-    """The default algorithms, on every ninth dataset of the default study."""
+    """The algorithms that have a library counterpart, on every ninth default dataset."""
+    from library_catalogue import nearest_estimators
+
     names = [line.split("\t")[0] for line in SHEET.read_text().splitlines()[1::9]]
-    return plain_config(datasets=[{"builtin": name} for name in names])
+    return plain_config(
+        datasets=[{"builtin": name} for name in names],
+        algorithms=list(nearest_estimators(tuned=False)),
+    )
 
 
 def compare(folder, config, *loops):

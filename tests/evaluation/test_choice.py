@@ -98,9 +98,11 @@ def test_a_class_that_belongs_to_the_entity_keeps_it_together(rng):
 
 
 @pytest.mark.parametrize("name", [str, float])
-def test_a_repeated_code_that_only_predicts_leaves_the_folds_random(rng, name):
+@pytest.mark.parametrize("measured", [1, 5])
+def test_a_repeated_code_that_only_predicts_leaves_the_folds_random(rng, name, measured):
     shop = rng.integers(0, 150, 3000)
-    table = people(rng, 3000).assign(shop=[*map(name, shop)], town=[*map(str, shop % 7)])
+    table = people(rng, 3000, measured).assign(shop=[*map(name, shop)])
+    table = table.assign(town=[*map(str, shop % 7)], trade=[*map(str, shop % 5)])
     table["y"] = rng.random(3000) < rng.choice([0.05, 0.85], 150)[shop]
     assert kind_of(table) == ("random", None)
 

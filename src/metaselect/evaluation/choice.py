@@ -47,9 +47,8 @@ def choose_split(dataset: Dataset, mode: SplitMode = "auto") -> tuple[Dataset, S
         cause = f"drifts with {column!r}" if column else "runs in the order of the rows"
         also = "" if groups is None else " that are not their copies or near-copies"
         reason = f"Later rows are tested on earlier ones{also}, as the class {cause}."
-        return replace(dataset, order=order, order_column=column), SplitChoice(
-            "order", column, reason
-        )
+        dataset = replace(dataset, order=order, order_column=column)
+        return dataset, SplitChoice("order", column, reason)
     if choice.kind != "group" and neighbours and (runs := neighbours.runs()) is not None:
         reason = "Runs of rows share a fold, as near-copies follow each other in the file."
         if groups is not None:  # Copies go with one of their kind.

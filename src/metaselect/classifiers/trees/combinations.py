@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 ROWS_PER_WEIGHT = 10  # With fewer, a combination fits noise, and pruning cannot tell.
-MAX_COMBINATIONS = 8
+MAX_CLASSES = 9  # Directions that serve many classes at once suit no single node.
 SHRINKAGE = 0.2  # Rows per attribute that pull the covariance towards a sphere.
 
 
@@ -20,15 +20,15 @@ class Combinations:
 
     @classmethod
     def fit(cls, matrix: np.ndarray, y: np.ndarray, numeric: np.ndarray) -> Self | None:
-        """None where there are too few rows, or too few attributes that are more than a flag."""
+        """None with too many classes, too few rows or too few many-valued attributes."""
         low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
         is_plain = (np.fmax(-low, high) < 1e100) & (high / 2 - low / 2 > 1e-100)  # Safe to square.
         columns = np.flatnonzero(
             numeric & is_plain & ((low < matrix) & (matrix < high)).any(axis=0)
         )
         n, p, sizes = len(y), len(columns), np.bincount(y)
-        count = min(len(sizes) - 1, p, MAX_COMBINATIONS)
-        if p < 2 or not count or n < ROWS_PER_WEIGHT * p * count:
+        count = min(len(sizes) - 1, p)
+        if p < 2 or not 1 < len(sizes) <= MAX_CLASSES or n < ROWS_PER_WEIGHT * p * count:
             return None
         means, scales = (
             np.nanmean(matrix[:, columns], axis=0),

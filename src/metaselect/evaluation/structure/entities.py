@@ -20,6 +20,9 @@ PAIRS = 400
 # the rows that must be in entities. More is asked of a shared measurement than of a shared name.
 NEAR_COPY, IN_ENTITIES = 0.4, 0.1
 NEAR_COPY_BY_MEASURE, IN_ENTITIES_BY_MEASURE = 0.6, 0.5
+# A code with this many rows, such as a shop's, brings some attributes of its own without its rows
+# being near-copies. It names an entity only if they are this alike, or agree so well in class.
+MANY_ROWS, CLOSE_COPY, STEADY_CLASS = 10, 0.7, 0.85
 PURE, FEWEST_PURE = 0.93, 30  # A class that never changes within so many values is the entity's.
 # How often, next to chance, a fixed attribute may differ: in all like pairs, and within an entity.
 STEADY, FIXED = 0.3, 0.04
@@ -60,9 +63,18 @@ def by_column(
         )
         least = (NEAR_COPY if is_name else NEAR_COPY_BY_MEASURE) + 0.5 / len(first) ** 0.5
         if likeness > least or (is_name and is_pure):
-            candidates.append((is_name, likeness + agreement, j))
-    for is_name, _, j in sorted(candidates, reverse=True):
+            candidates.append(
+                (
+                    is_name,
+                    likeness + agreement,
+                    j,
+                    likeness > CLOSE_COPY or agreement > STEADY_CLASS,
+                )
+            )
+    for is_name, _, j, is_clear in sorted(candidates, reverse=True):
         groups = as_groups(cells.values[j])
+        if not is_clear and _are_large(groups):
+            continue
         least = IN_ENTITIES if is_name else IN_ENTITIES_BY_MEASURE
         if repeated_share(groups[distinct]) >= least and _are_entities(cells, groups):
             return groups, cells.names[j]
@@ -84,20 +96,18 @@ def by_fixed_attributes(
     mismatches[np.arange(len(probes)), probes] = 255
     starts = at_most(PAIRS, np.arange(len(rows) - 1), random)
     nearest = searched[probes], searched[mismatches.argmin(axis=1)]
-    # That like rows also follow each other is evidence, so their classes need agree less.
-    for first, second, least in (
-        (rows[starts], rows[starts + 1], AGREEMENT / 4),
-        (*nearest, 2 * AGREEMENT),
-    ):
+    for first, second, follow in ((rows[starts], rows[starts + 1], True), (*nearest, False)):
         differs = cells.values[np.ix_(columns, first)] != cells.values[np.ix_(columns, second)]
         fixed = columns[_never_differ(differs, by_chance)]
         if len(fixed) < max(3, NEAR_COPY * len(columns)):
             continue
         groups = as_groups(cells.patterns(fixed))
+        # That like rows also follow each other is evidence, so their classes need agree less.
+        least = AGREEMENT / 4 if follow else 2 * AGREEMENT
         if (
             np.mean(groups[first] == groups[second]) > MOSTLY
             and cells.agreement_within(groups) > least
-            and unlikely_repeats(cells, fixed, groups, random) > MOSTLY
+            and unlikely_repeats(cells, _not_implied(cells, fixed), groups, random) > MOSTLY
             and _are_entities(cells, groups)
         ):
             return groups
@@ -109,6 +119,20 @@ def _never_differ(differs: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
     steady = differs.mean(axis=1) < STEADY * by_chance
     of_one = differs[steady].sum(axis=0) <= steady.sum() // 5
     return steady & (differs[:, of_one].sum(axis=1) <= FIXED * by_chance * of_one.sum())
+
+
+def _not_implied(cells: Cells, columns: np.ndarray) -> np.ndarray:
+    """The columns, less those that come with a code of many rows, as a shop's town does."""
+    codes = [pd.factorize(cells.values[j, :SEARCHED])[0] for j in columns]
+    finest = max(codes, key=np.max)
+    if not _are_large(finest):
+        return columns
+    pairs = [len(pd.unique(finest * len(finest) + other)) for other in codes]
+    return columns[[n > finest.max() + 1 or c is finest for n, c in zip(pairs, codes, strict=True)]]
+
+
+def _are_large(groups: np.ndarray) -> bool:
+    return len(groups) > MANY_ROWS * (groups.max() + 1)
 
 
 def _are_entities(cells: Cells, groups: np.ndarray) -> bool:
