@@ -5,8 +5,11 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from metaselect.cli.main import main
 from metaselect.report.study_page import write_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -27,16 +30,16 @@ PROBE = """<script>addEventListener("load", () => {
     scales: all("img").map(e => e.naturalWidth && e.getBoundingClientRect().width / e.naturalWidth),
     overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
     rows: all(".heat tbody th").map(e => e.textContent),
-    hidden: all("#heat-map .scroll")[0].scrollWidth - all("#heat-map .scroll")[0].clientWidth,
+    hidden: Math.max(...all("#heat-map .scroll").map(e => e.scrollWidth - e.clientWidth)),
   });
 })</script>"""
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 
 
-def look(folder, scratch, width):
+def look(file, scratch, width):
     """What Chromium makes of the page, moved away from its folder."""
-    page = (folder / "report.html").read_text(encoding="utf-8")
+    page = file.read_text(encoding="utf-8")
     # Without the page's policy the probe can run, and so could any name that was not escaped.
     page, policies = re.subn('<meta http-equiv="Content-Security-Policy"[^>]*>', "", page)
     assert policies == 1
@@ -49,7 +52,7 @@ def look(folder, scratch, width):
 
 
 def test_the_page_stands_alone_and_names_stay_text(made, awkward_report, tmp_path):
-    seen = look(awkward_report, tmp_path, width=700)
+    seen = look(awkward_report / "report.html", tmp_path, width=700)
     assert seen["title"] == "10 classifiers on 10 datasets · metaselect"
     assert (seen["scripts"], seen["outside"], seen["overflow"]) == (0, [], 0)
     assert sorted(seen["rows"]) == sorted(made.awkward)
@@ -65,6 +68,24 @@ def test_the_page_stands_alone_and_names_stay_text(made, awkward_report, tmp_pat
 def test_no_figure_is_shrunk_and_the_heat_map_fits(made, tmp_path, datasets, algorithms):
     folder = made.study(tmp_path / "results", made.losses(datasets, algorithms))
     write_report(folder)
-    seen = look(folder, tmp_path, width=1366)
+    seen = look(folder / "report.html", tmp_path, width=1366)
     assert (len(seen["rows"]), seen["overflow"], seen["hidden"]) == (datasets, 0, 0)
     assert min(seen["scales"]) >= 1
+
+
+def test_the_advice_page_stands_alone_on_a_narrow_screen_and_names_stay_text(made, tmp_path):
+    names, random = made.awkward[:5] + made.awkward[-2:], np.random.default_rng(0)
+    y = np.arange(350) % len(names)
+    table = pd.DataFrame(random.normal(y[:, None], 1, (len(y), 2)), columns=[names[1], names[-1]])
+    table[names[2]] = np.array(names)[(y + random.integers(2, size=len(y))) % len(names)]
+    table.assign(**{names[0]: np.array(names)[y]}).to_csv(tmp_path / "<b>.csv", index=False)
+    flags = ["--verify", "--algorithms", "NaiveBayes", "--report", str(tmp_path / "page.html")]
+    assert main(["recommend", str(tmp_path / "<b>.csv"), *flags]) == 0
+    seen = look(tmp_path / "page.html", tmp_path, width=500)
+    assert seen["title"] == f"Predicting {names[0]} · metaselect"
+    assert (seen["scripts"], seen["outside"], seen["overflow"], seen["scales"]) == (0, [], 0, [])
+    assert sorted(seen["rows"]) == sorted(names)
+    assert seen["sections"] == [
+        *("findings", "ranking", "mistakes", "curves", "thresholds", "attributes", "notes"),
+        *("similar", "readable"),
+    ]

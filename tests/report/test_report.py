@@ -1,4 +1,3 @@
-import html
 import re
 import shutil
 import subprocess
@@ -7,6 +6,7 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import numpy as np
 import pytest
+from support.pages import words
 
 from metaselect.base import canvas
 from metaselect.errors import InputError
@@ -16,10 +16,7 @@ from metaselect.tables import read_csv, write_csv
 
 
 def section(folder, anchor):
-    """The words of one section, as a reader sees them."""
-    page = (folder / "report.html").read_text(encoding="utf-8")
-    markup = re.search(f'<section id="{anchor}">(.*?)</section>', page, re.DOTALL)[1]
-    return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
+    return words(folder / "report.html", anchor)
 
 
 def files(folder):

@@ -9,6 +9,7 @@ import pandas as pd
 from metaselect.models.assessment import Estimates
 
 if TYPE_CHECKING:
+    from metaselect.advice.importance import Importance
     from metaselect.advice.verification import Verification
     from metaselect.models.model import Model
 
@@ -39,6 +40,8 @@ class Advice:
         By metric, the `value`, `low` and `high` of the model on new rows, and of always guessing.
     blend : list of dict
         Each `algorithm` in the model, and its `weight`.
+    importance : list of dict
+        Each `attribute` and its permutation importance as `value`, the most important first.
     model : Model or None
         What `save_model` stores.
     """
@@ -55,6 +58,11 @@ class Advice:
     blend: list[dict[str, Any]] = field(default_factory=list)
     model: "Model | None" = field(default=None, repr=False)
     verification: "Verification | None" = field(default=None, repr=False)
+    permutations: list["Importance"] = field(default_factory=list, repr=False)
+
+    @property
+    def importance(self) -> list[dict[str, Any]]:
+        return [{"attribute": each.attribute, "value": each.value} for each in self.permutations]
 
     @property
     def chosen(self) -> str:
@@ -66,6 +74,7 @@ class Advice:
         content = {
             "chosen": self.chosen,
             **{name: getattr(self, name) for name in plain},
+            "importance": self.importance,
             "ranking": json.loads(self.ranking.to_json(orient="records")),
             "similar": [{"dataset": name, "distance": d} for name, d in self.similar.items()],
         }

@@ -26,6 +26,7 @@ class Clock:
     budget: float | None
     started: float = field(default_factory=time.monotonic)
     compiling: float = 0.0
+    reserved: float = 0.0
 
     def __post_init__(self) -> None:
         if self.budget is not None and not 0 < self.budget < math.inf:
@@ -36,7 +37,17 @@ class Clock:
         if self.budget is None:
             return math.inf
         spent = time.monotonic() - self.started - self.compiling
-        return self.budget * (1 - RESERVE) - RESERVE_SECONDS - spent
+        return self.budget * (1 - RESERVE) - RESERVE_SECONDS - self.reserved - spent
+
+    @contextmanager
+    def reserving(self, seconds: float) -> Iterator[None]:
+        """Keep this much, but no more than a tenth of the budget, for work after the block."""
+        seconds = min(seconds, (self.budget or 0) / 10)
+        self.reserved += seconds
+        try:
+            yield
+        finally:
+            self.reserved -= seconds
 
     @contextmanager
     def excusing_compilation(self) -> Iterator[None]:

@@ -130,13 +130,15 @@ def _measured(
 ) -> Advice:
     import pandas as pd
 
+    from metaselect.advice import importance
     from metaselect.advice.expectation import guessing, shortcomings
     from metaselect.advice.verification import verify
     from metaselect.models.assessment import estimates
     from metaselect.models.model import Model
 
     dataset = prospects.dataset
-    found, problems = verify(prospects, options, clock, progress)
+    with clock.reserving(importance.SECONDS):
+        found, problems = verify(prospects, options, clock, progress)
     if found is None:
         if options.needs_model:
             cause = problems[0] if problems else "Raise the budget."
@@ -172,4 +174,5 @@ def _measured(
         blend=[{"algorithm": m.algorithm, "weight": m.weight} for m in found.blend.members],
         model=Model.of(dataset, found.blend, str(order[0]), **about),
         verification=found,
+        permutations=importance.of_blend(found, options.seed, clock) if options.verify else [],
     )

@@ -5,6 +5,8 @@ import pandas as pd
 from metaselect.advice.advice import Advice
 from metaselect.evaluation.losses import LOSSES
 
+ATTRIBUTES = 5
+
 
 def as_text(advice: Advice) -> str:
     was_raced = advice.expected is not None
@@ -20,6 +22,9 @@ def as_text(advice: Advice) -> str:
     if was_raced:
         members = ", ".join(f"{m['weight']:.0%} {m['algorithm']}" for m in advice.blend)
         lines += [f"Model: {members}", "", _expected(advice)]
+    if leaders := advice.importance[:ATTRIBUTES]:
+        named = ", ".join(f"{each['attribute']} ({each['value']:z.3f})" for each in leaders)
+        lines += ["", f"Most important attributes: {named}"]
     return "\n".join(lines + [f"Warning: {warning}" for warning in advice.warnings])
 
 

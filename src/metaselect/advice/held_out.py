@@ -1,0 +1,30 @@
+"""A blend's fold models, each beside the rows that it was not fitted on."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from metaselect.advice.verification import Verification
+from metaselect.data.dataset import Split
+
+
+class HeldOut(NamedTuple):
+    split: Split
+    probabilities: Callable[[pd.DataFrame], np.ndarray]  # Of the model fitted on `split.train`.
+
+
+def held_out_folds(verification: Verification, enough: int) -> list[HeldOut]:
+    """The first of the compared folds, until they test this many rows of the rarer classes."""
+    blend, models, y = verification.blend, verification.fold_models, verification.design.dataset.y
+    commonest, folds, tested = np.bincount(y).argmax(), [], 0
+    for fold, split in enumerate(verification.design.splits[: min(map(len, models.values()))]):
+        members = [replace(m, fits=[models[m.algorithm][fold]]) for m in blend.members]
+        predict = replace(blend, members=members).predict
+        folds.append(HeldOut(split, lambda table, predict=predict: predict(table).scores))
+        tested += np.count_nonzero(y[split.test] != commonest)
+        if tested >= enough:
+            break
+    return folds

@@ -1,0 +1,1 @@
+"""The page about one dataset and its model. It draws with templates, as Matplotlib loads slowly."""

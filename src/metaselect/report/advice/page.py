@@ -1,0 +1,74 @@
+"""One offline page about a dataset, the advice on it and, where that was measured, the model."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metaselect.advice.advice import Advice
+from metaselect.advice.evidence import Evidence
+from metaselect.base.files import write_text
+from metaselect.data.dataset import Dataset
+from metaselect.evaluation.losses import LOSSES
+from metaselect.metalearning.ranks import winners
+from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
+from metaselect.report.pages import render
+
+LEAK = "Gives the class away"  # How the reader's note on a suspected leak begins.
+
+
+def write_page(
+    advice: Advice, dataset: Dataset, evidence: Evidence, source: str, seed: int, path: Path
+) -> Path:
+    """`source` is the name of the data's file."""
+    measured = {}
+    if advice.verification:
+        from metaselect.report.advice.measured import facts
+
+        measured = facts(advice, advice.verification, seed)
+    page = render(
+        "advice/page.html",
+        advice=advice,
+        dataset=dataset,
+        source=source,
+        shares=np.bincount(dataset.y, minlength=len(dataset.classes)) / len(dataset.y),
+        losses=LOSSES,
+        leaks=[note for note in advice.notes if note.startswith(LEAK)],
+        known=len(evidence.table.losses),
+        forecast=_forecast_table(advice.ranking, evidence.table.threshold),
+        similar=_similar(advice, evidence),
+        measured=measured,
+    )
+    return write_text(path, page)
+
+
+def _forecast_table(ranking: pd.DataFrame, threshold: float) -> FormattedTable:
+    caption = (
+        "Norm_error is the expected distance from the best algorithm, in standard errors. "
+        f"Applicable is the chance that it is under {threshold:g}."
+    )
+    columns: Columns = {
+        "algorithm": ("Algorithm", ""),
+        "expected_norm_error": ("Norm_error", ".1f"),
+        "chance_applicable": ("Applicable", ".0%"),
+        "expected_seconds": ("Seconds to fit", significant_digits),
+    }
+    return tabulate("forecast", caption, ranking, columns)
+
+
+def _similar(advice: Advice, evidence: Evidence) -> list[dict[str, Any]]:
+    """The nearest known datasets, what won on each, and where the chosen algorithm came."""
+    losses = evidence.table.losses.loc[list(advice.similar)]
+    places = losses.rank(axis=1, method="min").reindex(columns=[advice.chosen])[advice.chosen]
+    return [
+        {
+            "name": name,
+            "distance": advice.similar[name],
+            "rows": evidence.rows[name],
+            "winners": list(won.index[won]),
+            "place": places[name],
+            "ran": losses.loc[name].count(),
+        }
+        for name, won in winners(losses).iterrows()
+    ]

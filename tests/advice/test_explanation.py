@@ -1,0 +1,72 @@
+"""Importance and the readable model, on data in which the truth is planted."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from metaselect import recommend
+from metaselect.advice.held_out import HeldOut
+from metaselect.advice.importance import MEASURED, permutation_importance
+from metaselect.advice.readable import readable_model
+from metaselect.data.dataset import Dataset, Split
+from metaselect.evaluation.losses import LOSSES
+
+
+def measured(X, chances):
+    """The importances to a model that knows the true chances, and the rows that it scored."""
+    y = (np.random.default_rng(1).random(len(X)) < chances(X)).astype(int)
+    scored = []
+
+    def probabilities(table):
+        assert table.dtypes.equals(X.dtypes)
+        scored.append(len(table))
+        return np.column_stack([1 - chances(table), chances(table)])
+
+    fold = HeldOut(Split(np.arange(0), np.arange(len(y))), probabilities)
+    found = permutation_importance(Dataset(X, y, ("no", "yes")), [fold], seed=0)
+    return {each.attribute: each.value for each in found}, sum(scored)
+
+
+def normal(rows, columns):
+    return pd.DataFrame(np.random.default_rng(0).normal(size=(rows, columns))).add_prefix("x")
+
+
+@pytest.mark.parametrize("cut", [0, 2.5], ids=["even classes", "a rare class"])
+def test_a_column_that_settles_the_class_is_worth_twice_the_skill_however_rare_the_class(cut):
+    values, _ = measured(normal(20_000, 2), lambda X: 1.0 * (X["x1"] > cut))
+    assert values == {"x1": pytest.approx(2, abs=0.3), "x0": 0}
+
+
+def test_an_interaction_is_found_among_5000_columns_by_scoring_few_rows():
+    values, rows = measured(normal(300, 5000), lambda X: expit(5 * X["x77"] * X["x4321"]))
+    assert set(list(values)[:2]) == {"x77", "x4321"}
+    assert len(values) == MEASURED
+    assert rows < 6000
+
+
+@pytest.fixture(scope="module")
+def planted():
+    random, X = np.random.default_rng(2), normal(900, 4)
+    X["plan"] = random.choice(["basic", "plus", "max"], len(X))
+    X["shop"] = random.choice([f"s{i}" for i in range(40)], len(X))
+    y = ((X["x0"] > 0) & (X["plan"] != "max")) ^ (random.random(len(X)) < 0.1)
+    return recommend(X, y, verify=True, algorithms=["ExtraTrees"], n_jobs=1)
+
+
+def test_noise_that_a_forest_has_learnt_by_heart_is_near_zero_under_the_users_names(planted):
+    values = {each["attribute"]: each["value"] for each in planted.importance}
+    assert list(values)[:2] == ["x0", "plan"]
+    assert min(values.pop("x0"), values.pop("plan")) > 0.2
+    assert values == pytest.approx(dict.fromkeys(["x1", "x2", "x3", "shop"], 0), abs=0.04)
+
+
+def test_the_readable_model_states_the_planted_rule_and_is_tested_on_the_blends_rows(planted):
+    found = readable_model(planted.verification, seed=0)
+    (rule,) = [rule for rule in found.rules if rule.decided == 1]
+    assert rule.conditions == {
+        "x0": pytest.approx((0, np.inf), abs=0.05),
+        "plan": ["basic", "plus"],
+    }
+    assert sum(rule.counts.sum() for rule in found.rules) == 900
+    assert LOSSES["error"].value(found.outcomes) == pytest.approx(0.1, abs=0.03)
