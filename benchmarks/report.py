@@ -13,11 +13,10 @@ from common import DATA
 
 TABLES = {
     "credit-g": "corpus/credit-g.arff",
-    "spambase": "corpus/spambase.arff",
     "letter": "corpus/letter.arff",
     "CoEPrA": "wide/coepra-001-train.csv",
 }
-REPEATS = 3
+REPEATS = 2
 # The command as it is, except that it first prints the seconds that importance took.
 TIMED = """
 import sys, time

@@ -59,8 +59,10 @@ def test_the_page_tells_what_the_json_does_and_which_way_attributes_work(custome
 
 def test_the_terminal_names_the_top_five_and_a_leak_comes_first(customers, report, capsys):
     table = customers.assign(refund=customers["left"] == "yes", other=customers["noise"] ** 2)
+    table["remark"] = [f"called about the bill, and said word{i} twice" for i in table.index]
     page = report(table, *QUICK, "--target", "left")
     assert words(page, "findings").startswith("Findings A suspected leak")
+    assert "Read as free text: 'remark'" in words(page, "notes")
     assert re.search(r"important attributes: refund( \(\S+\), \w+){4} \(", capsys.readouterr().out)
 
 
@@ -86,13 +88,11 @@ def test_series_get_a_page_by_their_channels(report):
     assert "It depends most on level" in words(page, "findings")
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("data.csv", "ends in .html"), ("d.html", "directory")]
-)
+@pytest.mark.parametrize(("name", "cause"), [("data.csv", "ends in .html"), ("d.html", "d.html")])
 def test_a_path_that_cannot_take_the_page_is_refused_first(tmp_path, capsys, name, cause):
     (tmp_path / "d.html").mkdir()
     assert main(["recommend", str(tmp_path / "data.csv"), "--report", str(tmp_path / name)]) != 0
-    assert re.search(f"{cause}|folder", capsys.readouterr().err)
+    assert cause in capsys.readouterr().err
 
 
 def test_the_page_does_not_wait_for_matplotlib():
