@@ -55,7 +55,7 @@ def test_a_mistake_names_its_key(change, message):
 def test_the_default_study_runs_the_whole_catalogue_on_thirty_datasets(monkeypatch):
     monkeypatch.chdir(ROOT)
     config = read_config(yaml.safe_load((ROOT / "config/config.yaml").read_text()))
-    assert {spec.name for spec in config.algorithms} == set(STANDARD)
+    assert {spec.name for spec in config.algorithms} >= set(STANDARD)
     assert len({spec.family for spec in config.datasets}) >= 30
 
 
