@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from metaselect.advice.verification import Verification
 from metaselect.data.dataset import Split
+from metaselect.models.blend import Blend
 
 
 class HeldOut(NamedTuple):
@@ -22,9 +24,12 @@ def held_out_folds(verification: Verification, enough: int) -> list[HeldOut]:
     commonest, folds, tested = np.bincount(y).argmax(), [], 0
     for fold, split in enumerate(verification.design.splits[: min(map(len, models.values()))]):
         members = [replace(m, fits=[models[m.algorithm][fold]]) for m in blend.members]
-        predict = replace(blend, members=members).predict
-        folds.append(HeldOut(split, lambda table, predict=predict: predict(table).scores))
-        tested += np.count_nonzero(y[split.test] != commonest)
+        folds.append(HeldOut(split, partial(_probabilities, replace(blend, members=members))))
+        tested += int((y[split.test] != commonest).sum())
         if tested >= enough:
             break
     return folds
+
+
+def _probabilities(blend: Blend, table: pd.DataFrame) -> np.ndarray:
+    return blend.predict(table).scores

@@ -126,8 +126,8 @@ def _swap(
         before, *after = scores.reshape(len(sets) + 1, len(rows), -1)
         shifts = np.swapaxes(after - before, 0, 1)
         parts.append((rows, donors, 1 / favour[pairs].prod(axis=0), before, shifts))
-    *others, shifts = map(np.concatenate, zip(*parts, strict=True))
-    return _Swaps(*others, shifts=np.swapaxes(shifts, 0, 1))
+    swaps = _Swaps(*map(np.concatenate, zip(*parts, strict=True)))
+    return swaps._replace(shifts=np.swapaxes(swaps.shifts, 0, 1))
 
 
 def _swapped(

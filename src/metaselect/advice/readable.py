@@ -70,7 +70,7 @@ def readable_model(verification: Verification, seed: int) -> Readable | None:
     decisions = decide(_probabilities(tree), costs)
     rules = [
         Rule(_conditions(tree, leaf, list(table), levels), decisions[leaf], tree.counts[leaf])
-        for leaf in np.flatnonzero(tree.attribute < 0)
+        for leaf in np.flatnonzero(tree.attribute < 0).tolist()
     ]
     return Readable(rules, decided(replace(blend, scores=scores), costs), blend)
 
