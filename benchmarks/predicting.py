@@ -3,8 +3,8 @@
     python benchmarks/predicting.py --python PEERS/bin/python bank-customer-churn diabetes130
 
 Both are fitted once, to two thirds of a table of the modern collection, and are kept in --folder.
-The large file is the other third, repeated. It is timed from CSV to CSV as a whole process. A single
-row is a DataFrame given to a loaded model, and its time is the median of 100 rows.
+The large file is the other third, repeated. It is timed from CSV to CSV as a whole process. A
+single row is a DataFrame given to a loaded model, and its time is the median of 100 rows.
 """
 
 import argparse

@@ -16,6 +16,7 @@ from metaselect.preprocessing.dates import date_parts
 from metaselect.preprocessing.generated import explained
 from metaselect.preprocessing.target_encoding import (
     TargetEncoder,
+    TargetLookup,
     class_sums,
     keys_of,
     smoothing_of,
@@ -106,12 +107,15 @@ def test_a_forests_scores_are_the_class_shares_of_its_leaves(classes, random):
 @given(st.integers(0, 1000))
 def test_a_training_rows_encoding_does_not_show_its_own_class(seed):
     random = np.random.default_rng(seed)
-    keys, y = keys_of(random.integers(0, 1000, 2000) * 1.0), random.integers(0, 2, (2000, 1)) * 1.0
-    encoder = TargetEncoder()
-    encoded = encoder.fit_transform(keys, y, np.arange(2000) % 8)
+    values, y = random.integers(0, 40, (2000, 2)) * 1.0, random.integers(0, 2, (2000, 1)) * 1.0
+    alone, pair = TargetEncoder(), TargetEncoder()
+    alone.fit_transform(keys_of(values[:, 1]), y, np.arange(2000) % 8)
+    encoded = pair.fit_transform(keys_of(*values.T), y, np.arange(2000) % 8)
+    lookup = TargetLookup([alone, pair], [[1], [0, 1]])
     assert abs(np.corrcoef(encoded[:, 0], y[:, 0])[0, 1]) < 0.12
-    assert np.corrcoef(encoder.transform(keys)[:, 0], y[:, 0])[0, 1] > 0.4
-    assert not encoder.transform(keys_of(np.array([-1.0]))).any()
+    assert np.corrcoef(lookup.transform(values)[:, 2], y[:, 0])[0, 1] > 0.4
+    [found] = lookup.transform(np.array([[-1.0, 0.0]]))
+    assert found.tolist() == [*alone.table_[0], 0, 0]
 
 
 @given(st.integers(0, 1000))

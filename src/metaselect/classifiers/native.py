@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from metaselect.preprocessing.columns import Levels, find_levels, to_codes
+from metaselect.preprocessing.columns import Columns, Levels, find_levels, to_codes
 
 _MATRIX: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 UNSEEN = -1  # The code of a nominal value that training lacked.
@@ -22,6 +22,7 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
     """
 
     levels_: Levels
+    reads_columns = True  # Which a blend hands over in place of a DataFrame.
     unseen_is_missing = False  # True in the models of format 1.
 
     def predict(self, X: Any) -> np.ndarray:
@@ -44,12 +45,13 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
 
     def _read(self, X: Any, unseen: float = np.nan) -> np.ndarray:
         """New rows in the training matrix's codes. A nominal value not seen there is `unseen`."""
+        unseen = np.nan if self.unseen_is_missing else unseen
+        if isinstance(X, Columns):
+            return to_codes(X, self.levels_, unseen)
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame) or any(names is not None for names in self.levels_):
             validate_data(self, X, reset=False, skip_check_array=True)
-            return to_codes(
-                pd.DataFrame(X), self.levels_, np.nan if self.unseen_is_missing else unseen
-            )
+            return to_codes(pd.DataFrame(X), self.levels_, unseen)
         return validate_data(self, X, reset=False, force_writeable=True, **_MATRIX)
 
     def _attribute_names(self) -> list[str]:

@@ -14,13 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    import numpy as np
+    import pandas as pd
 
     from metaselect.models.answers import answer, columns_shown
     from metaselect.tables import to_csv
 
     model = open_model(args)
-    labels, shown = np.array(model.classes, object), columns_shown(model, args.keep, args.reasons)
+    labels, shown = pd.Categorical(model.classes), columns_shown(model, args.keep, args.reasons)
     for number, rows in enumerate(read_with_progress(args, model, keep=shown)):
         sys.stdout.write(to_csv(answer(model, rows, labels, args.keep, args.reasons), not number))
     sys.stdout.flush()

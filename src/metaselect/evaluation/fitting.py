@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from metaselect.algorithms.algorithm import Algorithm, combinations
 from metaselect.evaluation import boosters
@@ -15,6 +14,8 @@ from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.tuning import tune
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.preprocessing.batch import Batch
+from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.preparation import Preparation
 
 UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
@@ -34,6 +35,8 @@ class Fitted:
     n_classes: int
 
     def predict(self, X: Any) -> Predictions:
+        if isinstance(X, Columns) and not getattr(self.estimator, "reads_columns", False):
+            X = X.frame.copy()
         X = boosters.acceptable(self.estimator, X)
         if self.estimator is None:
             own, scores, kind = np.zeros(len(X), np.int64), np.ones((len(X), 1)), "probability"
@@ -112,14 +115,11 @@ def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray
 
 
 def predict_rows(
-    fitted: Fitted, preparation: Preparation, X: pd.DataFrame, kind: str, inputs: Any = None
+    fitted: Fitted, preparation: Preparation, batch: Batch, kind: str, inputs: Any
 ) -> Predictions:
-    """Predictions for a typed table, in which an unseen nominal value carries no evidence.
-
-    `inputs` is `preparation.transform(X, kind)`, if that is at hand.
-    """
-    found = fitted.predict(preparation.transform(X, kind) if inputs is None else inputs)
-    for rows, table, weights in preparation.stand_ins_.complete(X):
+    """Predictions from the batch's `inputs`, in which an unseen value carries no evidence."""
+    found = fitted.predict(inputs)
+    for rows, table, weights in preparation.stand_ins_.complete(batch):
         scores = fitted.predict(preparation.transform(table, kind)).scores
         found.scores[rows] = weights @ scores.reshape(len(rows), len(weights), -1)
         found.predicted[rows] = found.scores[rows].argmax(axis=1)
@@ -142,7 +142,7 @@ def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldR
         estimator = algorithm.with_params(tuned).build(seed)
     fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()
-    predictions = predict_rows(fitted, fold.preparation, tested, algorithm.input, test)
+    predictions = predict_rows(fitted, fold.preparation, Batch(tested), algorithm.input, test)
     seconds = max(middle - start, 0), max(working_seconds() - middle, 0)
     return fitted, FoldResult(predictions, *seconds, tuned)
 

@@ -24,7 +24,11 @@ def columns_shown(model: "Model", keep: list[str], reasons: int) -> list[str]:
 
 
 def answer(
-    model: "Model", rows: "NewRows", labels: np.ndarray, keep: list[str], reasons: int
+    model: "Model",
+    rows: "NewRows",
+    labels: np.ndarray | pd.Categorical,
+    keep: list[str],
+    reasons: int,
 ) -> pd.DataFrame:
     """A row for each of `rows`, with the class taken from `labels`."""
     found = model.classify(rows.X)

@@ -1,7 +1,9 @@
 """A weighted mean of calibrated algorithms, each of which is the mean of its fold models."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ import pandas as pd
 from metaselect.evaluation.fitting import Fitted, predict_rows
 from metaselect.evaluation.outcomes import Predictions, decide
 from metaselect.models.calibration import Calibration
+from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.preparation import Preparation
 
 
@@ -36,27 +39,26 @@ class Blend:
 
     def predict(self, table: pd.DataFrame) -> Predictions:
         """For rows that are typed as the training rows were."""
-        inputs: dict[tuple[int, str], Any] = {}
-
-        def scored(member: Member, fit: FoldModel) -> Predictions:
-            key = id(fit.preparation), member.input
-            if key not in inputs:
-                inputs[key] = fit.preparation.transform(table, member.input)
-            return predict_rows(
-                fit.fitted, fit.preparation, table, member.input, inputs[key].copy()
-            )
-
+        batch = Batch(table)
         if self.calibration is None:
-            found = scored(self.members[0], self.members[0].fits[0])
+            found = next(self._each_fit(batch))[1]
         else:
             mean = sum(
-                member.weight
-                / len(member.fits)
-                * member.calibration.apply(scored(member, fit).scores)
-                for member in self.members
+                member.weight / len(member.fits) * member.calibration.apply(found.scores)
+                for member, found in self._each_fit(batch)
                 if member.calibration
-                for fit in member.fits
             )
             scores = self.calibration.apply(np.asarray(mean))
             found = Predictions(scores.argmax(axis=1), scores, "probability")
         return found._replace(predicted=decide(found, self.costs))
+
+    def _each_fit(self, batch: Batch) -> Iterator[tuple[Member, Predictions]]:
+        """Those that share their inputs follow each other, so that one set is held at a time."""
+        sharing = defaultdict(list)
+        for member in self.members:
+            for preparation, fitted in member.fits:
+                sharing[preparation, member.input].append((member, fitted))
+        for (preparation, kind), fits in sharing.items():
+            inputs = preparation.transform_batch(batch, kind)
+            for member, fitted in fits:
+                yield member, predict_rows(fitted, preparation, batch, kind, inputs.copy())

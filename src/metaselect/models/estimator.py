@@ -19,7 +19,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def classes_(self) -> np.ndarray:
-        return self.model.schema.labels()[self._order]
+        return self.model.labels[self._order]
 
     @property
     def feature_names_in_(self) -> np.ndarray:
@@ -34,7 +34,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The model's decision, under any costs or threshold that it has."""
-        return self.model.schema.labels()[self.model.classify(self.model.read(X).X).predicted]
+        return self.model.labels[self.model.classify(self.model.read(X).X).predicted]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """In the order of `classes_`. A model that gives margins has their softmax."""
@@ -45,7 +45,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
     @property
     def _order(self) -> np.ndarray:
         """scikit-learn sorts classes by value, and the model as text, which puts 10 before 2."""
-        return np.argsort(self.model.schema.labels())
+        return np.argsort(self.model.labels)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model.algorithm})"

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,6 +46,11 @@ class Model:
     def classes(self) -> tuple[str, ...]:
         return self.schema.classes
 
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The classes, in the type that they had in training."""
+        return self.schema.labels()
+
     def predict(
         self, rows: Any, keep: str | Sequence[str] = (), reasons: int = 0, **reading: Any
     ) -> pd.DataFrame:
@@ -61,7 +67,7 @@ class Model:
         """
         keep = [keep] if isinstance(keep, str) else list(keep)
         read = self.read(rows, keep=columns_shown(self, keep, reasons), **reading)
-        answers = answer(self, read, self.schema.labels(), keep, reasons)
+        answers = answer(self, read, self.labels, keep, reasons)
         answers.attrs["notes"] = list(read.notes)
         return answers
 

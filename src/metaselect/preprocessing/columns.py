@@ -1,9 +1,12 @@
 """A typed table as one float matrix, in which nominal values are codes and NaN is missing."""
 
+from bisect import bisect_left
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
-# Per column: the names of a nominal attribute's codes, or None for a numeric attribute.
+# Per column: the sorted names of a nominal attribute's codes, or None for a numeric attribute.
 Levels = list[list[str] | None]
 
 
@@ -12,20 +15,58 @@ def find_levels(X: pd.DataFrame) -> Levels:
     return [None if _is_numeric(t) else _occurring(X.iloc[:, j]) for j, t in enumerate(X.dtypes)]
 
 
-def to_codes(X: pd.DataFrame, levels: Levels, unseen: float = np.nan) -> np.ndarray:
-    """The table as a new C-ordered float matrix. A value outside `levels` becomes `unseen`."""
-    numeric = [j for j, names in enumerate(levels) if names is None]
-    matrix = np.empty(X.shape)
-    numbers = X if len(numeric) == len(levels) else X.iloc[:, numeric]
-    matrix[:, numeric] = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
-    for j, names in enumerate(levels):
-        if names is not None:
+class Columns:
+    """A table taken apart once, so that giving it in the codes of many models costs little."""
+
+    def __init__(self, X: pd.DataFrame, levels: Levels | None = None) -> None:
+        """`levels`, if given, says which columns are nominal, in place of their dtypes."""
+        self.frame, self.names = X, X.columns.tolist()
+        is_numeric = map(_is_numeric, X.dtypes) if levels is None else (n is None for n in levels)
+        mask = np.fromiter(is_numeric, bool)
+        self._numeric, self._nominal = np.flatnonzero(mask), np.flatnonzero(~mask)
+        numbers = X if mask.all() else X.iloc[:, self._numeric]
+        self._numbers = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
+        self.occurring: dict[int, list[str]] = {}  # By the position of a nominal column.
+        # Each cell's place among all columns' occurring values. That of a missing one is 0.
+        self._places, start = np.empty((len(self._nominal), len(X)), np.int32), 1
+        for places, j in zip(self._places, self._nominal.tolist(), strict=True):
             values = _as_categorical(X.iloc[:, j])
-            code_of = {name: code for code, name in enumerate(names)}
-            recoded = [code_of.get(str(value), unseen) for value in values.categories.tolist()]
-            # pandas codes a missing value as -1, which picks the NaN at the end.
-            matrix[:, j] = np.array([*recoded, np.nan])[values.codes]
-    return matrix
+            codes, names = values.codes, values.categories.array
+            # pandas codes a missing value as -1, which picks the 0 at the end.
+            place_of = np.zeros(len(names) + 1, np.int32)
+            place_of[codes], place_of[-1] = 1, 0
+            used = place_of.nonzero()[0]
+            place_of[used] = np.arange(start, start := start + len(used))
+            places[:] = place_of[codes]
+            # Taking one value at a time is the quicker way for a few.
+            found = map(names.__getitem__, used.tolist()) if len(used) < 9 else names[used].tolist()
+            self.occurring[j] = list(map(str, found))
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def copy(self) -> Self:
+        """Itself, since nothing writes to it."""
+        return self
+
+    def to_codes(self, levels: Levels, unseen: float) -> np.ndarray:
+        if len(levels) != len(self.names):
+            raise ValueError(f"X has {len(self.names)} columns, not {len(levels)}.")
+        codes = [np.nan]
+        for j, values in self.occurring.items():
+            names = levels[j] or []
+            for value in values:
+                code = bisect_left(names, value)
+                codes.append(code if code < len(names) and names[code] == value else unseen)
+        matrix = np.empty((len(self), len(levels)))
+        matrix[:, self._numeric] = self._numbers
+        matrix[:, self._nominal] = np.array(codes)[self._places.T]
+        return matrix
+
+
+def to_codes(X: pd.DataFrame | Columns, levels: Levels, unseen: float = np.nan) -> np.ndarray:
+    """The table as a new C-ordered float matrix. A value outside `levels` becomes `unseen`."""
+    return (X if isinstance(X, Columns) else Columns(X, levels)).to_codes(levels, unseen)
 
 
 def count_levels(levels: Levels) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
+from metaselect.preprocessing.columns import Columns, count_levels, find_levels, to_codes
 
 Imputation = Literal["simple", "knn"]
 
@@ -41,7 +41,7 @@ class Encoder:
         self.indicators_, self.unseen_ = marks[:, :3].astype(np.int64), marks[:, 3]
         return self
 
-    def transform(self, X: pd.DataFrame) -> np.ndarray:
+    def transform(self, X: pd.DataFrame | Columns) -> np.ndarray:
         matrix = to_codes(X, self.levels_, unseen=-1)
         columns, codes, is_mode = self.indicators_.T
         values = matrix[:, columns]

@@ -1,7 +1,8 @@
 """The features that the modern algorithms learn from, each kind fitted on the training rows."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from metaselect.preprocessing import generated
 from metaselect.preprocessing.dates import date_parts
 from metaselect.preprocessing.encoder import MAX_INDICATORS
 from metaselect.preprocessing.raw import UNSEEN, RawMatrix
-from metaselect.preprocessing.target_encoding import TargetEncoder, keys_of
+from metaselect.preprocessing.target_encoding import TargetEncoder, TargetLookup, keys_of
 from metaselect.preprocessing.words import WordEncoder
 
 TargetEncoding = Literal["many", "nominal", "all"]
@@ -85,15 +86,19 @@ class Features:
         return self._assemble(X, learnt, weights)
 
     def transform(self, X: RawMatrix) -> FeatureMatrix:
-        learnt = [
-            encoder.transform(keys_of(*X.values.T[columns]))
-            for encoder, columns in zip(self.encoders_, self.encoded_, strict=True)
-        ]
+        learnt = [self._lookup.transform(X.values)] if self.encoders_ else []
         weights = None
         if self.words_ is not None and X.words is not None:
             dense, weights = self.words_.transform(X.words)
             learnt.append(dense)
         return self._assemble(X, learnt, weights)
+
+    @cached_property
+    def _lookup(self) -> TargetLookup:
+        return TargetLookup(self.encoders_, self.encoded_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lookup"}
 
     def _fit_codes(self, X: RawMatrix) -> None:
         # Each attribute has a run of places in the look-up tables: unseen, missing, its values.

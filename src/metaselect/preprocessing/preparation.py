@@ -6,6 +6,7 @@ from typing import Any, Self
 import pandas as pd
 
 from metaselect.data.dataset import Dataset, without_text
+from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.encoder import Encoder, Imputation
 from metaselect.preprocessing.raw import RawEncoder
 from metaselect.preprocessing.unseen import StandIns
@@ -42,3 +43,11 @@ class Preparation:
             return self.raw_.transform(table)
         table = without_text(table)
         return table if kind == "native" else self.encoder_.transform(table)
+
+    def transform_batch(self, batch: Batch, kind: str) -> Any:
+        """The same from a batch, but for "native" it may give `Columns`."""
+        if self.events_ is not None:
+            return self.transform(batch.frame, kind)
+        if kind == "raw":
+            return self.raw_.transform_batch(batch)
+        return batch.columns if kind == "native" else self.encoder_.transform(batch.columns)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from metaselect.data.dataset import text_columns
+from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 from metaselect.preprocessing.words import count_words
 
@@ -55,6 +56,13 @@ class RawEncoder:
         values = to_codes(self._without_text(X), self.levels_, unseen=UNSEEN)
         words = count_words(X.iloc[:, self.texts_]) if len(self.texts_) else None
         return RawMatrix(values, count_levels(self.levels_), self.dates_, words)
+
+    def transform_batch(self, batch: Batch) -> RawMatrix:
+        """The same for rows that are typed as the training rows were."""
+        values = np.empty((len(batch.frame), 0))
+        if self.levels_:
+            values = to_codes(batch.columns, self.levels_, unseen=UNSEEN)
+        return RawMatrix(values, count_levels(self.levels_), self.dates_, batch.words)
 
     def _without_text(self, X: pd.DataFrame) -> pd.DataFrame:
         return X.iloc[:, np.delete(np.arange(X.shape[1]), self.texts_)] if len(self.texts_) else X

@@ -11,11 +11,14 @@ def keys_of(*columns: np.ndarray) -> np.ndarray:
     """One 64-bit key for each row's values. Being missing is a value like any other."""
     keys = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
-        # Single precision, so that a number matches itself after a cast.
-        with np.errstate(over="ignore"):
-            values = np.where(np.isnan(column), np.nan, column + 0.0).astype(np.float32)
-        keys = keys * _ODD + values.view(np.uint32)
+        keys = keys * _ODD + _bits(column)
     return keys
+
+
+def _bits(values: np.ndarray) -> np.ndarray:
+    # Single precision, so that a number matches itself after a cast.
+    with np.errstate(over="ignore"):
+        return np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float32).view(np.uint32)
 
 
 def class_sums(codes: np.ndarray, targets: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -60,6 +63,23 @@ class TargetEncoder:
         encoded[:, :-1] = (sums / (counts + smoothing)).reshape(-1, sums.shape[2]).take(places, 0)
         return encoded
 
-    def transform(self, keys: np.ndarray) -> np.ndarray:
-        places = np.searchsorted(self.keys_, keys).clip(max=len(self.keys_) - 1)
-        return self.table_[places] * (self.keys_[places] == keys)[:, None]
+
+class TargetLookup:
+    """Fitted encoders, each of one column or two, joined so that new rows need a single search."""
+
+    def __init__(self, encoders: list[TargetEncoder], encoded: list[list[int]]) -> None:
+        ends = [(columns[0], columns[-1]) for columns in encoded]
+        self._used, places = np.unique(ends, return_inverse=True)
+        self._first, self._last = places.T
+        self._factor = np.array([len(columns) - 1 for columns in encoded], np.uint64) * _ODD
+        self._salt = np.arange(len(encoders), dtype=np.uint64)
+        keys = [each.keys_ * _ODD + salt for each, salt in zip(encoders, self._salt, strict=True)]
+        self._keys = pd.Index(np.concatenate(keys))
+        # A key that is not found has the position -1, and so the zeros at the end.
+        self._table = np.pad(np.vstack([each.table_ for each in encoders]), ((0, 1), (0, 0)))
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        bits = _bits(values.take(self._used, axis=1))
+        keys = bits.take(self._first, axis=1) * self._factor + bits.take(self._last, axis=1)
+        places = self._keys.get_indexer((keys * _ODD + self._salt).ravel())
+        return self._table.take(places, axis=0).reshape(len(values), -1)

@@ -6,6 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from metaselect.preprocessing.batch import Batch
+from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.encoder import MAX_INDICATORS
 
 DRAWS = 64  # So each value's weight is its share of the training rows, to within 1/64.
@@ -45,10 +47,9 @@ class StandIns:
                     self.draws_[name] = random.permutation(counts.cumsum().searchsorted(quantiles))
         return self
 
-    def complete(self, X: pd.DataFrame) -> Iterator[Completions]:
-        """The rows of `X` that need stand-ins, in blocks that lack the same attributes."""
-        unseen = {name: mask for name in self.levels_ if (mask := self._unseen(X[name])).any()}
-        if not unseen:
+    def complete(self, batch: Batch) -> Iterator[Completions]:
+        """The rows that need stand-ins, in blocks that lack the same attributes."""
+        if not self.levels_ or not (unseen := self._unseen(batch.columns)):
             return
         masks = np.column_stack(list(unseen.values()))
         affected = np.flatnonzero(masks.any(axis=1))
@@ -59,14 +60,16 @@ class StandIns:
             draws, counts = np.unique(joint, axis=0, return_counts=True)
             alike = affected[pattern_of == number]
             for rows in np.split(alike, range(BLOCK_ROWS, len(alike), BLOCK_ROWS)):
-                table = X.iloc[np.repeat(rows, len(draws))].reset_index(drop=True)
+                table = batch.frame.iloc[np.repeat(rows, len(draws))].reset_index(drop=True)
                 for name, codes in zip(names, np.tile(draws.T, len(rows)), strict=True):
                     table[name] = pd.Categorical.from_codes(codes, self.levels_[name])
                 yield Completions(rows, table, counts / DRAWS)
 
-    def _unseen(self, column: pd.Series) -> np.ndarray:
-        values, known = column.array, set(self.levels_[column.name])
-        # pandas codes a missing value as -1, which picks the False at the end.
-        return np.array([*(v not in known for v in values.categories.tolist()), False])[
-            values.codes
-        ]
+    def _unseen(self, columns: Columns) -> dict[str, np.ndarray]:
+        """A mask of the rows with an unseen value, for each attribute that has any."""
+        return {
+            name: columns.frame[name].isin(new).to_numpy()
+            for j, values in columns.occurring.items()
+            if (name := columns.names[j]) in self.levels_
+            and (new := set(values).difference(self.levels_[name]))
+        }

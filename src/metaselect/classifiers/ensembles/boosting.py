@@ -1,5 +1,8 @@
 """Gradient-boosted trees."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 import xgboost
 from sklearn.utils import check_random_state
@@ -50,10 +53,19 @@ class GradientBoosting(SoftmaxClassifier):
         booster = xgboost.train(settings, _matrix(X, codes), self.rounds)
         # As plain bytes, the model is saved without trusting any of XGBoost's classes.
         self.booster_ = np.frombuffer(booster.save_raw(), dtype=np.uint8)
+        self._booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster_))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster_))
-        return per_class(booster.predict(_matrix(X), output_margin=True).astype(np.float64))
+        X = X.clip(-FLOAT32_MAX, FLOAT32_MAX).astype(np.float32)
+        margins = self._booster.inplace_predict(X, predict_type="margin", validate_features=False)
+        return per_class(margins.astype(np.float64))
+
+    @cached_property
+    def _booster(self) -> xgboost.Booster:
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster_))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_booster"}
 
 
 def _matrix(X: np.ndarray, codes: np.ndarray | None = None) -> xgboost.DMatrix:
