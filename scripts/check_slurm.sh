@@ -24,7 +24,7 @@ cat > /etc/slurm/slurm.conf <<CONF
 ClusterName=check
 SlurmctldHost=localhost
 SlurmUser=root
-MinJobAge=0
+MinJobAge=7200
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
