@@ -135,8 +135,8 @@ class Features:
             parts, weekdays = date_parts(X.values[:, X.dates])
             plain += [parts, weekdays]
             codes = np.hstack([codes, np.nan_to_num(weekdays + 1).astype(np.int64)])
-        parts = [part.clip(-LARGEST, LARGEST) for part in plain] + learnt
-        return FeatureMatrix(np.hstack(parts, dtype=np.float32), codes, words)
+        clipped = [part.clip(-LARGEST, LARGEST) for part in plain]
+        return FeatureMatrix(np.hstack(clipped + learnt, dtype=np.float32), codes, words)
 
 
 def _targets(y: np.ndarray) -> np.ndarray:

@@ -11,8 +11,12 @@ from metaselect.preprocessing.features import FeatureMatrix
 
 lightgbm = import_lightgbm()
 
-MAX_ROUNDS = 3000
-PATIENCE = 2.5  # Rounds without a gain, times the learning rate.
+# Both in rounds times the learning rate.
+LONGEST = 60
+PATIENCE = 2.5
+GAIN = 0.2  # In log-likelihood of all the held-out rows. Separable classes gain a little for ever.
+MAX_TREES = 4000
+FEWEST_ROUNDS = 50
 BINNING_ROWS = 10_000
 
 
@@ -87,13 +91,16 @@ class BoostedTrees(_Ensemble):
         everything = _dataset(training, settings)
         booster = lightgbm.Booster(settings, everything.subset(training.train.tolist()))
         booster.add_valid(everything.subset(training.valid.tolist()), "valid")
-        least, rounds = np.inf, 1
-        for done in range(1, MAX_ROUNDS + 1):
+        most = min(LONGEST / self.learning_rate, MAX_TREES / booster.num_model_per_iteration())
+        losses, gained = [np.inf], 0
+        for done in range(1, max(int(most), FEWEST_ROUNDS) + 1):
             booster.update()
-            if (loss := booster.eval_valid()[0][2]) < least - 1e-5:
-                least, rounds = loss, done
-            elif done - rounds > PATIENCE / self.learning_rate:
+            losses.append(booster.eval_valid()[0][2])
+            if losses[done] < losses[gained] - GAIN / len(training.valid):
+                gained = done
+            elif done - gained > PATIENCE / self.learning_rate:
                 break
+        rounds = int(np.argmin(losses))
         if training.is_ordered:
             booster = _grow(everything, settings, rounds)
         self._keep(booster, rounds)
