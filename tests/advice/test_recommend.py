@@ -7,7 +7,9 @@ import sys
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import psutil
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_circles
@@ -150,6 +152,34 @@ def test_a_users_study_advises_and_its_hanging_estimator_is_stopped(command, tmp
     before = set(psutil.Process().children())
     assert not json.loads(command("recommend", large, *arguments, 2)[1])["verified"]
     assert set(psutil.Process().children()) <= before
+
+
+def test_a_study_advises_through_the_meta_learner_that_it_names(
+    command, file, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("sys.path", list(sys.path))
+    learner = {"name": "contrary", "estimator": "contrary.Contrary"}
+    settings = {"meta_learners": [learner], "advice": {"meta_learner": "contrary"}}
+    study = StudyFolder(tmp_path, algorithms=["Default", *QUICK], **settings)
+    (tmp_path / "contrary.py").write_text(CONTRARY)
+    for seed in range(2):
+        study.add_dataset(f"blobs{seed}", blobs(seed))
+    study.run(target="all")
+    advice = json.loads(command("recommend", file, "--study", study.results, "--json")[1])
+    assert advice["chosen"] == "Default"
+    assert pd.read_csv(study.results / "portfolio.csv")["algorithm"].iloc[0] in QUICK
+    scores = pd.read_csv(study.results / "portfolio_evaluation.csv")
+    assert set(scores["order"]) == {"fixed", "adaptive", "all"}
+    assert scores["relative_log_loss"].between(0.5, 2).all()
+
+
+def test_the_estimator_matches_polars_and_arrow_columns_by_name(table):
+    X, y = parts(table)
+    selector = metaselect.MetaSelectClassifier(algorithms=QUICK).fit(
+        pl.from_pandas(X), pl.Series(y)
+    )
+    reordered = pa.Table.from_pandas(X[X.columns[::-1]])
+    np.testing.assert_allclose(selector.predict_proba(reordered), selector.predict_proba(X))
 
 
 def test_the_selection_is_a_scikit_learn_estimator(table):

@@ -11,6 +11,7 @@ from metaselect.models.assessment import Estimates
 if TYPE_CHECKING:
     from metaselect.advice.importance import Importance
     from metaselect.advice.verification import Verification
+    from metaselect.evaluation.outcomes import Outcomes
     from metaselect.models.model import Model
 
 
@@ -58,6 +59,7 @@ class Advice:
     blend: list[dict[str, Any]] = field(default_factory=list)
     model: "Model | None" = field(default=None, repr=False)
     verification: "Verification | None" = field(default=None, repr=False)
+    outcomes: "Outcomes | None" = field(default=None, repr=False)  # Behind `expected`.
     permutations: list["Importance"] = field(default_factory=list, repr=False)
 
     @property

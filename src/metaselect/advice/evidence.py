@@ -11,6 +11,7 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.errors import InputError, did_you_mean
 from metaselect.evaluation.losses import Loss
+from metaselect.metafeatures.settings import OwnMeasures
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.settings import MetaLearnerSpec
 from metaselect.metalearning.table import MetaTable, read_results
@@ -34,6 +35,7 @@ class Evidence:
     algorithms: dict[str, Algorithm]  # The candidates.
     meta_learner: MetaLearnerSpec | None  # None is the default one.
     groups: list[str]
+    own_measures: list[OwnMeasures]
     max_rows: int | None
     imputation: Imputation
 
@@ -80,6 +82,7 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
         algorithms={spec.name: spec.resolve() for spec in specs if spec.name in table.losses},
         meta_learner=next((s for s in learners if s != MetaLearnerSpec(name=DEFAULT)), None),
         groups=[group for group in GROUPS if group in config["metafeatures"]],
+        own_measures=[OwnMeasures(**e) for e in config["metafeatures"] if isinstance(e, dict)],
         max_rows=config["evaluation"]["max_rows"],
         imputation=config["evaluation"]["imputation"],
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
 from metaselect.evaluation.losses import LOSSES, Loss, loss_named
+from metaselect.evaluation.protocol import SplitMode
 
 MOST_WORKERS = 8
 
@@ -20,7 +21,7 @@ class Options:
     verify: bool = False
     budget: float | None = None
     metric: str | None = None
-    split: str = "auto"
+    split: SplitMode = "auto"
     single: bool = False
     algorithms: Sequence[str] | None = None
     memory: int | None = None
@@ -53,7 +54,7 @@ class Options:
     @property
     def searches(self) -> bool:
         """Whether time that is left may go on configurations that the study did not run."""
-        return self.budget is not None and self.algorithms is None and self.study is None
+        return self.budget is not None and self.algorithms is None
 
     def loss_for(self, dataset: Dataset) -> Loss:
         """By default log loss, which rewards both deciding and ranking; with costs, their mean."""

@@ -1,5 +1,6 @@
 """What the evidence says of a dataset before any algorithm has run on it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
@@ -7,6 +8,7 @@ import pandas as pd
 from metaselect.advice.evidence import Evidence
 from metaselect.data.dataset import Dataset, text_columns
 from metaselect.metafeatures.extract import extract
+from metaselect.metafeatures.own import extract_own
 from metaselect.metalearning.forecast import Forecast, forecast
 from metaselect.numerics.sampling import stratified_sample
 from metaselect.portfolio.order import Portfolio
@@ -82,11 +84,14 @@ def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
         from metaselect.temporal.features import as_table
 
         sample = as_table(sample, seed)
-    groups = extract(sample, evidence.groups, seed).values()
+    groups = list(extract(sample, evidence.groups, seed).values())
+    for spec in evidence.own_measures:
+        with suppress(Exception):  # As in the study, the measures are then undefined.
+            groups.append(extract_own(sample, spec, seed))
     return pd.Series({k: v for group in groups for k, v in group.values.items()}, dtype=float)
 
 
 def prospects_of(dataset: Dataset, evidence: Evidence, seed: int) -> Prospects:
-    learner = evidence.meta_learner and evidence.meta_learner.build(seed)
+    learner = evidence.meta_learner.build(seed) if evidence.meta_learner else None
     features = measure(dataset, evidence, seed)
     return Prospects(dataset, evidence, forecast(evidence.table, features, learner))

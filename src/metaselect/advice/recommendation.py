@@ -2,9 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
@@ -12,10 +11,14 @@ from metaselect.advice.advice import Advice
 from metaselect.advice.budget import Clock
 from metaselect.advice.evidence import Evidence, read_evidence
 from metaselect.advice.options import Options
-from metaselect.advice.prospects import Prospects, prospects_of
+from metaselect.advice.prospects import prospects_of
 from metaselect.data.dataset import Dataset
 from metaselect.errors import DataWarning, InputError
 from metaselect.evaluation.choice import choose_split
+from metaselect.evaluation.protocol import SplitMode
+
+if TYPE_CHECKING:
+    from metaselect.data.new_rows import NewRows
 
 Progress = Callable[[str], None]  # Told the name of each algorithm as it starts.
 
@@ -32,7 +35,7 @@ def recommend(
     costs: dict[Any, dict[Any, float]] | None = None,
     groups: Any = None,
     order: Any = None,
-    split: str = "auto",
+    split: SplitMode = "auto",
     single: bool = False,
     algorithms: Sequence[str] | None = None,
     memory: int | None = None,
@@ -99,8 +102,9 @@ def advise(
     clock: Clock,
     evidence: Evidence | None = None,
     progress: Progress = lambda name: None,
+    test: "NewRows | None" = None,
 ) -> Advice:
-    """`evidence` stands in for that of `options.study`."""
+    """`evidence` stands in for that of `options.study`. `test` has rows to judge the model on."""
     loss = options.loss_for(dataset)
     # The matrices are small, so more threads would only wait on each other.
     with threadpool_limits(1):
@@ -121,58 +125,7 @@ def advise(
             {"kind": choice.kind, "column": choice.column},
         )
         if options.verify or options.needs_model:
-            return _measured(advice, prospects, options, clock, progress)
+            from metaselect.advice.measurement import measured
+
+            return measured(advice, prospects, options, clock, progress, test)
     return advice
-
-
-def _measured(
-    advice: Advice, prospects: Prospects, options: Options, clock: Clock, progress: Progress
-) -> Advice:
-    import pandas as pd
-
-    from metaselect.advice import importance
-    from metaselect.advice.expectation import guessing, shortcomings
-    from metaselect.advice.verification import verify
-    from metaselect.models.assessment import estimates
-    from metaselect.models.model import Model
-
-    dataset = prospects.dataset
-    with clock.reserving(importance.SECONDS):
-        found, problems = verify(prospects, options, clock, progress)
-    if found is None:
-        if options.needs_model:
-            cause = problems[0] if problems else "Raise the budget."
-            raise InputError(f"no model could be fitted. {cause}")
-        problems.append("Nothing was measured within the budget, so the ranking is the forecast.")
-        return replace(advice, warnings=advice.warnings + problems)
-
-    forecast = advice.ranking.set_index("algorithm")
-    order = found.results.index.append(forecast.index.difference(found.results.index, sort=False))
-    ranking = pd.concat([forecast, found.results], axis=1).loc[order]
-    ranking = ranking.fillna({"folds": 0, "seconds": 0, "reason": ""}).astype({"folds": int})
-    expected = estimates(found.outcomes)
-    baseline = estimates(guessing(found.outcomes, dataset.y))
-    loss = options.loss_for(dataset)
-    problems += shortcomings(found.outcomes, expected, baseline, loss, dataset.classes)
-    if not found.is_trusted:
-        problems.append(
-            f"The winner is unverified: the time allowed a test on {len(found.rows):,} rows only. "
-            "Raise the budget."
-        )
-    if clock.compiling > 1:
-        advice.notes.append(
-            f"Compiling, once for this install, took {clock.compiling:.0f} s outside the budget."
-        )
-    about = {"metric": loss.name, "expected": expected, "notes": tuple(advice.notes)}
-    return replace(
-        advice,
-        ranking=ranking.rename_axis("algorithm").reset_index(),
-        warnings=problems if options.verify else advice.warnings + problems,
-        verified=options.verify and found.is_trusted,
-        expected=expected,
-        baseline=baseline,
-        blend=[{"algorithm": m.algorithm, "weight": m.weight} for m in found.blend.members],
-        model=Model.of(dataset, found.blend, str(order[0]), **about),
-        verification=found,
-        permutations=importance.of_blend(found, options.seed, clock) if options.verify else [],
-    )

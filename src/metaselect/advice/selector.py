@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from metaselect.advice.options import Options
 from metaselect.advice.recommendation import advise_in_memory
 from metaselect.evaluation.outcomes import Predictions
+from metaselect.evaluation.protocol import SplitMode
 
 
 class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
@@ -44,7 +45,7 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         metric: str | None = None,
         positive: Any = None,
         order: str | None = None,
-        split: str = "auto",
+        split: SplitMode = "auto",
         single: bool = False,
         algorithms: Sequence[str] | None = None,
         memory: int | None = None,
@@ -66,7 +67,7 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
         """`groups` and `order` are each a column's name, or a value per row."""
         X = self._check(X, reset=True)
-        if y is None or not isinstance(y, pd.Series | pd.DataFrame | pd.Categorical):
+        if not isinstance(y, pd.Series | pd.DataFrame | pd.Categorical):
             y = column_or_1d(y, warn=True)
             if y.dtype.kind == "f":
                 check_classification_targets(y)
@@ -76,11 +77,12 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         keys |= {"groups": groups} | ({} if order is None else {"order": order})
         advice = advise_in_memory(X, y, options, **keys)
         assert advice.model is not None
-        self.advice_, self.model_ = replace(advice, verification=None), advice.model
+        self.advice_, self.model_ = replace(advice, verification=None, outcomes=None), advice.model
         self.chosen_ = advice.chosen
-        self.classes_ = np.unique(y)
         # The model sorts its classes as text, which puts 10 before 2.
-        self._codes = np.array([self.model_.classes.index(str(label)) for label in self.classes_])
+        labels = np.asarray(self.model_.schema.labels())
+        self._codes = np.argsort(labels)
+        self.classes_ = labels[self._codes]
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -96,7 +98,7 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.classify(self.model_.read(self._check(X, reset=False)).X)
 
     def _check(self, X: Any, reset: bool) -> Any:
-        if isinstance(X, pd.DataFrame):
+        if hasattr(X, "columns"):  # Of pandas, Polars or Arrow, and so matched by name.
             return validate_data(self, X, skip_check_array=True) if reset else X
         lenient = {
             "dtype": None,

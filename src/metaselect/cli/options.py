@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,8 +83,9 @@ def load_dataset(args: argparse.Namespace) -> "Dataset":
         time=args.time,
         **reading_options(args),
     )
-    for note in dataset.notes:
-        print(f"Note: {note}", file=sys.stderr)
+    with suppress(BrokenPipeError):  # The work goes on though nobody reads about it.
+        for note in dataset.notes:
+            print(f"Note: {note}", file=sys.stderr)
     return dataset
 
 

@@ -3,9 +3,12 @@
 import argparse
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 
-from metaselect.cli.options import add_dataset_arguments, load_dataset
+from metaselect.cli.options import add_dataset_arguments, load_dataset, reading_options
 from metaselect.evaluation.losses import LOSSES
 
 EXIT_SECONDS = 0.3  # For Python to start and end, which a budget for the command must cover too.
@@ -21,18 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--report", type=Path, metavar="FILE.html", help="write a page about the data and model")
     add("--single", action="store_true", help="keep the best algorithm alone, not a blend")
     add("--algorithms", metavar="A,B", help="consider only these")
-    add(
-        "--split", choices=["auto", "random"], default="auto", help="random: plain stratified folds"
-    )
+    add("--split", choices=["auto", "random"], default="auto", help="random: plain folds")
+    add("--test", type=Path, metavar="FILE", help="judge the model on these rows, and no more")
     add("--study", type=Path, metavar="RESULTS", help="learn from your own study's results folder")
     add("--json", action="store_true", help="print JSON")
-    add(
-        "--memory",
-        type=int,
-        metavar="MB",
-        help="for all processes (default: half of the machine's)",
-    )
-    add("--jobs", type=int, metavar="N", help="processes (default: one per core, up to 8)")
+    add("--memory", type=int, metavar="MB", help="a cap (default: half of the machine's)")
+    add("--jobs", type=int, dest="n_jobs", metavar="N", help="default: one per core, up to 8")
     add("--seed", type=int, default=0, metavar="N")
     add_dataset_arguments(parser)
 
@@ -45,19 +42,9 @@ def run(args: argparse.Namespace) -> None:
     from metaselect.advice.recommendation import advise
     from metaselect.cli.advice_text import as_text
 
-    shared = (
-        "study",
-        "verify",
-        "budget",
-        "metric",
-        "split",
-        "single",
-        "algorithms",
-        "memory",
-        "seed",
-    )
-    given = {name: getattr(args, name) for name in shared}
-    options = Options(**given, n_jobs=args.jobs, needs_model=bool(args.save))
+    given = {field.name: vars(args)[field.name] for field in fields(Options) if field.name in args}
+    given |= {"verify": args.verify or bool(args.test), "needs_model": bool(args.save or args.test)}
+    options = Options(**given)
     clock = Clock(args.budget, started)
     if args.save:
         from metaselect.models.file import check_destination, save_model
@@ -66,11 +53,16 @@ def run(args: argparse.Namespace) -> None:
     if args.report:
         _check_report(args)
     dataset = load_dataset(args)
+    test = None
+    if args.test:  # Read now, so that a fault in it is found before the work.
+        from metaselect.data.new_rows import read_rows
+
+        test = read_rows(args.test, dataset.schema, labelled=True, **reading_options(args))
     if args.study:  # Its own estimators live beside its results.
         sys.path += [str(Path.cwd()), str(args.study.resolve().parent)]
     evidence = read_evidence(options.study, options.loss_for(dataset))
-    with clock.reserving(REPORT_SECONDS if args.report else 0):
-        advice = advise(dataset, options, clock, evidence)
+    with clock.reserving(REPORT_SECONDS if args.report else 0), _progress() as progress:
+        advice = advise(dataset, options, clock, evidence, progress, test)
     # Files come first, since whoever reads the output may stop reading.
     if args.save and advice.model:
         save_model(advice.model, args.save)
@@ -87,6 +79,18 @@ def run(args: argparse.Namespace) -> None:
         print(f"Wrote the report as {args.report}", file=sys.stderr)
 
 
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """On a terminal, a line that names the algorithm being tried."""
+    if not sys.stderr.isatty():
+        yield lambda name: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(bar_format="{elapsed} {desc}", desc="Measuring the data", leave=False) as line:
+        yield lambda name: line.set_description_str(f"Trying {name}")
+
+
 def _check_report(args: argparse.Namespace) -> None:
     """Refuse a path that cannot be written, or where the page would replace data or a model."""
     from metaselect.base.files import check_writable
@@ -94,6 +98,8 @@ def _check_report(args: argparse.Namespace) -> None:
 
     if args.report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report {args.report}: give a file name that ends in .html.")
-    if args.report.resolve() in {path.resolve() for path in (args.file, args.save) if path}:
+    if args.report.resolve() in {
+        path.resolve() for path in (args.file, args.save, args.test) if path
+    }:
         raise InputError(f"--report {args.report} would replace the data or the model.")
     check_writable(args.report)

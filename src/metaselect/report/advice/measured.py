@@ -18,7 +18,7 @@ CONFUSIONS = 10
 
 
 def facts(advice: Advice, verification: Verification, seed: int) -> dict[str, Any]:
-    dataset, outcomes = verification.design.dataset, verification.outcomes
+    dataset, outcomes = verification.design.dataset, advice.outcomes or verification.outcomes
     k, positive = len(dataset.classes), outcomes.positive
     counts = np.bincount(outcomes.truth * k + outcomes.decided, minlength=k * k).reshape(k, k)
     by_class, readable = _curves(outcomes, dataset.classes), readable_model(verification, seed)
