@@ -6,11 +6,13 @@
 
 A random third of each table is held out. Each tool reads the rest as CSV, and is told the metric:
 AUROC for two classes, log loss for more. Results go to peers.csv as they come. A peer's are kept,
-so its long runs are made once; ours are replaced.
+so its long runs are made once; ours are replaced. Our advice comes from the shipped study without
+the set-aside families.
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,6 +23,11 @@ import numpy as np
 import pandas as pd
 from common import DATA, is_set_aside
 from sklearn.metrics import roc_auc_score
+
+from metaselect.advice.evidence import SHIPPED
+from metaselect.data.load import load_file
+from metaselect.portfolio.figures import DISTANCES_FILE
+from metaselect.tables import read_csv, write_csv
 
 RECORD = Path(__file__).with_name("peers.csv")
 OURS = {"verify": ["--verify"], "budget-30": ["--budget", "30"]}
@@ -34,12 +41,11 @@ def read_table(collection, entry):
         table = pd.read_parquet(path)
         labels = table.pop(entry.target)
     else:
-        from metaselect.data.load import load_file
-
         dataset = load_file(path, entry.target, filter(None, entry.ignore.split(";")))
         table, labels = dataset.X, pd.Series(dataset.y)
     table.columns = [f"a{j}" for j in range(table.shape[1])]
-    return table.assign(**{"class": [f"c{code}" for code in pd.factorize(labels)[0]]})
+    classes = pd.Series([f"c{code}" for code in pd.factorize(labels)[0]], table.index, name="class")
+    return pd.concat([table, classes], axis=1)
 
 
 def write_parts(table, folder):
@@ -51,18 +57,34 @@ def write_parts(table, folder):
     return table.loc[held_out, "class"].to_numpy()
 
 
+def write_blind_study(folder):
+    shutil.copytree(SHIPPED, folder)
+    datasets = read_csv(folder / "datasets.csv")
+    kept = set(datasets.loc[~datasets["family"].map(is_set_aside), "dataset"])
+    runs = read_csv(folder / "calibrated.csv").groupby("dataset", sort=False).size()
+    pairs = np.repeat(runs.index.isin(kept), runs * (runs - 1) // 2)
+    np.savez_compressed(
+        folder / DISTANCES_FILE, roots=np.load(SHIPPED / DISTANCES_FILE)["roots"][pairs]
+    )
+    for name in ("datasets", "errors", "calibrated", "metafeatures"):
+        table = read_csv(folder / f"{name}.csv")
+        write_csv(table[table["dataset"].isin(kept)], folder / f"{name}.csv")
+
+
 def fit(tool, metric, python, folder):
     """The seconds from start-up to a fitted model. Leaves the test rows' scores in scores.csv."""
 
     def run(*command):
         return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
 
+    write_blind_study(folder / "study")
     start = time.time()
     if tool in PEERS:
         ready = run(python, Path(__file__).with_name("peer_fit.py").resolve(), tool, metric)
         return float(ready.split()[-1]) - start
     ours = [sys.executable, "-m", "metaselect"]
-    run(*ours, "recommend", "train.csv", "--metric", metric, "--save", "model", *OURS[tool])
+    flags = "--metric", metric, "--study", "study", "--save", "model", *OURS[tool]
+    run(*ours, "recommend", "train.csv", *flags)
     seconds = time.time() - start
     (folder / "scores.csv").write_bytes(run(*ours, "predict", "model", "test.csv"))
     return seconds

@@ -9,6 +9,7 @@ configurations of the search space in place of the catalogue, and prints their p
 
 import argparse
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -27,11 +28,10 @@ from metaselect.study.plan import Plan
 from metaselect.tables import write_csv
 
 ROOT = Path(__file__).resolve().parents[1]
-SMALL = {"max_rows": 2000}
 LARGE = {"max_rows": 25_000, "folds": 5, "timeout_s": 60}
-LARGE_FROM = 4500  # Rows. Such a dataset is in the study twice, once as a small sample.
-TESTED_ROWS = 4000  # A large one runs only enough folds to test about this many.
-MAX_CELLS = 400_000  # Beyond this, a small one runs two folds.
+SMALL, TWICE_FROM = 1500, 6000  # Rows. A dataset of the second size is also there at the first.
+TESTED_ROWS, TESTED_CELLS = 1500, 100_000  # Enough to tell the algorithms apart.
+MOST_WORK = 500_000  # Rows times classes times the root of the attributes, as boosting's time goes.
 PROBES = {"cleveland": "heart", "zoo": "zoo"}  # With families. A test can refit these anywhere.
 KEPT_COLUMNS = {
     "errors": "dataset algorithm loss norm_error fit_seconds_per_1000 predict_seconds_per_1000",
@@ -43,19 +43,18 @@ def entries(sheets):
     """A config entry for each dataset at each of its sizes."""
     for spec in read_config({"datasets": [{"sheet": str(s.resolve())} for s in sheets]}).datasets:
         entry = spec.model_dump(mode="json", exclude_defaults=True)
-        rows, attributes = load(spec).X.shape
-        is_wide = min(rows, SMALL["max_rows"]) * attributes > MAX_CELLS
-        small = SMALL | ({"max_folds": 2} if is_wide else {})
-        if rows < LARGE_FROM:
-            yield entry | {"evaluation": small}
-        else:
-            folds = (
-                1 if is_wide else max(round(5 * TESTED_ROWS / min(rows, LARGE["max_rows"]) / 2), 1)
-            )
-            yield entry | {"name": f"{spec.name}-2000", "evaluation": small}
-            yield entry | {"evaluation": {"max_folds": folds}}
+        dataset = load(spec)
+        (rows, attributes), classes = dataset.X.shape, len(dataset.classes)
+        largest = min(rows, LARGE["max_rows"], int(MOST_WORK / classes / attributes**0.5))
+        sizes = {spec.name: largest}
+        if largest >= TWICE_FROM:
+            sizes[f"{spec.name}-{SMALL}"] = SMALL
+        for name, size in sizes.items():
+            folds = math.ceil(LARGE["folds"] * min(TESTED_ROWS, TESTED_CELLS / attributes) / size)
+            evaluation = {"max_rows": size, "max_folds": min(folds, LARGE["folds"])}
+            yield entry | {"name": name, "evaluation": evaluation}
     for name, family in PROBES.items():
-        yield {"name": f"builtin-{name}", "builtin": name, "family": family, "evaluation": SMALL}
+        yield {"name": f"builtin-{name}", "builtin": name, "family": family}
 
 
 def configurations(count):
@@ -64,10 +63,10 @@ def configurations(count):
         yield {"name": f"#{number}", "estimator": estimator, "params": params}
 
 
-def run_study(sheets, algorithms, results, cores):
+def run_study(datasets, algorithms, results, cores):
     config = {
         "results": str(results),
-        "datasets": list(entries(sheets)),
+        "datasets": list(datasets),
         "algorithms": list(algorithms),
         "evaluation": LARGE,
         "metafeatures": list(GROUPS),
@@ -103,7 +102,8 @@ def ship(config, sheets):
     sources = [file for sheet in sheets if (file := sheet.with_name("sources.tsv")).exists()]
     if sources:
         credits = pd.concat(pd.read_csv(file, sep="\t") for file in sources)
-        write_csv(credits[["name", "credit"]], SHIPPED / "credits.csv")
+        used = credits["name"].isin(folder.table("datasets")["dataset"])
+        write_csv(credits.loc[used, ["name", "credit"]], SHIPPED / "credits.csv")
 
 
 if __name__ == "__main__":
@@ -114,7 +114,7 @@ if __name__ == "__main__":
     parser.add_argument("--search", type=int, metavar="N")
     args = parser.parse_args()
     algorithms = configurations(args.search) if args.search else STANDARD | MODERN
-    config = run_study(args.sheets, algorithms, args.results.resolve(), args.cores)
+    config = run_study(entries(args.sheets), algorithms, args.results.resolve(), args.cores)
     if args.search:
         print(ResultsFolder(args.results).table("portfolio").to_string(index=False))
     else:
