@@ -16,6 +16,14 @@ rule clean:
     shell:
         "cp {input} {output}"
 """
+LIMIT_RULE = """
+
+rule limit:
+    input:
+        "results/errors.csv",
+    run:
+        print("limited:", workflow.scheduler.job_rate_limiter is not None)
+"""
 
 
 def contents(folder):
@@ -84,6 +92,13 @@ def test_a_users_rule_can_make_a_dataset(study):
         blobs(seed).to_csv(study.path / "raw.csv", index=False)
         assert study.run().fitted == {"made": 3}
     assert study.run().did_nothing
+
+
+def test_the_scheduler_rests_while_jobs_run_unless_the_user_limits_their_rate(study):
+    with (study.path / "Snakefile").open("a") as snakefile:
+        snakefile.write(LIMIT_RULE)
+    assert "limited: False" in study.run(target="limit").text
+    assert "limited: True" in study.run("--max-jobs-per-timespan", "5/1s", target="limit").text
 
 
 def test_a_study_runs_under_the_profile_of_an_earlier_version(study):

@@ -86,6 +86,18 @@ def check_once():
     """What has to wait until the user's own rules are known."""
     study.marker.mkdir(parents=True, exist_ok=True)
     study.require_sources(is_made)
+    lift_default_rate_limit()
+
+
+def lift_default_rate_limit():
+    """Under a limit, each finished job leaves a timer that reviews every waiting job each second.
+
+    With a hundred datasets that takes a whole core, and no flag turns it off.
+    """
+    settings = workflow.scheduling_settings
+    limit = settings and settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
 
 
 def flags():
