@@ -115,7 +115,7 @@ class Pool(Generic[Task, Result]):
 class _Worker:
     def __init__(self, work: Callable[[Any], Any]) -> None:
         self.connection, theirs = Pipe()
-        self._inherited_bytes = psutil.Process().memory_info().rss
+        self._inherited_bytes = _own_bytes(psutil.Process())
         _flush()
         # multiprocessing would refuse to start a child from a daemon, such as a pool's worker.
         if (pid := os.fork()) == 0:
@@ -134,7 +134,7 @@ class _Worker:
         if working_seconds(self._process.pid) - self._started > self._seconds:
             return Failure(f"passed the time limit of {self._seconds:.3g} s", "time")
         with contextlib.suppress(psutil.NoSuchProcess):
-            if self._process.memory_info().rss - self._inherited_bytes > self._megabytes * 2**20:
+            if _own_bytes(self._process) - self._inherited_bytes > self._megabytes * 2**20:
                 limit = f"{self._megabytes:,.0f} MB"
                 return Failure(f"ran out of memory: passed the limit of {limit}", "memory")
         return None
@@ -154,6 +154,12 @@ class _Worker:
             self._process.kill()
         self._process.wait()
         self.connection.close()
+
+
+def _own_bytes(process: psutil.Process) -> int:
+    """Resident memory less the libraries' pages, which a fork has only once it touches them."""
+    memory = process.memory_info()
+    return memory.rss - getattr(memory, "shared", 0)
 
 
 def _serve(work: Callable[[Any], Any], connection: Connection, parents_end: Connection) -> NoReturn:
