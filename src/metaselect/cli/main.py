@@ -1,6 +1,8 @@
 """The entry point: picks the subcommand, and shows a user's mistake as one line."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +20,9 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Searching the libraries' objects for cycles, as they load and at exit, takes about 0.8 s.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(
         prog="metaselect", description="Which classifier should I use on this data?"
     )
