@@ -77,11 +77,12 @@ def fit(tool, metric, python, folder):
     def run(*command):
         return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
 
-    write_blind_study(folder / "study")
-    start = time.time()
     if tool in PEERS:
+        start = time.time()
         ready = run(python, Path(__file__).with_name("peer_fit.py").resolve(), tool, metric)
         return float(ready.split()[-1]) - start
+    write_blind_study(folder / "study")
+    start = time.time()
     ours = [sys.executable, "-m", "metaselect"]
     flags = "--metric", metric, "--study", "study", "--save", "model", *OURS[tool]
     run(*ours, "recommend", "train.csv", *flags)

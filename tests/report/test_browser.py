@@ -30,7 +30,7 @@ PROBE = """<script>addEventListener("load", () => {
     scales: all("img").map(e => e.naturalWidth && e.getBoundingClientRect().width / e.naturalWidth),
     overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
     rows: all(".heat tbody th").map(e => e.textContent),
-    hidden: Math.max(...all("#heat-map .scroll").map(e => e.scrollWidth - e.clientWidth)),
+    hidden: Math.max(...all("#heat-map :has(> .heat)").map(e => e.scrollWidth - e.clientWidth)),
   });
 })</script>"""
 

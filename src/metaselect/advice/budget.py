@@ -49,15 +49,8 @@ class Clock:
         finally:
             self.reserved -= seconds
 
-    @contextmanager
-    def excusing_compilation(self) -> Iterator[None]:
-        from numba.core.event import install_timer
-
-        def excuse(seconds: float) -> None:
-            self.compiling += seconds
-
-        with install_timer("numba:compile", excuse):
-            yield
+    def excuse(self, seconds: float) -> None:
+        self.compiling += seconds
 
 
 class Allowance:

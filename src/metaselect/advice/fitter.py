@@ -10,6 +10,12 @@ import numpy as np
 import psutil
 
 from metaselect.advice.budget import HUNG_SECONDS, Clock
+from metaselect.advice.compilation import (
+    REFUSAL,
+    UncompiledError,
+    refusing_compilation,
+    timing_compilation,
+)
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.dataset import Split
 from metaselect.errors import InputError
@@ -53,9 +59,10 @@ class Fitter:
         clock: Clock,
         workers: int,
         memory_mb: int | None,
+        compiles: bool,
     ) -> None:
         self.design, self.algorithms, self.clock = design, algorithms, clock
-        self._imputation, self._seed = imputation, seed
+        self._imputation, self._seed, self._compiles = imputation, seed, compiles
         cap = memory_mb or psutil.virtual_memory().total // 2**21
         spare = cap - psutil.Process().memory_info().rss / 2**20
         if spare < LEAST_WORKER_MB:
@@ -108,7 +115,7 @@ class Fitter:
 
     def _receive(self, task: Task, outcome: Fit | Failure) -> None:
         if isinstance(outcome, Fit):
-            self.clock.compiling += outcome.compiling
+            self.clock.excuse(outcome.compiling)
             key = task.fold, self.algorithms[task.algorithm].input
             shared = self._preparations.setdefault(key, outcome.model.preparation)
             outcome.model = outcome.model._replace(preparation=shared)
@@ -121,10 +128,13 @@ class Fitter:
         prepared.keep(kind)
         return prepared
 
-    def _work(self, task: Task) -> Fit:
+    def _work(self, task: Task) -> Fit | Failure:
         algorithm, clock = self.algorithms[task.algorithm], Clock(None)
-        with clock.excusing_compilation():
-            warm_up([algorithm])
+        try:
+            with timing_compilation(clock.excuse) if self._compiles else refusing_compilation():
+                warm_up([algorithm])
+        except UncompiledError:
+            return Failure(REFUSAL)
         start = working_seconds()
         fold = self._fold(task.fold, algorithm.input)
         fitted, result = fit_fold(algorithm, fold, self._seed)

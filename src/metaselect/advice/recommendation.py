@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.budget import Clock
+from metaselect.advice.compilation import timing_compilation
 from metaselect.advice.evidence import Evidence, read_evidence
 from metaselect.advice.options import Options
 from metaselect.advice.prospects import prospects_of
@@ -110,7 +111,7 @@ def advise(
     with threadpool_limits(1):
         evidence = (evidence or read_evidence(options.study, loss)).among(options.algorithms)
         dataset, choice = choose_split(dataset, options.split)
-        with clock.excusing_compilation():
+        with timing_compilation(clock.excuse):
             prospects = prospects_of(dataset, evidence, options.seed)
         if not prospects.candidates:
             raise InputError("the algorithms that were named apply to time series only.")

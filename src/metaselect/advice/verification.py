@@ -9,6 +9,7 @@ import pandas as pd
 
 from metaselect.advice import weighing
 from metaselect.advice.budget import GRACE_SECONDS, Allowance, Clock
+from metaselect.advice.compilation import LONG_BUDGET
 from metaselect.advice.fitter import Fitter
 from metaselect.advice.options import Options
 from metaselect.advice.prospects import Prospects
@@ -78,6 +79,7 @@ def verify(
         clock,
         options.workers,
         options.memory,
+        _may_compile(prospects, options),
     ) as fitter:
         allowance = Allowance(clock, fitter.workers, favourite * trusted)
         # More folds steady the comparison and the model; fewer leave time for more algorithms.
@@ -92,7 +94,10 @@ def verify(
         )
         race.run(progress, enough=None if options.verify else 1)
         verification = _conclude(race, options, trusted) if race.finishers else None
-    warnings = [f"{e.name} dropped out: {e.failure}" for e in race.entrants.values() if e.failure]
+    failed = pd.Series({e.name: e.failure for e in race.entrants.values() if e.failure}, dtype=str)
+    warnings = [
+        f"{', '.join(same.index)} dropped out: {reason}" for reason, same in failed.groupby(failed)
+    ]
     if verification and len(planned.rows) < len(dataset.y):
         warnings.append(
             f"The time allowed a sample of {len(planned.rows):,} of the {len(dataset.y):,} rows. "
@@ -110,6 +115,13 @@ def _gains(prospects: Prospects, options: Options) -> Callable[[dict[str, float]
         [TEXT_BLIND if prospects.misses_text(name) else 1.0 for name in names], names
     )
     return lambda measured: (shares * portfolio.gains(measured)).dropna()
+
+
+def _may_compile(prospects: Prospects, options: Options) -> bool:
+    """Not within a short budget, unless no modern algorithm is there or the user named them."""
+    has_modern = any(each.input == "raw" for each in prospects.evidence.algorithms.values())
+    is_short = options.budget is not None and options.budget < LONG_BUDGET
+    return not (is_short and has_modern and options.algorithms is None)
 
 
 def _affordable_rows(prospects: Prospects, gains: pd.Series, options: Options, clock: Clock) -> int:
