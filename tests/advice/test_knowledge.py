@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from metaselect.advice.evidence import SHIPPED, read_evidence
-from metaselect.advice.prospects import measure
+from metaselect.advice.metafeatures import measure
 from metaselect.algorithms.catalogue import MODERN, STANDARD
 from metaselect.data.load import load
 from metaselect.data.spec import DatasetSpec

@@ -9,8 +9,8 @@ from statistics import median
 
 from metaselect.errors import InputError
 
-BASE_SECONDS = 1.2  # Without a budget, a race may spend this, by the forecast,
-FITS = 2.2  # and the time of this many fits of the most promising algorithm,
+BASE_SECONDS = 1.5  # Without a budget, a race may spend this, by the forecast,
+FITS = 6.0  # and the time of this many fits of the most promising algorithm,
 MOST_SECONDS = 40.0  # but no more than this.
 PRICE = 0.0004  # The relative fall in loss that is worth a second.
 RESERVE = 0.03  # The share of a budget that is kept for weighing the blend and saving it.

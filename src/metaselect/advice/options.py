@@ -52,6 +52,10 @@ class Options:
         return min(cpu_count(), MOST_WORKERS)
 
     @property
+    def races(self) -> bool:
+        return self.verify or self.needs_model
+
+    @property
     def searches(self) -> bool:
         """Whether time that is left may go on configurations that the study did not run."""
         return self.budget is not None and self.algorithms is None

@@ -1,19 +1,16 @@
 """What the evidence says of a dataset before any algorithm has run on it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
 
 from metaselect.advice.evidence import Evidence
 from metaselect.data.dataset import Dataset, text_columns
-from metaselect.metafeatures.extract import extract
-from metaselect.metafeatures.own import extract_own
 from metaselect.metalearning.forecast import Forecast, forecast
-from metaselect.numerics.sampling import stratified_sample
 from metaselect.portfolio.order import Portfolio
 
 TEXT_ATTRIBUTES = 150  # A column of free text costs about as much time as this many numbers.
+FIT_SECONDS, CELL_SECONDS = 0.005, 3e-8  # Preparing and calibrating, which a study does not time.
 FEW_FAMILIES = 10
 NEAREST = 5
 
@@ -53,9 +50,8 @@ class Prospects:
         """By candidate, for one fit on this many rows."""
         X = self.dataset.X
         attributes = X.shape[1] + TEXT_ATTRIBUTES * len(text_columns(X))
-        return self.evidence.timing.expected(rows, attributes, len(self.dataset.classes))[
-            self.candidates
-        ]
+        fitting = self.evidence.timing.expected(rows, attributes, len(self.dataset.classes))
+        return fitting[self.candidates] + FIT_SECONDS + CELL_SECONDS * rows * attributes
 
     def doubts(self) -> list[str]:
         """Reasons to trust the forecast less."""
@@ -77,21 +73,6 @@ class Prospects:
         return doubts
 
 
-def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
-    """The meta-features, on no more rows than the largest known dataset has."""
-    sample = dataset.take(stratified_sample(dataset.y, evidence.max_rows, seed))
-    if sample.is_temporal:
-        from metaselect.temporal.features import as_table
-
-        sample = as_table(sample, seed)
-    groups = list(extract(sample, evidence.groups, seed).values())
-    for spec in evidence.own_measures:
-        with suppress(Exception):  # As in the study, the measures are then undefined.
-            groups.append(extract_own(sample, spec, seed))
-    return pd.Series({k: v for group in groups for k, v in group.values.items()}, dtype=float)
-
-
-def prospects_of(dataset: Dataset, evidence: Evidence, seed: int) -> Prospects:
+def prospects_of(dataset: Dataset, evidence: Evidence, features: pd.Series, seed: int) -> Prospects:
     learner = evidence.meta_learner.build(seed) if evidence.meta_learner else None
-    features = measure(dataset, evidence, seed)
     return Prospects(dataset, evidence, forecast(evidence.table, features, learner))

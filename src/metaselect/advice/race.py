@@ -14,10 +14,11 @@ from metaselect.evaluation.pool import Failure
 from metaselect.models.blend import FoldModel
 from metaselect.models.calibration import Calibration
 from metaselect.portfolio.cases import FLOOR, brier_score
-from metaselect.portfolio.order import best_value
+from metaselect.portfolio.order import best_value, favourite
 from metaselect.portfolio.weights import ensemble_selection, likelihoods, log_loss, possible_gain
 
-BAGGING_SHARE = 0.25  # Of the allowance, kept for the folds that the race did not need.
+BAGGING_SHARE = 0.35  # Of the allowance, kept for the folds that the race did not need.
+REFIT = 2.0  # In time order, a fit on all the rows takes about this many times a fold's.
 PATIENCE = 40  # Further configurations that may add nothing before a long race ends.
 WORTHWHILE = 0.0002  # A relative fall in log loss.
 
@@ -112,9 +113,7 @@ class Race:
         if not self.finishers and len(gains) and self.allowance.clock.left > 0:
             # There must be an answer, even if it is only the quickest algorithm's.
             return (
-                best_value(gains[affordable], seconds)
-                if affordable.any()
-                else str(seconds.idxmin())
+                favourite(gains[affordable], seconds) if affordable.any() else str(seconds.idxmin())
             )
         worthwhile = affordable & (gains > self.allowance.price * seconds * self.folds)
         if worthwhile.any():
@@ -196,17 +195,17 @@ class Race:
         return fits
 
     @property
-    def _runs(self) -> int:
+    def _runs(self) -> float:
         """The fits that an entrant needs, if it is to be in the saved model."""
-        return self.folds + self._is_ordered
+        return self.folds + REFIT * self._is_ordered
 
     @property
     def _reserved(self) -> float:
         """Kept back for `complete`."""
         members = [e for e, weight in zip(self.finishers, self._weights, strict=True) if weight]
-        return 1.3 * sum(e.fold_seconds for e in members) if self._is_ordered else self._reserve
+        return REFIT * sum(e.fold_seconds for e in members) if self._is_ordered else self._reserve
 
-    def _affords(self, seconds: float, fits: int, reserved: float = 0.0) -> bool:
+    def _affords(self, seconds: float, fits: float, reserved: float = 0.0) -> bool:
         return seconds * fits < self.allowance.left - reserved and self.allowance.fits_in_time(
             seconds
         )

@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.budget import Clock
-from metaselect.advice.compilation import timing_compilation
 from metaselect.advice.evidence import Evidence, read_evidence
+from metaselect.advice.metafeatures import measure_for_advice
 from metaselect.advice.options import Options
 from metaselect.advice.prospects import prospects_of
 from metaselect.data.dataset import Dataset
@@ -111,8 +111,8 @@ def advise(
     with threadpool_limits(1):
         evidence = (evidence or read_evidence(options.study, loss)).among(options.algorithms)
         dataset, choice = choose_split(dataset, options.split)
-        with timing_compilation(clock.excuse):
-            prospects = prospects_of(dataset, evidence, options.seed)
+        features = measure_for_advice(dataset, evidence, options, clock)
+        prospects = prospects_of(dataset, evidence, features, options.seed)
         if not prospects.candidates:
             raise InputError("the algorithms that were named apply to time series only.")
         ranking = prospects.forecast.ranking.loc[prospects.candidates].drop(columns="score")
@@ -125,7 +125,7 @@ def advise(
             [*dataset.notes, choice.reason],
             {"kind": choice.kind, "column": choice.column},
         )
-        if options.verify or options.needs_model:
+        if options.races:
             from metaselect.advice.measurement import measured
 
             return measured(advice, prospects, options, clock, progress, test)

@@ -23,10 +23,11 @@ from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
 from metaselect.models.blend import Blend, FoldModel, Member
 from metaselect.numerics.resampling import deal_folds
-from metaselect.portfolio.order import best_value
+from metaselect.portfolio.order import favourite
 
 FOLDS, MANY_FOLDS = 5, 10
 MANY_ROWS = 15_000  # From here a tenth of the rows is enough to compare on, and leaves more to fit.
+FEWER_FOLDS = 2.0  # The compared folds are the root of the fits that the time allows, over this.
 FEWEST_ROWS = 500  # Of a sample.
 TRUSTED_ROWS = 1000  # A winner must have been tested on this many rows, or on every fold,
 TRUSTED_RARE_ROWS = 100  # and on this many outside the commonest class.
@@ -64,7 +65,7 @@ def verify(
     )
     planned = design(dataset, protocol, options.seed)
     seconds = prospects.seconds(len(planned.splits[0].train))
-    favourite = seconds[best_value(gains({}), seconds)]
+    first = seconds[favourite(gains({}), seconds)]
     trusted = _trusted_folds(planned)
     further = _further(evidence.algorithms, seconds) if options.searches else {}
     algorithms = evidence.algorithms | {name: algorithm for name, (algorithm, _) in further.items()}
@@ -81,9 +82,9 @@ def verify(
         options.memory,
         _may_compile(prospects, options),
     ) as fitter:
-        allowance = Allowance(clock, fitter.workers, favourite * trusted)
+        allowance = Allowance(clock, fitter.workers, first * trusted)
         # More folds steady the comparison and the model; fewer leave time for more algorithms.
-        folds = round(math.sqrt(max(allowance.left, 0) / favourite) / 1.3)
+        folds = round(math.sqrt(max(allowance.left, 0) / first) / FEWER_FOLDS)
         race = Race(
             fitter,
             allowance,
@@ -129,8 +130,8 @@ def _affordable_rows(prospects: Prospects, gains: pd.Series, options: Options, c
     rows = max(len(prospects.dataset.y), FEWEST_ROWS)
     while rows > 2 * FEWEST_ROWS:
         seconds = prospects.seconds(rows)
-        favourite = seconds[best_value(gains, seconds)]
-        if favourite < Allowance(clock, 1, favourite).left / 2.2:
+        first = seconds[favourite(gains, seconds)]
+        if first < Allowance(clock, 1, first).left / 2.2:
             break
         rows = int(rows * 0.8)
     return rows
@@ -147,10 +148,11 @@ def _trusted_folds(planned: Design) -> int:
 def _further(known: dict[str, Algorithm], seconds: pd.Series) -> dict[str, tuple[Algorithm, float]]:
     """Other configurations of the candidates' own estimators, each with a cautious time."""
     slowest = seconds.groupby(lambda name: known[name].estimator).max().to_dict()
+    settings = [(algorithm.estimator, algorithm.params) for algorithm in known.values()]
     further = {}
     for number in range(FURTHER_CONFIGURATIONS):
         estimator, params = configuration(number)
-        if estimator in slowest:
+        if estimator in slowest and (estimator, params) not in settings:
             name = f"{estimator.rpartition('.')[2]}#{number}"
             further[name] = Algorithm(name, estimator, params, "raw"), slowest[estimator]
     return further

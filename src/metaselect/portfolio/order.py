@@ -8,8 +8,10 @@ import pandas as pd
 
 from metaselect.portfolio.cases import Cases, scaled_rank
 
+HASTE = 0.03  # The relative fall in the score for which a first algorithm may take e times as long.
 OVERHEAD = 0.5  # Times the seconds of the most promising algorithm. See `best_value`.
-SIZE_WEIGHT = 1.0  # Of the number of rows, beside all the meta-features.
+MOST_GAIN = 0.05  # On one case, so that a few easy datasets do not decide for all.
+SIZE_WEIGHT = 2.0  # Of the number of rows, beside all the meta-features.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +36,17 @@ class Portfolio:
         """
         known = {name: score for name, score in measured.items() if name in self.cases.brier}
         weights = self.cases.weights(self.unlikeness, known)
-        gains = pd.Series(weights @ self.cases.gains(list(known)), self.cases.brier.columns)
-        return gains.drop(list(known))
+        gains = self.cases.gains(list(known)).clip(max=MOST_GAIN if known else None)
+        return pd.Series(weights @ gains, self.cases.brier.columns).drop(list(known))
+
+
+def favourite(gains: pd.Series, seconds: pd.Series) -> str:
+    """The algorithm to start with, which must be good alone: there may be time for no other."""
+    return str((gains - HASTE * np.log(seconds[gains.index])).idxmax())
 
 
 def best_value(gains: pd.Series, seconds: pd.Series) -> str:
-    """The algorithm with the most gain per second.
+    """The algorithm that adds most to a blend per second.
 
     Each is also charged part of the time of the one with the most gain, since a quick and weak
     algorithm seldom saves having to run that one after it.

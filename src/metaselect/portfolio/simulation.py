@@ -16,7 +16,7 @@ from metaselect.portfolio.figures import (
     read_cases,
     write_figures,
 )
-from metaselect.portfolio.order import Portfolio, best_value
+from metaselect.portfolio.order import Portfolio, best_value, favourite
 from metaselect.portfolio.timing import Timing
 from metaselect.portfolio.weights import ensemble_selection, log_loss
 from metaselect.results.folder import ResultsFolder
@@ -57,7 +57,7 @@ def fixed_order(cases: Cases, seconds: pd.DataFrame, count: int | None = None) -
     for position in range(min(count or len(left), len(left))):
         chosen = [row[1] for row in rows]
         gains = pd.Series(cases.gains(chosen).mean(axis=0), cases.brier.columns)[left].drop(chosen)
-        best = best_value(gains, usual)
+        best = (best_value if chosen else favourite)(gains, usual)
         rows.append((position + 1, best, gains[best] if chosen else np.nan, usual[best]))
     return pd.DataFrame(rows, columns=ORDER_COLUMNS)
 
@@ -101,7 +101,8 @@ def _adaptive(portfolio: Portfolio, seconds: pd.Series, figures: Figures) -> lis
     scores, measured = figures.losses["brier"], dict[str, float]()
     left = scores.index.intersection(seconds.index)
     for _ in range(min(max(SIZES), len(left))):
-        best = best_value(portfolio.gains(measured)[left.difference(list(measured))], seconds)
+        gains = portfolio.gains(measured)[left.difference(list(measured))]
+        best = (best_value if measured else favourite)(gains, seconds)
         measured[best] = scores[best]
     return list(measured)
 
