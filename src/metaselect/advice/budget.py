@@ -9,9 +9,9 @@ from statistics import median
 
 from metaselect.errors import InputError
 
-BASE_SECONDS = 1.5  # Without a budget, a race may spend this, by the forecast,
-FITS = 6.0  # and the time of this many fits of the most promising algorithm,
-MOST_SECONDS = 40.0  # but no more than this.
+# Without a budget, a race may spend a time that grows ever more slowly with its first algorithm's.
+BASE_SECONDS, SCALE, GROWTH = 1.2, 3.8, 0.7
+MOST_SECONDS = 40.0
 PRICE = 0.0004  # The relative fall in loss that is worth a second.
 RESERVE = 0.03  # The share of a budget that is kept for weighing the blend and saving it.
 RESERVE_SECONDS = 0.3
@@ -62,7 +62,7 @@ class Allowance:
     def __init__(self, clock: Clock, workers: int, favourite_seconds: float) -> None:
         self.clock, self.workers = clock, workers
         self.is_timed = clock.budget is not None
-        self._planned = min(BASE_SECONDS + FITS * favourite_seconds, MOST_SECONDS)
+        self._planned = min(BASE_SECONDS + SCALE * favourite_seconds**GROWTH, MOST_SECONDS)
         self._paces = [1.0]
         # A budget is there to be used, unless what is left to gain is next to nothing.
         self.price = PRICE / 50 / max(self.left / 30, 1) if self.is_timed else PRICE

@@ -2,7 +2,9 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from metaselect.advice.budget import Clock
@@ -17,12 +19,15 @@ from metaselect.metafeatures.extract import extract
 from metaselect.metafeatures.own import extract_own
 from metaselect.numerics.sampling import stratified_sample
 
-MOST_CELLS, FEWEST_ROWS = 500_000, 200  # Of the sample that is measured.
+MOST_CELLS, MOST_ATTRIBUTES = 500_000, 1500  # Of the sample that is measured.
 
 
 def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
-    """The meta-features, on no more rows than the study measured, and on fewer of a wide table."""
-    rows = max(MOST_CELLS // dataset.X.shape[1], FEWEST_ROWS, 2 * len(dataset.classes))
+    """The meta-features, on no more rows than the study measured, and on part of a wide table."""
+    if (width := dataset.X.shape[1]) > MOST_ATTRIBUTES:
+        columns = np.random.default_rng(seed).choice(width, MOST_ATTRIBUTES, replace=False)
+        dataset = replace(dataset, X=dataset.X.iloc[:, columns])
+    rows = max(MOST_CELLS // dataset.X.shape[1], 2 * len(dataset.classes))
     sample = dataset.take(stratified_sample(dataset.y, min(rows, evidence.max_rows or rows), seed))
     if sample.is_temporal:
         from metaselect.temporal.features import as_table

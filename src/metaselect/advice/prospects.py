@@ -1,6 +1,7 @@
 """What the evidence says of a dataset before any algorithm has run on it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ class Prospects:
     evidence: Evidence
     forecast: Forecast
 
-    @property
+    @cached_property
     def candidates(self) -> list[str]:
         """Best first. No meta-feature sees free text, so the algorithms that read it lead."""
         algorithms = self.evidence.algorithms
@@ -44,12 +45,15 @@ class Prospects:
         return distances[is_first].iloc[:NEAREST].to_dict()
 
     def misses_text(self, name: str) -> bool:
-        return self.evidence.algorithms[name].input != "raw" and bool(text_columns(self.dataset.X))
+        return self.evidence.algorithms[name].input != "raw" and self._texts > 0
+
+    @cached_property
+    def _texts(self) -> int:
+        return len(text_columns(self.dataset.X))
 
     def seconds(self, rows: int) -> pd.Series:
         """By candidate, for one fit on this many rows."""
-        X = self.dataset.X
-        attributes = X.shape[1] + TEXT_ATTRIBUTES * len(text_columns(X))
+        attributes = self.dataset.X.shape[1] + TEXT_ATTRIBUTES * self._texts
         fitting = self.evidence.timing.expected(rows, attributes, len(self.dataset.classes))
         return fitting[self.candidates] + FIT_SECONDS + CELL_SECONDS * rows * attributes
 

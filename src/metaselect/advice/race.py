@@ -19,6 +19,7 @@ from metaselect.portfolio.weights import ensemble_selection, likelihoods, log_lo
 
 BAGGING_SHARE = 0.35  # Of the allowance, kept for the folds that the race did not need.
 REFIT = 2.0  # In time order, a fit on all the rows takes about this many times a fold's.
+URGENCY = 0.2  # The haste with which a first algorithm is chosen when none may end in time.
 PATIENCE = 40  # Further configurations that may add nothing before a long race ends.
 WORTHWHILE = 0.0002  # A relative fall in log loss.
 
@@ -107,14 +108,15 @@ class Race:
         gains = self._gains(self._scores)
         gains = gains[[name not in self.entrants for name in gains.index]]
         seconds = self._seconds[gains.index]
+        if not self.finishers and len(gains) and self.allowance.clock.left > 0:
+            # There must be an answer, even from one fold of a quick algorithm.
+            affordable = np.array([self._affords(each, 1.5) for each in seconds])
+            if affordable.any():
+                return favourite(gains[affordable], seconds)
+            return favourite(gains, seconds, URGENCY)
         affordable = np.array(
             [self._affords(each, self._runs, self._reserved) for each in seconds], bool
         )
-        if not self.finishers and len(gains) and self.allowance.clock.left > 0:
-            # There must be an answer, even if it is only the quickest algorithm's.
-            return (
-                favourite(gains[affordable], seconds) if affordable.any() else str(seconds.idxmin())
-            )
         worthwhile = affordable & (gains > self.allowance.price * seconds * self.folds)
         if worthwhile.any():
             return best_value(gains[worthwhile], seconds)

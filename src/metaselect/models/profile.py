@@ -77,7 +77,9 @@ def shifts(profile: Profile, counts: dict[str, np.ndarray]) -> dict[str, float]:
 
 def _histogram(column: pd.Series, bins: list) -> np.ndarray:
     if column.dtype.kind == "f":
-        cells = np.searchsorted(bins, column.to_numpy())
+        numbers = column.to_numpy()
+        cells, is_missing = np.searchsorted(bins, numbers), np.isnan(numbers)
     else:
         cells = pd.Index(bins, dtype=object).get_indexer(column) % (len(bins) + 1)
-    return np.bincount(np.where(column.isna(), len(bins) + 1, cells), minlength=len(bins) + 2)
+        is_missing = column.isna().to_numpy()
+    return np.bincount(np.where(is_missing, len(bins) + 1, cells), minlength=len(bins) + 2)

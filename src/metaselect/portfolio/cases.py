@@ -19,6 +19,7 @@ import pandas as pd
 FLOOR = 0.004  # Added to a Brier score, so that the ratio of two tiny ones is not all noise.
 SWEEPS = 12
 NEIGHBOURS = 25  # A case's weight falls by a factor of e with every so many nearer ones.
+DOUBT = 0.15  # The weight that all cases share, since meta-features can miss a signal.
 RESULT_WEIGHT = 1.0  # Of the results so far, beside what was known before any.
 
 
@@ -67,7 +68,7 @@ class Cases:
             apart = known - np.log(np.array(list(measured.values())) + FLOOR)
             unlikeness = unlikeness + RESULT_WEIGHT * scaled_rank(apart.std(axis=1))
         weights = np.exp(-scaled_rank(unlikeness) * len(unlikeness) / NEIGHBOURS)
-        return weights / weights.sum()
+        return (1 - DOUBT) * weights / weights.sum() + DOUBT / len(weights)
 
     @cached_property
     def _products(self) -> np.ndarray:

@@ -40,9 +40,9 @@ class Portfolio:
         return pd.Series(weights @ gains, self.cases.brier.columns).drop(list(known))
 
 
-def favourite(gains: pd.Series, seconds: pd.Series) -> str:
+def favourite(gains: pd.Series, seconds: pd.Series, haste: float = HASTE) -> str:
     """The algorithm to start with, which must be good alone: there may be time for no other."""
-    return str((gains - HASTE * np.log(seconds[gains.index])).idxmax())
+    return str((gains - haste * np.log(seconds[gains.index])).idxmax())
 
 
 def best_value(gains: pd.Series, seconds: pd.Series) -> str:

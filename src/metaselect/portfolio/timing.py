@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-SWEEPS = 60
+SWEEPS = 100
+OUTLIER = 3.0  # Times the forecast. A slower run, as on free text, counts as no slower than this.
 PREDICTED_SHARE = 0.2  # Of the rows, as in a fold.
 
 
@@ -27,7 +28,7 @@ class Timing:
         self._weights = np.nanmean(seconds, axis=1)[:, None] / terms.mean(axis=1) / len(terms)
         for _ in range(SWEEPS):
             fitted = self._weights @ terms
-            rise = np.where(known, seconds / fitted**2, 0) @ terms.T
+            rise = np.where(known, np.fmin(seconds / fitted, OUTLIER) / fitted, 0) @ terms.T
             self._weights *= rise / ((known / fitted) @ terms.T)
 
     def expected(self, rows: int, attributes: int, classes: int) -> pd.Series:
@@ -41,4 +42,6 @@ def _terms(n: np.ndarray, p: np.ndarray, k: np.ndarray) -> np.ndarray:
     # Quadratic methods switch to approximations on a few thousand rows.
     classic = [n**0, p, k, n, n * p, n * k, n * p * k, n * np.minimum(n, 4000)]
     # The modern ones use a shrinking share of a wide table's columns.
-    return np.array([*classic, n**0.5 * p**0.5 * k, n * p**0.5, n * p**0.5 * k])
+    shrinking = [n**0.5 * p**0.5 * k, n * p**0.5, n * p**0.5 * k]
+    screened = np.minimum(p, 150) * k  # Or only the best few.
+    return np.array([*classic, *shrinking, n**0.5 * screened, n * screened])
