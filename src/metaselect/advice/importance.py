@@ -21,7 +21,7 @@ from metaselect.advice.held_out import HeldOut, held_out_folds
 from metaselect.advice.verification import Verification
 from metaselect.data.dataset import Dataset, text_columns
 
-MOST_ROWS, FEWEST_ROWS = 8000, 1000  # Altered rows that one pass scores,
+MOST_ROWS, FEWEST_ROWS = 8000, 600  # Altered rows that one pass scores,
 PASS_CELLS = 2_000_000  # and their cells, between those limits.
 TEXT_CELLS = 300  # A free text takes about as long to score as this many numbers.
 MEASURED = 64  # Attributes. Those of a wider table are screened first.

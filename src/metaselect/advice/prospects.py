@@ -11,7 +11,7 @@ from metaselect.metalearning.forecast import Forecast, forecast
 from metaselect.portfolio.order import Portfolio
 
 TEXT_ATTRIBUTES = 150  # A column of free text costs about as much time as this many numbers.
-FIT_SECONDS, CELL_SECONDS = 0.005, 3e-8  # Preparing and calibrating, which a study does not time.
+FIT_SECONDS, CELL_SECONDS = 0.008, 6e-8  # Preparing and calibrating, which a study does not time.
 FEW_FAMILIES = 10
 NEAREST = 5
 
