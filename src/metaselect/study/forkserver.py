@@ -5,6 +5,7 @@ main module again in every child.
 """
 
 import contextlib
+import gc
 import os
 import select
 import signal
@@ -76,6 +77,7 @@ def _serve(requests: socket.socket) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends every job, with no traceback.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Finished jobs need no collecting.
     _end_on_hang_up(requests.fileno())
+    gc.set_threshold(20_000)  # Or the libraries' objects are searched for cycles as they load.
     with Connection(os.dup(requests.fileno())) as connection:
         shared = connection.recv()
     while descriptors := socket.recv_fds(requests, 1, 1)[1]:
