@@ -17,13 +17,14 @@ from metaselect.metalearning.learners.gaussian_process import GaussianProcess
 FLOOR = 0.005  # So that the ratio of two tiny losses is not all noise.
 
 
-def choices(table):
+def choices(evidence):
     """Each dataset's loss under the forecast, the other families' best and the oracle."""
+    table, steadied = evidence.table, evidence.steadied
     losses = table.losses.T.fillna(table.losses.max(axis=1)).T
     for family in table.families.unique():
         own = (table.families == family).to_numpy()
         single = np.log(losses[~own] + FLOOR).mean().idxmin()
-        scores = GaussianProcess().fit(table.take(~own)).predict(table.features[own])
+        scores = GaussianProcess().fit(steadied.take(~own)).predict(table.features[own])
         for name, best in scores.idxmin(axis=1).items():
             row = losses.loc[name]
             yield name, is_set_aside(family), row[best], row[single], row.min()
@@ -38,7 +39,7 @@ if __name__ == "__main__":
     for metric in ("auroc", "log_loss", "error"):
         evidence = read_evidence(None, LOSSES[metric])
         columns = ["dataset", "set_aside", "forecast", "single", "oracle"]
-        rows = pd.DataFrame(choices(evidence.table), columns=columns).set_index("dataset")
+        rows = pd.DataFrame(choices(evidence), columns=columns).set_index("dataset")
         logs = np.log(rows[columns[2:]] + FLOOR)
         is_large = evidence.rows[rows.index] > 2000
         parts = {

@@ -1,9 +1,9 @@
 """How well the meta-learners choose: on a study's results, the 1994 table and an ASlib scenario.
 
-    python benchmarks/selection.py [RESULTS]
+    python benchmarks/selection.py RESULTS
 
-RESULTS is a study's folder, by default the tables that ship in the package. The peer is
-scikit-learn's random forest regressing the losses, the usual baseline in algorithm selection.
+RESULTS is a study's folder. The peer is scikit-learn's random forest regressing the losses, the
+usual baseline in algorithm selection.
 """
 
 import importlib
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import DATA, ROOT, cpu_seconds, is_set_aside
+from common import DATA, cpu_seconds, is_set_aside
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -37,7 +37,6 @@ from metaselect.metalearning.settings import (
 from metaselect.metalearning.table import read_results
 from metaselect.metalearning.targets import impute
 
-SHIPPED = ROOT / "src" / "metaselect" / "advice" / "knowledge"
 ADVICE_GROUPS = ["statlog", "general", "landmarking"]
 PEER = MetaLearnerSpec(name="peer", estimator="__main__.ForestRegression")
 ONLY_DEFAULT = [MetaLearnerSpec(name=DEFAULT)]
@@ -156,7 +155,7 @@ def imported_tables():
 
 
 if __name__ == "__main__":
-    corpus = read_results(Path(sys.argv[1]) if sys.argv[1:] else SHIPPED).with_results()
+    corpus = read_results(Path(sys.argv[1])).with_results()
     advice = with_groups(corpus, ADVICE_GROUPS)
     learners_on_corpus(advice)
     default_by_group(corpus)

@@ -16,7 +16,7 @@ from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.settings import MetaLearnerSpec
 from metaselect.metalearning.table import MetaTable, read_results
 from metaselect.numerics.rates import norm_error
-from metaselect.portfolio.cases import Cases
+from metaselect.portfolio.cases import FLOOR, Cases
 from metaselect.portfolio.figures import read_cases
 from metaselect.portfolio.timing import Timing
 from metaselect.preprocessing.encoder import Imputation
@@ -24,6 +24,7 @@ from metaselect.results.folder import ResultsFolder
 
 SHIPPED = Path(__file__).with_name("knowledge")
 GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
+METRIC_SHARE = 0.25  # Of what sets a metric's losses apart from the Brier scores.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,14 @@ class Evidence:
     own_measures: list[OwnMeasures]
     max_rows: int | None
     imputation: Imputation
+
+    @property
+    def steadied(self) -> MetaTable:
+        """The table with each loss drawn toward its Brier score, which is far less noisy."""
+        own, brier = np.log(self.table.losses + FLOOR), np.log(self.cases.brier + FLOOR)
+        apart = own - brier.loc[own.index]
+        drawn = brier.loc[own.index] + METRIC_SHARE * apart.sub(apart.mean(axis=1), axis=0)
+        return replace(self.table, losses=(np.exp(drawn) - FLOOR).clip(lower=0))
 
     def among(self, names: Sequence[str] | None) -> "Evidence":
         """With only these algorithms as candidates."""
@@ -68,8 +77,8 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
         ran = {*table.losses.stack().dropna().index}
         if not ran <= {*zip(calibrated["dataset"], calibrated["algorithm"], strict=True)}:
             raise InputError(f"the portfolio in {path} is older than its errors. Finish the study.")
+        table = _in_metric(table, calibrated, loss).with_results()
         cases = read_cases(folder, calibrated).take(table.losses.index, table.losses.columns)
-        table = _in_metric(table, calibrated, loss)
     shapes = folder.table("datasets").set_index("dataset").loc[table.losses.index]
     specs = [AlgorithmSpec(**entry) for entry in config["algorithms"]]
     named = config.get("advice", {}).get("meta_learner", DEFAULT)

@@ -79,4 +79,5 @@ class Prospects:
 
 def prospects_of(dataset: Dataset, evidence: Evidence, features: pd.Series, seed: int) -> Prospects:
     learner = evidence.meta_learner.build(seed) if evidence.meta_learner else None
-    return Prospects(dataset, evidence, forecast(evidence.table, features, learner))
+    table = evidence.table if evidence.meta_learner else evidence.steadied
+    return Prospects(dataset, evidence, forecast(table, features, learner))
