@@ -102,3 +102,10 @@ def test_a_test_file_judges_the_model_and_plays_no_part_in_choosing_it(command, 
     assert tested["split"]["kind"] == "test"
     assert tested["blend"] == plain["blend"]
     assert tested["expected"]["auroc"]["value"] < 0.3 < 0.7 < plain["expected"]["auroc"]["value"]
+
+
+def test_a_trend_in_time_is_not_drawn_on_past_the_training_rows():
+    X, y = customers(1500, 0, offset=np.linspace(-2, 0, 1500))
+    model = verified(X.assign(day=np.arange(1500)), y, ["Splines"], order="day").model
+    last, later = (model.predict(X.assign(day=day)).iloc[:, -1].mean() for day in (1499, 9000))
+    assert later == pytest.approx(last)

@@ -15,7 +15,8 @@ class DenseEncoder:
     """Soft-clipped scores, indicators of gaps and codes, and optionally linear splines.
 
     A spline is a ramp from 0 to 1 between each two of `knots` quantiles, so that a penalty on the
-    weights is one on the slope.
+    weights is one on the slope. Without `extrapolates`, a number is held within the range seen, or
+    a trend in time would be drawn on without end.
 
     References
     ----------
@@ -23,8 +24,9 @@ class DenseEncoder:
     Gorishniy, Rubachev and Babenko (2022), On embeddings for numerical features.
     """
 
-    def __init__(self, knots: int = 0) -> None:
+    def __init__(self, knots: int = 0, extrapolates: bool = True) -> None:
         self.knots = knots
+        self.extrapolates = extrapolates
 
     def fit(self, X: FeatureMatrix) -> Self:
         rows = np.linspace(0, len(X.numbers) - 1, min(len(X.numbers), SAMPLE)).astype(np.int64)
@@ -34,6 +36,7 @@ class DenseEncoder:
         spread = np.where(high > low, (high - low) / 2.6, (most - least) / 2)
         self.centre_ = median.astype(np.float32)
         self.scale_ = np.where(spread > 1e-30, spread, np.inf).astype(np.float32)
+        self.range_ = None if self.extrapolates else np.array([least, most], np.float32)
         self.gappy_ = np.flatnonzero(np.isnan(ordered[-1]) & ~np.isnan(ordered[0]))
 
         # Knots go by the distinct values, or a column of mostly zeros would get none.
@@ -59,6 +62,8 @@ class DenseEncoder:
     def _columns(self, X: FeatureMatrix) -> np.ndarray:
         missing = np.isnan(X.numbers)
         numbers = np.where(missing, self.centre_, X.numbers)
+        if self.range_ is not None:
+            numbers = numbers.clip(*self.range_)
         with np.errstate(over="ignore"):
             scores = ((numbers - self.centre_) / self.scale_).clip(-1e6, 1e6)
             ramps = (numbers.take(self.ramp_columns_, 1) - self.ramp_starts_) / self.ramp_widths_

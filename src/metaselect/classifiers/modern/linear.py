@@ -39,7 +39,7 @@ class PenalisedLogistic(FeatureClassifier):
         self.random_state = random_state
 
     def _fit(self, training: Training) -> None:
-        self.dense_ = DenseEncoder(self.knots).fit(training.X)
+        self.dense_ = DenseEncoder(self.knots, not training.is_ordered).fit(training.X)
         X, y = self.dense_.transform(training.X), training.y
         if training.X.words is not None:
             X = sparse.hstack([sparse.csr_array(X), WORD_WEIGHT * training.X.words], format="csr")

@@ -54,7 +54,7 @@ class MLP(FeatureClassifier):
         self.random_state = random_state
 
     def _fit(self, training: Training) -> None:
-        self.dense_ = DenseEncoder(self.knots).fit(training.X)
+        self.dense_ = DenseEncoder(self.knots, not training.is_ordered).fit(training.X)
         X, y = self.dense_.transform(training.X), training.y
         self.sizes_ = np.array([X.shape[1], *[self.width] * self.depth, len(self.classes_)])
         random = np.random.default_rng(training.random.randint(2**31 - 1))
