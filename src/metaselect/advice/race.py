@@ -178,7 +178,8 @@ class Race:
         entrant.fits += [fit.predictions for fit in fits]
         if fits:
             _, scores, kind = Predictions.joined(entrant.fits)
-            entrant.calibration = Calibration.fit(scores, kind, self.truth[: len(scores)])
+            truth = self.truth[: len(scores)]
+            entrant.calibration = Calibration.fit(scores, kind, truth, self._is_ordered)
             entrant.probabilities = entrant.calibration.apply(scores)
 
     def _fit(

@@ -31,6 +31,7 @@ FEWER_FOLDS = 2.0  # The compared folds are the root of the fits that the time a
 FEWEST_ROWS = 500  # Of a sample.
 TRUSTED_ROWS = 1000  # A winner must have been tested on this many rows, or on every fold,
 TRUSTED_RARE_ROWS = 100  # and on this many outside the commonest class.
+TRUSTED_PERIODS = 3  # Folds in time order, since one period can be unlike the next.
 TEXT_BLIND = 0.2  # What is left of the gain of an algorithm that cannot read a table's free text.
 FURTHER_CONFIGURATIONS = 2000
 PERIODS = 20  # In time order, the rows of a period are not independent.
@@ -60,9 +61,8 @@ def verify(
     gains = _gains(prospects, options)
     rows = _affordable_rows(prospects, gains({}), options, clock)
     # The dataset has its groups and order by now, so nothing more is looked for.
-    protocol = Protocol(
-        folds=MANY_FOLDS if rows >= MANY_ROWS else FOLDS, max_rows=rows, split="random"
-    )
+    has_many = rows >= MANY_ROWS and dataset.order is None
+    protocol = Protocol(folds=MANY_FOLDS if has_many else FOLDS, max_rows=rows, split="random")
     planned = design(dataset, protocol, options.seed)
     seconds = prospects.seconds(len(planned.splits[0].train))
     first = seconds[favourite(gains({}), seconds)]
@@ -142,7 +142,8 @@ def _trusted_folds(planned: Design) -> int:
     is_rare = y != np.bincount(y).argmax()
     rows = np.cumsum([(len(s.test), is_rare[s.test].sum()) for s in planned.splits], axis=0)
     too_few = (rows < (TRUSTED_ROWS, TRUSTED_RARE_ROWS)).any(axis=1)
-    return min(int(too_few.sum()) + 1, len(planned.splits))
+    fewest = 1 if planned.dataset.order is None else TRUSTED_PERIODS
+    return min(max(int(too_few.sum()) + 1, fewest), len(planned.splits))
 
 
 def _further(known: dict[str, Algorithm], seconds: pd.Series) -> dict[str, tuple[Algorithm, float]]:
@@ -164,12 +165,13 @@ def _conclude(race: Race, options: Options, trusted: int) -> Verification:
     members = np.array([entrant.probabilities for entrant in finishers])
     rows = race.rows[: members.shape[1]]
     base = _base_outcomes(planned.dataset, rows, members[0])
-    recipe = weighing.fit_recipe(members, base, loss, options.single)
+    aim = weighing.Aim(loss, options.single, planned.dataset.order is not None)
+    recipe = weighing.fit_recipe(members, base, aim)
     order = [j for j in np.argsort(-recipe.weights, kind="stable") if recipe.weights[j]]
     fold_models = {finishers[j].name: list(finishers[j].models) for j in order}
     random = np.random.default_rng(options.seed)
     parts = deal_folds(base.truth, weighing.PARTS, random, planned.dataset.dependence.take(rows))
-    outcomes = weighing.cross_fitted(members, base, loss, options.single, parts)
+    outcomes = weighing.cross_fitted(members, base, aim, parts)
     results = _results(race, finishers[weighing.best_of(members, base, loss)], base, loss)
     race.complete([finishers[j] for j in order])
     blend = Blend(

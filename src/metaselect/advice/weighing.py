@@ -13,6 +13,13 @@ from metaselect.portfolio.weights import ensemble_selection, likelihoods
 PARTS = 5
 
 
+@dataclass(frozen=True)
+class Aim:
+    loss: Loss
+    single: bool  # Keep one algorithm.
+    drifts: bool  # The rows are in time order.
+
+
 @dataclass(frozen=True, eq=False)
 class Recipe:
     weights: np.ndarray  # Per finisher.
@@ -23,23 +30,21 @@ class Recipe:
         return self.calibration.apply(np.tensordot(self.weights, members, 1))
 
 
-def fit_recipe(members: np.ndarray, base: Outcomes, loss: Loss, single: bool) -> Recipe:
+def fit_recipe(members: np.ndarray, base: Outcomes, aim: Aim) -> Recipe:
     """`members` has each finisher's probabilities for the rows of `base`.
 
     Weights are chosen by log loss, which is the least noisy guide to every metric.
     """
     weights = ensemble_selection(np.array([likelihoods(each, base.truth) for each in members]))
-    if single:
-        weights = np.eye(len(members))[best_of(members, base, loss)]
+    if aim.single:
+        weights = np.eye(len(members))[best_of(members, base, aim.loss)]
     mean = np.tensordot(weights, members, 1)
-    calibration = Calibration.fit(mean, "probability", base.truth)
-    costs = decision_costs(loss, replace(base, scores=calibration.apply(mean)))
+    calibration = Calibration.fit(mean, "probability", base.truth, aim.drifts)
+    costs = decision_costs(aim.loss, replace(base, scores=calibration.apply(mean)))
     return Recipe(weights, calibration, costs)
 
 
-def cross_fitted(
-    members: np.ndarray, base: Outcomes, loss: Loss, single: bool, parts: np.ndarray
-) -> Outcomes:
+def cross_fitted(members: np.ndarray, base: Outcomes, aim: Aim, parts: np.ndarray) -> Outcomes:
     """The blend's predictions, with each part of the rows under a recipe fitted to the others.
 
     So they have none of the optimism of having chosen the winner, the weights or the threshold.
@@ -53,7 +58,7 @@ def cross_fitted(
     for part in np.unique(parts):
         own = parts == part
         others = own if own.all() else ~own
-        recipe = fit_recipe(members[:, others], rows_of(base, others), loss, single)
+        recipe = fit_recipe(members[:, others], rows_of(base, others), aim)
         scores[own] = recipe.probabilities(members[:, own])
         decisions[own] = decide(scores[own], recipe.costs)
     return replace(base, scores=scores, decided=decisions)

@@ -33,8 +33,14 @@ class Calibration:
     offsets: np.ndarray
 
     @classmethod
-    def fit(cls, scores: np.ndarray, score_kind: str, truth: np.ndarray) -> Self:
-        """From out-of-fold scores."""
+    def fit(
+        cls, scores: np.ndarray, score_kind: str, truth: np.ndarray, drifts: bool = False
+    ) -> Self:
+        """From out-of-fold scores.
+
+        Where the classes' shares drift, probabilities get no offsets. Those would be the lag of the
+        fold models, which a model of all the rows does not have.
+        """
         from scipy.optimize import minimize
 
         classes = scores.shape[1]
@@ -70,7 +76,8 @@ class Calibration:
             sums = np.r_[np.vdot(shares, logits), shares.sum(axis=1)]
             return loss / len(truth), (sums - wanted_sums + pull) / len(truth)
 
-        bounds = [SLOPES, *[(-30, 30)] * classes]
+        reach = 0 if drifts and not is_margin else 30
+        bounds = [SLOPES, *[(-reach, reach)] * classes]
         options = {"maxiter": 40, "ftol": 1e-8}
         best = minimize(objective, start, jac=True, bounds=bounds, options=options).x
         slope = float(best[0] / unit)
