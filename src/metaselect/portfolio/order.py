@@ -36,7 +36,7 @@ class Portfolio:
         """
         known = {name: score for name, score in measured.items() if name in self.cases.brier}
         weights = self.cases.weights(self.unlikeness, known)
-        gains = self.cases.gains(list(known)).clip(max=MOST_GAIN if known else None)
+        gains = self.cases.gains(list(known)).clip(max=MOST_GAIN if known else np.inf)
         return pd.Series(weights @ gains, self.cases.brier.columns).drop(list(known))
 
 
