@@ -44,8 +44,8 @@ class Evidence:
     def steadied(self) -> MetaTable:
         """The table with each loss drawn toward its Brier score, which is far less noisy."""
         own, brier = np.log(self.table.losses + FLOOR), np.log(self.cases.brier + FLOOR)
-        apart = own - brier.loc[own.index]
-        drawn = brier.loc[own.index] + METRIC_SHARE * apart.sub(apart.mean(axis=1), axis=0)
+        apart = own - brier
+        drawn = brier + METRIC_SHARE * apart.sub(apart.mean(axis=1), axis=0)
         return replace(self.table, losses=(np.exp(drawn) - FLOOR).clip(lower=0))
 
     def among(self, names: Sequence[str] | None) -> "Evidence":

@@ -129,9 +129,9 @@ class Fitter:
         return prepared
 
     def _work(self, task: Task) -> Fit | Failure:
-        algorithm, clock = self.algorithms[task.algorithm], Clock(None)
+        algorithm, compiled = self.algorithms[task.algorithm], list[float]()
         try:
-            with timing_compilation(clock.excuse) if self._compiles else refusing_compilation():
+            with timing_compilation(compiled.append) if self._compiles else refusing_compilation():
                 warm_up([algorithm])
         except UncompiledError:
             return Failure(REFUSAL)
@@ -139,4 +139,4 @@ class Fitter:
         fold = self._fold(task.fold, algorithm.input)
         fitted, result = fit_fold(algorithm, fold, self._seed)
         model = FoldModel(fold.preparation, fitted)
-        return Fit(model, result.predictions, working_seconds() - start, clock.compiling)
+        return Fit(model, result.predictions, working_seconds() - start, sum(compiled))
