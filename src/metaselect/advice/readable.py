@@ -8,7 +8,7 @@ import numpy as np
 
 from metaselect.advice.held_out import held_out_folds
 from metaselect.advice.verification import Verification
-from metaselect.advice.weighing import rows_of
+from metaselect.advice.winner import rows_of
 from metaselect.classifiers.symbolic import smoothed
 from metaselect.classifiers.trees.growth import BINARY, ENTROPY, Growth
 from metaselect.classifiers.trees.pruning import prune

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metaselect.advice import weighing
+from metaselect.advice import weighing, winner
 from metaselect.advice.budget import GRACE_SECONDS, Allowance, Clock
 from metaselect.advice.compilation import LONG_BUDGET
 from metaselect.advice.fitter import Fitter
 from metaselect.advice.options import Options
 from metaselect.advice.prospects import Prospects
-from metaselect.advice.race import Entrant, Race
+from metaselect.advice.race import Race
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.search_space import configuration
 from metaselect.data.dataset import Dataset
-from metaselect.evaluation.losses import LOSSES, Loss
 from metaselect.evaluation.outcomes import Outcomes, positive_class
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
@@ -172,7 +171,7 @@ def _conclude(race: Race, options: Options, trusted: int) -> Verification:
     random = np.random.default_rng(options.seed)
     parts = deal_folds(base.truth, weighing.PARTS, random, planned.dataset.dependence.take(rows))
     outcomes = weighing.cross_fitted(members, base, aim, parts)
-    results = _results(race, finishers[weighing.best_of(members, base, loss)], base, loss)
+    results = winner.results(race, finishers[winner.best_of(members, base, loss)], base, loss)
     race.complete([finishers[j] for j in order])
     blend = Blend(
         [
@@ -202,23 +201,3 @@ def _base_outcomes(dataset: Dataset, rows: np.ndarray, scores: np.ndarray) -> Ou
         positive_class(dataset),
         groups,
     )
-
-
-def _results(race: Race, winner: Entrant, base: Outcomes, loss: Loss) -> pd.DataFrame:
-    """Entrants that ran fewer folds are set beside the winner on those folds, and come after it."""
-    error, rows = LOSSES["error"], {}
-    best = weighing.alone(winner.probabilities, base, loss)
-    for entrant in race.entrants.values():
-        row = {"folds": len(entrant.fits), "seconds": entrant.seconds, "reason": entrant.failure}
-        if entrant.fits and not entrant.failure:
-            own = weighing.alone(entrant.probabilities[: len(base.truth)], base, loss)
-            shared = weighing.rows_of(best, slice(len(own.truth)))
-            measured = error.estimate(own)
-            row |= {"error": measured.value, "error_low": measured.low, "error_high": measured.high}
-            for column, key in ("estimate", error), ("loss", loss):
-                value = key.value(best) + key.value(own) - key.value(shared)
-                row[column] = max(key.as_loss(value), 0)
-        rows[entrant.name] = row
-    columns = ["loss", "error", "error_low", "error_high", "estimate", "folds", "seconds", "reason"]
-    table = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=columns)
-    return table.iloc[np.lexsort((table["loss"], table.index != winner.name))]

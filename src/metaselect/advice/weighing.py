@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metaselect.evaluation.losses import LOSSES, Loss
+from metaselect.advice.winner import best_of, rows_of
+from metaselect.evaluation.losses import Loss
 from metaselect.evaluation.outcomes import Outcomes
 from metaselect.models.calibration import Calibration
-from metaselect.models.decision import decide, decided, decision_costs
+from metaselect.models.decision import decide, decision_costs
 from metaselect.portfolio.weights import ensemble_selection, likelihoods
 
 PARTS = 5
@@ -62,26 +63,3 @@ def cross_fitted(members: np.ndarray, base: Outcomes, aim: Aim, parts: np.ndarra
         scores[own] = recipe.probabilities(members[:, own])
         decisions[own] = decide(scores[own], recipe.costs)
     return replace(base, scores=scores, decided=decisions)
-
-
-def alone(probabilities: np.ndarray, base: Outcomes, loss: Loss) -> Outcomes:
-    """One algorithm's outcomes on the first rows of `base`, under the threshold that suits it."""
-    outcomes = replace(rows_of(base, slice(len(probabilities))), scores=probabilities)
-    return decided(outcomes, decision_costs(loss, outcomes))
-
-
-def best_of(members: np.ndarray, base: Outcomes, loss: Loss) -> int:
-    """By the metric, and among equals by log loss."""
-    each = [alone(probabilities, base, loss) for probabilities in members]
-    keys = [[key.as_loss(key.value(o)) for o in each] for key in (LOSSES["log_loss"], loss)]
-    return int(np.lexsort(keys)[0])
-
-
-def rows_of(outcomes: Outcomes, rows: np.ndarray | slice) -> Outcomes:
-    return replace(
-        outcomes,
-        truth=outcomes.truth[rows],
-        scores=outcomes.scores[rows],
-        decided=outcomes.decided[rows],
-        groups=None if outcomes.groups is None else outcomes.groups[rows],
-    )
