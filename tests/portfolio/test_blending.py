@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from metaselect.evaluation.calibration import Calibration
 from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.outcomes import Outcomes
-from metaselect.models.calibration import Calibration
 from metaselect.models.decision import decided, decision_costs
 from metaselect.portfolio.cases import FLOOR, Cases, brier_score
 from metaselect.portfolio.order import Portfolio, best_value

@@ -9,10 +9,10 @@ import pandas as pd
 
 from metaselect.advice.budget import Allowance
 from metaselect.advice.fitter import ALL_ROWS, Fit, Fitter, Task
+from metaselect.evaluation.calibration import Calibration
 from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.pool import Failure
 from metaselect.models.blend import FoldModel
-from metaselect.models.calibration import Calibration
 from metaselect.portfolio.cases import FLOOR, brier_score
 from metaselect.portfolio.order import best_value, favourite
 from metaselect.portfolio.weights import ensemble_selection, likelihoods, log_loss, possible_gain

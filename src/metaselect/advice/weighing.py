@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metaselect.advice.winner import best_of, rows_of
+from metaselect.evaluation.calibration import Calibration
 from metaselect.evaluation.losses import Loss
 from metaselect.evaluation.outcomes import Outcomes
-from metaselect.models.calibration import Calibration
 from metaselect.models.decision import decide, decision_costs
 from metaselect.portfolio.weights import ensemble_selection, likelihoods
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from metaselect.evaluation.calibration import Calibration
 from metaselect.evaluation.fitting import Fitted, predict_rows
 from metaselect.evaluation.outcomes import Predictions, decide
-from metaselect.models.calibration import Calibration
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.preparation import Preparation
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from metaselect.base.files import atomic
+from metaselect.evaluation.calibration import Calibration
 from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.outcomes import Outcomes, rarer_of_two
-from metaselect.models.calibration import Calibration
 from metaselect.models.decision import decided, decision_costs
 from metaselect.portfolio.cases import Cases, brier_score
 from metaselect.portfolio.weights import likelihoods

@@ -19,7 +19,7 @@ CLASSES = {
     "Blend": "models.blend.Blend",
     "Member": "models.blend.Member",
     "FoldModel": "models.blend.FoldModel",
-    "Calibration": "models.calibration.Calibration",
+    "Calibration": "evaluation.calibration.Calibration",
     "RawEncoder": "preprocessing.raw.RawEncoder",
     "Features": "preprocessing.features.Features",
     "DenseEncoder": "preprocessing.dense.DenseEncoder",
