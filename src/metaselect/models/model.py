@@ -34,6 +34,9 @@ class Model:
     metric: str | None = None
     expected: dict[str, dict[str, float]] | None = None  # By metric: value, low and high.
     notes: tuple[str, ...] = ()
+    # The scores if the next rows are of another kind, such as customers already seen. It has the
+    # keys "when" (a sentence), "split" and "expected".
+    alternative: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, blend: Blend, algorithm: str, **about: Any) -> "Model":
