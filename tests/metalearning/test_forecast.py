@@ -26,16 +26,32 @@ def test_the_forecast_follows_the_planted_rule_in_the_default_learners_order():
     assert ranking["chance_applicable"].round().tolist() == [1, 0, 0]
 
 
+class Contrary:
+    def fit(self, table):
+        self.scores = -table.losses.mean()
+        return self
+
+    def predict(self, features):
+        return pd.DataFrame([self.scores] * len(features), features.index)
+
+
+def test_an_algorithm_keeps_its_own_figures_wherever_it_is_ranked():
+    table = planted(80)
+    usual, contrary = (forecast(table, LEFT, learner).ranking for learner in (None, Contrary()))
+    assert contrary.index[0] == usual.index[-1] == "poor"
+    figures = ["expected_norm_error", "chance_applicable"]
+    pd.testing.assert_frame_equal(contrary.loc[usual.index, figures], usual[figures])
+
+
 @given(st.integers(1, 12), st.integers(1, 3), st.floats(0, 0.7), st.integers(0, 99))
-def test_any_small_study_gives_an_ordered_finite_forecast(datasets, size, share, seed):
+def test_any_small_study_gives_a_finite_forecast(datasets, size, share, seed):
     table = with_gaps(planted(datasets, seed, size), share, seed)
     assume(table.losses.notna().any(axis=None))
     found = forecast(table, LEFT)
     ranking = found.ranking
     assert set(ranking.index) == set(table.losses.dropna(axis=1, how="all"))
     assert np.isfinite(ranking).all(axis=None)
-    assert ranking["expected_norm_error"].is_monotonic_increasing
-    assert ranking["chance_applicable"].is_monotonic_decreasing
+    assert (ranking["expected_norm_error"] >= 0).all()
     assert ranking["chance_applicable"].between(0, 1, inclusive="neither").all()
 
 

@@ -30,7 +30,8 @@ def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None 
     """The forecast for one dataset, from the measures that it and the table both have.
 
     An algorithm without any result is left out. The chance of being applicable is that of a run
-    that finishes. `learner` gives the order, in place of the default meta-learner.
+    that finishes. `learner` gives the order, in place of the default meta-learner. Each
+    algorithm's figures are forecast apart from the order, so they need not fall in step with it.
     """
     table = table.with_results()
     if table.losses.empty:
@@ -41,7 +42,7 @@ def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None 
 
     model = GaussianProcess().fit(table)
     ranker = model if learner is None else learner.fit(table)
-    scores = ranker.predict(new).iloc[0].reindex(table.losses.columns).sort_values(kind="stable")
+    scores = ranker.predict(new).iloc[0].reindex(table.losses.columns)
     # What the landmarks alone say, of the known datasets and then of the new one.
     every = pd.concat([table.features, new])
     marked = model.landmark_losses(every)
@@ -53,15 +54,14 @@ def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None 
     # One imaginary family at even odds keeps a small study from sounding certain.
     seen = table.families.nunique()
     applicable = (seen * (norm_errors < table.threshold).mean(axis=1) + 0.5) / (seen + 1)
-    # Sorting makes the forecasts agree with the ranking.
     ranking = pd.DataFrame(
         {
-            "score": scores.to_numpy(),
-            "expected_norm_error": np.sort(norm_errors.mean(axis=1)),
-            "chance_applicable": np.sort(applicable)[::-1],
+            "score": scores,
+            "expected_norm_error": norm_errors.mean(axis=1),
+            "chance_applicable": applicable,
         },
-        scores.index,
-    )
+        table.losses.columns,
+    ).sort_values("score", kind="stable")
     distances, unlike, outside = similarity(table, new)
     return Forecast(ranking, distances, unlike, outside)
 
