@@ -48,6 +48,7 @@ class Dataset:
     positive: int | None = None  # The position of the class of interest, if the user named one.
     group_column: str | None = None
     order_column: str | None = None
+    is_benchmark: bool = False  # A built-in or OpenML dataset, on which others have published.
 
     @property
     def is_temporal(self) -> bool:

@@ -54,7 +54,7 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
         return assemble_long(tables, long)
     if not test_path:
         _check_shape(table, len(table), spec)
-        return assemble(table, spec, splits)
+        return replace(assemble(table, spec, splits), is_benchmark=not spec.path)
     # Costs may name a class that only the test file has.
     training = assemble(table, spec.model_copy(update={"costs": None}))
     rows = read_rows(

@@ -1,4 +1,9 @@
-"""The split that a dataset calls for: the one under which its score is what next rows will get."""
+"""Choosing the split under which a dataset's score is what its next rows will get.
+
+Benchmarks keep plain folds. Other data is examined for related rows and for drift with a date, and
+the order of its rows never changes the choice. Where the data cannot tell what the next rows will
+be, the choice carries an `Alternative`.
+"""
 
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -7,54 +12,60 @@ import numpy as np
 
 from metaselect.data.dataset import Dataset
 from metaselect.evaluation.protocol import SplitMode
-from metaselect.evaluation.structure import copies, drift, entities
+from metaselect.evaluation.structure import clumps, copies, drift, entities
 from metaselect.evaluation.structure.cells import Cells, one_of_each, repeated_share
-from metaselect.evaluation.structure.clumps import Neighbours
 
 FEWEST_ROWS = 30  # With fewer, chance could explain any pattern.
+MANY_RELATED = 0.1  # Below this share of every class, related rows hardly change a model.
+
+SplitKind = Literal["random", "copies", "group", "order", "test"]
+
+
+class Alternative(NamedTuple):
+    """The other kind of rows that may come next, and the split that would test on such rows."""
+
+    when: str  # A sentence for the user.
+    kind: SplitKind
+    column: str | None
+    dataset: Dataset  # With the groups and order of that split.
+    key: tuple[str, ...] = ()  # The columns by which a row of a known entity is recognised.
 
 
 class SplitChoice(NamedTuple):
-    kind: Literal["random", "copies", "group", "order", "test"]
+    kind: SplitKind
     column: str | None
     reason: str  # A sentence for the user.
+    caveat: str = ""  # A sentence, where the folds are random and may flatter.
+    alternative: Alternative | None = None
+
+
+class _Groups(NamedTuple):
+    codes: np.ndarray  # For each row of the `Cells`.
+    key: tuple[str, ...]
+    kind: SplitKind
+    column: str | None
+    members: str  # What the rows of a group are called.
+    evidence: str
 
 
 def choose_split(dataset: Dataset, mode: SplitMode = "auto") -> tuple[Dataset, SplitChoice]:
-    """The dataset with the `groups` and `order` that its rows show, and the choice that they make.
+    """Return the dataset with the `groups` and `order` that it calls for, and the choice made.
 
     A split that the user gave wins. No seed is taken: the choice depends on the data alone.
     """
+    if mode == "order" and dataset.order is None and dataset.splits is None:
+        dataset = _in_file_order(dataset)
     if given := _given(dataset):
         return dataset, given
     if mode == "random":
         return dataset, SplitChoice("random", None, "Folds are random, as asked.")
     if dataset.is_temporal or len(dataset.y) < FEWEST_ROWS:
         return dataset, SplitChoice("random", None, "Folds are random.")
-    cells, random = Cells.of(dataset.X, dataset.y), np.random.default_rng(0)
-    patterns = cells.patterns(np.arange(len(cells.values)))
-    # Entities are looked for among distinct rows, or any column of a copied table would name one.
-    distinct = one_of_each(patterns, np.arange(len(patterns)))
-    neighbours = Neighbours.among(cells, distinct, random) if len(distinct) >= FEWEST_ROWS else None
-    groups, choice = _find_groups(cells, patterns, distinct, neighbours, random)
-    dataset = replace(dataset, groups=groups, group_column=choice.column)
-
-    rows = np.arange(len(patterns))
-    if groups is not None:  # A group's rows share a class and often a time, which is no drift.
-        rows = one_of_each(groups, random.permutation(rows))
-    if ordered := drift.by_date(cells, rows, random) or drift.by_position(cells, rows, random):
-        order, column = ordered
-        cause = f"drifts with {column!r}" if column else "runs in the order of the rows"
-        also = "" if groups is None else " that are not their copies or near-copies"
-        reason = f"Later rows are tested on earlier ones{also}, as the class {cause}."
-        dataset = replace(dataset, order=order, order_column=column)
-        return dataset, SplitChoice("order", column, reason)
-    if choice.kind != "group" and neighbours and (runs := neighbours.runs()) is not None:
-        reason = "Runs of rows share a fold, as near-copies follow each other in the file."
-        if groups is not None:  # Copies go with one of their kind.
-            runs = runs[rows[np.argsort(groups[rows])][groups]]
-        return replace(dataset, groups=runs), SplitChoice("group", None, reason)
-    return dataset, choice
+    examined, choice, evidence = _examine(dataset)
+    if mode == "auto" and dataset.is_benchmark:
+        reason = "Folds are random, as in the literature on this dataset."
+        return dataset, SplitChoice("random", None, reason, _caveat(evidence))
+    return examined, choice
 
 
 def _given(dataset: Dataset) -> SplitChoice | None:
@@ -72,25 +83,76 @@ def _given(dataset: Dataset) -> SplitChoice | None:
     return None
 
 
-def _find_groups(
-    cells: Cells,
-    patterns: np.ndarray,
-    distinct: np.ndarray,
-    neighbours: Neighbours | None,
-    random: np.random.Generator,
-) -> tuple[np.ndarray | None, SplitChoice]:
+def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
+    """Return the dataset and the choice, with a clause that says what was found, if anything."""
+    cells, random = Cells.of(plain.X, plain.y), np.random.default_rng(0)
+    dataset, rows, evidence = plain, np.arange(len(plain.y)), ""
+    choice = SplitChoice("random", None, "Folds are random, as no copies, entities or drift show.")
+    if groups := _find_groups(cells, random):
+        dataset = replace(plain, groups=groups.codes[cells.positions], group_column=groups.column)
+        evidence = groups.evidence
+        reason = f"{groups.members.capitalize()} share a fold, as {evidence}."
+        if groups.column:
+            reason = f"Rows that share {groups.column!r} share a fold, as {evidence}."
+        choice = SplitChoice(groups.kind, groups.column, reason)
+        # A group's rows share a class and often a time, which is no drift.
+        rows = one_of_each(groups.codes, rows)
+
+    if date := drift.by_date(cells, rows, random):
+        times = plain.X[date].fillna(plain.X[date].min()).to_numpy()
+        dataset = replace(dataset, order=times, order_column=date)
+        evidence = f"the class drifts with {date!r}"
+        others = f", but not on {groups.members}" if groups else ""
+        reason = f"Later rows are tested on earlier ones{others}, as {evidence}."
+        when = f"The next rows come from the same period of {date!r}, and not from a later one."
+        unordered = replace(dataset, order=None, order_column=None)
+        alternative = Alternative(when, choice.kind, choice.column, unordered)
+        choice = SplitChoice("order", date, reason, alternative=alternative)
+    elif drift.runs_in_file(cells, rows, random):
+        runs = "the classes run in the order of the rows"
+        when = "The rows are in time order as they stand, and the next rows come after them."
+        alternative = Alternative(when, "order", None, _in_file_order(dataset))
+        choice = choice._replace(caveat=_caveat(runs), alternative=alternative)
+        evidence = evidence or runs
+
+    if groups and _are_many(groups.codes, cells.y):
+        when = f"The next rows are {groups.members} of these, as often as these are of each other."
+        if groups.column:
+            when = f"The next rows have values of {groups.column!r} that have been seen before."
+        ungrouped = replace(dataset, groups=None, group_column=None)
+        alternative = Alternative(when, "order" if date else "random", date, ungrouped, groups.key)
+        choice = choice._replace(alternative=alternative)
+    return dataset, choice, evidence
+
+
+def _find_groups(cells: Cells, random: np.random.Generator) -> _Groups | None:
+    # Entities are looked for among distinct rows, or any column of a copied table would name one.
+    patterns = cells.patterns(np.arange(len(cells.values)))
+    distinct = one_of_each(patterns, np.arange(len(patterns)))
     if len(distinct) >= FEWEST_ROWS:
         if named := entities.by_column(cells, distinct, random):
-            reason = f"Rows that share {named[1]!r} share a fold, as they seem to be one entity."
-            return named[0], SplitChoice("group", named[1], reason)
-        groups = entities.by_fixed_attributes(cells, distinct, random)
-        if groups is None and neighbours:
-            groups = neighbours.clumps(random)
-        if groups is not None:
-            reason = f"Near-copies share a fold, as {repeated_share(groups):.0%} of rows have one."
-            return groups, SplitChoice("group", None, reason)
-    if (groups := copies.find(cells, patterns, random)) is not None:
-        reason = f"Copies share a fold, as {repeated_share(groups):.0%} of rows have one."
-        return groups, SplitChoice("copies", None, reason)
-    reason = "Folds are random, as no copies, entities or drift were found."
-    return None, SplitChoice("random", None, reason)
+            [column] = named.key
+            members = f"rows with the same {column!r}"
+            return _Groups(*named, "group", column, members, f"{column!r} seems to name an entity")
+        near = entities.by_fixed_attributes(cells, distinct, random)
+        if near := near or clumps.find(cells, distinct, random):
+            evidence = f"{repeated_share(near.groups):.0%} of the rows have a near-copy"
+            return _Groups(*near, "group", None, "near-copies", evidence)
+    if equal := copies.find(cells, patterns, random):
+        evidence = f"{repeated_share(equal.groups):.0%} of the rows have a copy"
+        return _Groups(*equal, "copies", None, "copies", evidence)
+    return None
+
+
+def _are_many(groups: np.ndarray, y: np.ndarray) -> bool:
+    """Return whether many rows of some class share a group. A handful of rows is never many."""
+    related = np.bincount(y, np.bincount(groups)[groups] > 1)
+    return bool((related >= np.maximum(MANY_RELATED * np.bincount(y), FEWEST_ROWS / 2)).any())
+
+
+def _in_file_order(dataset: Dataset) -> Dataset:
+    return replace(dataset, order=np.arange(len(dataset.y), dtype=np.float64))
+
+
+def _caveat(evidence: str) -> str:
+    return evidence and f"Random folds may flatter, as {evidence}."

@@ -9,7 +9,7 @@ from metaselect.base.settings import Settings
 Count = Annotated[int, Field(strict=True, gt=0)]
 APPLICABILITY_THRESHOLD = 8.0  # The Norm_error below which an algorithm applies, as in StatLog.
 
-SplitMode = Literal["auto", "random"]
+SplitMode = Literal["auto", "detect", "order", "random"]
 
 
 class Protocol(Settings):

@@ -26,6 +26,7 @@ class Design:
     splits: tuple[Split, ...]
     description: str
     choice: SplitChoice
+    notes: tuple[str, ...] = ()  # Sentences about settings that could not be followed.
 
     @property
     def tested_rows(self) -> np.ndarray:
@@ -44,9 +45,11 @@ def design(dataset: Dataset, protocol: Protocol, seed: int) -> Design:
     if dataset.splits is not None:
         return _own_splits(dataset, dataset.splits, protocol, seed, choice)
     rows = stratified_sample(dataset.y, protocol.max_rows, seed, dataset.dependence)
-    dataset = dataset.take(rows)
+    dataset, notes = dataset.take(rows), []
     if dataset.dependence.order is not None:
         splits, description = _forward(dataset, protocol.folds, seed)
+        if protocol.repeats > 1:
+            notes.append("`repeats` has no effect in time order, where the folds cannot vary.")
     elif protocol.folds == "loo":
         splits, description = _leave_one_out(dataset)
     else:
@@ -54,7 +57,7 @@ def design(dataset: Dataset, protocol: Protocol, seed: int) -> Design:
     kept = _first(splits, protocol.max_folds)
     if len(kept) < len(splits):
         description += f", {protocol.max_folds} run"
-    return Design(dataset, rows, kept, description, choice)
+    return Design(dataset, rows, kept, description, choice, tuple(notes))
 
 
 def _first(splits: tuple[Split, ...], count: int | None) -> tuple[Split, ...]:

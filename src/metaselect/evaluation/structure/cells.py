@@ -1,7 +1,7 @@
 """A table as plain columns, and what the searches for dependent rows ask of them."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,14 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True, eq=False)
 class Cells:
+    """A table's values, with its rows in an order that depends on their content alone.
+
+    Whatever is found in them is therefore the same, however the file was sorted.
+    """
+
     values: np.ndarray  # A row per column: numbers, or codes, with infinity for a gap.
     y: np.ndarray
+    positions: np.ndarray  # For each row of the table, its place here.
     names: np.ndarray
     numeric: np.ndarray  # Masks of the columns.
     text: np.ndarray
@@ -30,12 +36,16 @@ class Cells:
         values = np.empty(X.shape[::-1])
         values[numeric] = X.loc[:, numeric].to_numpy(np.float64).T
         for j in np.flatnonzero(~numeric):
-            column = X.iloc[:, j].array
-            codes = column.codes if isinstance(column, pd.Categorical) else column.factorize()[0]
+            codes = pd.Categorical(X.iloc[:, j]).codes
             values[j] = np.where(codes < 0, np.inf, codes)
         values[np.isnan(values)] = np.inf
+        rows = np.argsort(_hashes([*values, y]))
+        for column in values:
+            column[:] = column[rows]
+        positions = np.empty_like(rows)
+        positions[rows] = np.arange(len(rows))
         text, dates = (X.columns.isin(of) for of in (text_columns(X), X.attrs.get("dates", ())))
-        return cls(values, y, X.columns.to_numpy(), numeric, text, dates)
+        return cls(values, y[rows], positions, X.columns.to_numpy(), numeric, text, dates)
 
     def some_columns(self, random: np.random.Generator) -> np.ndarray:
         """All of a narrow table's. Of a wide one, the nominal and outer ones, and a sample."""
@@ -45,12 +55,7 @@ class Cells:
 
     def patterns(self, columns: np.ndarray) -> np.ndarray:
         """A code per row, equal for rows that agree in these columns."""
-        hashes = np.zeros(len(self.y), np.uint64)
-        for j in columns:
-            hashes ^= (self.values[j] + 0.0).view(np.uint64)  # The sum turns −0 into 0.
-            hashes ^= hashes >> np.uint64(32)
-            hashes *= _MIX
-        return pd.factorize(hashes)[0]
+        return pd.factorize(_hashes([self.values[j] for j in columns]))[0]
 
     def class_agreement(self, first: np.ndarray, second: np.ndarray) -> float:
         """Cohen's kappa of the classes of pairs of rows: 0 by chance, near 1 if all agree."""
@@ -71,6 +76,22 @@ class Cells:
         """How much of its class a row's group holds, on average. Training lacks that much."""
         parts = pd.factorize(groups * (self.y.max() + 1) + self.y)[0]
         return float(np.mean(np.bincount(parts)[parts] / np.bincount(self.y)[self.y]))
+
+
+class Related(NamedTuple):
+    """Rows that belong together."""
+
+    groups: np.ndarray  # A code for each row of the `Cells`.
+    key: tuple[str, ...] = ()  # The columns in which a group's rows are equal, if there are any.
+
+
+def _hashes(columns: list[np.ndarray]) -> np.ndarray:
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        hashes ^= (column + 0.0).view(np.uint64)  # The sum turns −0 into 0.
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= _MIX
+    return hashes
 
 
 def as_groups(values: np.ndarray) -> np.ndarray:
@@ -95,15 +116,6 @@ def one_of_each(codes: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
 
 def repeated_share(codes: np.ndarray) -> float:
     return float(np.mean(np.bincount(codes)[codes] > 1))
-
-
-def is_sorted(values: np.ndarray) -> bool:
-    """Whether a column only rises or only falls, and is no constant with a few exceptions."""
-    for part in (values[len(values) // 20 : -len(values) // 20 : len(values) // 50 + 1], values):
-        is_monotonic = (part[1:] >= part[:-1]).all() or (part[1:] <= part[:-1]).all()
-        if not is_monotonic or part[0] == part[-1] or np.isinf(part[[0, -1]]).any():
-            return False
-    return True
 
 
 def at_most(count: int, of: np.ndarray, random: np.random.Generator) -> np.ndarray:

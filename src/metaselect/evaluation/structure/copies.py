@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metaselect.evaluation.structure.cells import Cells, as_groups, at_most, repeated_share
+from metaselect.evaluation.structure.cells import Cells, Related, as_groups, at_most, repeated_share
 
 LEAST_SHARE = 0.02  # Fewer copied rows than this could not move an error rate visibly.
 FEWEST_ROWS, FEWEST_PATTERNS = 8, 10
@@ -12,19 +12,20 @@ SAME_CLASS = 0.4  # Equal rows whose classes agree less than this are different 
 PROBES = 2000
 
 
-def find(cells: Cells, patterns: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
-    """A group per row, if the rows that share one of the `patterns` are copies."""
+def find(cells: Cells, patterns: np.ndarray, random: np.random.Generator) -> Related | None:
+    """Group the equal rows, if they agree in class and chance would not have repeated them."""
     least = max(LEAST_SHARE, FEWEST_ROWS / len(patterns))
     if patterns.max() < FEWEST_PATTERNS or repeated_share(patterns) < least:
         return None
     groups = as_groups(patterns)
     if cells.agreement_within(groups) < SAME_CLASS:
         return None
-    columns = np.arange(len(cells.values))
-    return groups if unlikely_repeats(cells, columns, groups, random) >= least else None
+    if unlikely_repeats(cells, np.arange(len(cells.values)), groups, random) < least:
+        return None
+    return Related(groups, tuple(cells.names))
 
 
-def expected_repeats(cells: Cells, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _expected_repeats(cells: Cells, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """How many rows would equal each of these in the `columns`, if those were independent."""
     n = len(cells.y)
     expected = np.full(len(rows), float(n))
@@ -45,7 +46,7 @@ def unlikely_repeats(
 ) -> float:
     """The share of rows that repeat in these columns, though independent columns rarely would."""
     rows = at_most(PROBES, np.arange(len(patterns)), random)
-    expected = expected_repeats(cells, columns, rows)
+    expected = _expected_repeats(cells, columns, rows)
     unlikely = expected < UNLIKELY
     repeats = np.sum(unlikely & (np.bincount(patterns)[patterns[rows]] > 1))
     return repeats / len(rows) if repeats > EXCESS * expected[unlikely].sum() else 0.0

@@ -4,32 +4,21 @@ import re
 
 import numpy as np
 
-from metaselect.evaluation.structure.cells import Cells, at_most, is_sorted
-from metaselect.evaluation.structure.copies import UNLIKELY, expected_repeats
+from metaselect.evaluation.structure.cells import Cells, at_most
 
 SURE = 4.5  # Standard errors. Several scales and columns are tried, and the tail is long.
 LEAST_BY_DATE, LEAST_BY_ROW = 0.005, 0.03  # Of the class's variance, that time must explain.
-LEAST_WITHOUT_SERIES = 0.1  # The same by row, where the attributes hardly show a row's place.
-SERIES, SMOOTH_SERIES = 0.25, 0.4  # Of the attributes' variance, that a row's place explains.
 FEWEST_PERIODS, FEWEST_TIMES = 8, 3
 MOST_GAPS = 0.2  # The share of the rows that may lack a date. They count as the earliest.
-# In a sorted file, so many runs hold so much of each class. It may join several sorted files, which
-# only a smooth series, whose states do last, tells apart from a class that lasts.
-SORTED, SORTED_IN_PARTS = (2, 0.7), (10, 0.85)
+SORTED_SHARE = 0.7  # In a file that is sorted by class, two runs hold this much of each.
 WINDOWS, WINDOW = 100, 100  # A long table is read in so many stretches of so many rows.
 MAX_CLASSES = 8
 
-_BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
-_TIME = re.compile(
-    r"time|date|year|month|week|day|period|quarter|season|epoch|(?<![a-z])(t|ts|yr|step|seq|id)$",
-    re.IGNORECASE,
-)
+_BIRTH = re.compile(r"(?i:birth|(?<![a-z])(born|dob)(?![a-z]))|[a-z](Born|DOB|Dob)(?![a-z])")
 
 
-def by_date(
-    cells: Cells, rows: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, str] | None:
-    """A time per row, and the date column with which the class of `rows` drifts most.
+def by_date(cells: Cells, rows: np.ndarray, random: np.random.Generator) -> str | None:
+    """Return the date column with which the class of these rows drifts most, if there is one.
 
     Either the classes' shares drift, or the way in which the class depends on the attributes.
     """
@@ -46,40 +35,21 @@ def by_date(
         drifts[j] = max(_drift(classes, times), _drift(scores, times) * scores.shape[1] ** 0.5)
     if max(drifts.values(), default=0) < LEAST_BY_DATE:
         return None
-    j = max(drifts, key=drifts.__getitem__)
-    times = cells.values[j]
-    return np.where(np.isfinite(times), times, times.min()), cells.names[j]
+    return cells.names[max(drifts, key=drifts.__getitem__)]
 
 
-def by_position(
-    cells: Cells, rows: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, str | None] | None:
-    """A time per row, if the classes run in the file's order beyond what the attributes explain.
+def runs_in_file(cells: Cells, rows: np.ndarray, random: np.random.Generator) -> bool:
+    """Return whether the classes run in the file's order, beyond what the attributes explain.
 
-    A column that rises through the file, and is named like a time, gives the times.
+    A file that is simply sorted by class says nothing of time, and does not count.
     """
-    read = _stretches(rows)
-    classes = _indicators(cells.y[read])
-    if _drift(classes, read) < LEAST_BY_ROW or _is_sorted_by_class(cells.y[rows], *SORTED):
-        return None
-    sorted_by = [j for j, values in enumerate(cells.values) if is_sorted(values)]
-    for j in sorted_by:
-        if cells.dates[j] or (cells.numeric[j] and _TIME.search(cells.names[j])):
-            times = cells.values[j]
-            if len(np.unique(times[read])) >= FEWEST_TIMES and (times[1:] >= times[:-1]).all():
-                return times, cells.names[j]
-    attributes = _attributes(cells, read, classes, random)
-    unexplained = _residuals(classes, attributes)
-    drift = _drift(unexplained, read) * unexplained.var() / classes.var()
-    serial = _drift(_residuals(attributes, classes), read)
-    if drift < (LEAST_BY_ROW if serial > SERIES else LEAST_WITHOUT_SERIES):
-        return None
-    if serial < SMOOTH_SERIES and _is_sorted_by_class(cells.y[rows], *SORTED_IN_PARTS):
-        return None
-    # Sorting by a predictor also makes classes run, and says nothing of the next rows.
-    if sorted_by or _is_enumeration(cells, read, random):
-        return None
-    return np.arange(len(cells.y), dtype=np.float64), None
+    in_file = cells.positions[np.isin(cells.positions, rows)]
+    read = _stretches(in_file)
+    classes, places = _indicators(cells.y[read]), np.arange(len(read))
+    if _drift(classes, places) < LEAST_BY_ROW or _is_sorted_by_class(cells.y[in_file]):
+        return False
+    unexplained = _residuals(classes, _attributes(cells, read, classes, random))
+    return _drift(unexplained, places) * unexplained.var() / classes.var() >= LEAST_BY_ROW
 
 
 def _stretches(rows: np.ndarray) -> np.ndarray:
@@ -139,25 +109,9 @@ def _drift(values: np.ndarray, times: np.ndarray) -> float:
     return most
 
 
-def _is_sorted_by_class(y: np.ndarray, runs: int, share: float) -> bool:
-    """Whether classes lie largely in so many `runs`, or half of the file lacks them."""
+def _is_sorted_by_class(y: np.ndarray) -> bool:
     starts = np.flatnonzero(np.diff(y, prepend=-1))
     lengths, counts = np.diff(starts, append=len(y)), np.bincount(y)
-    longest = [np.sort(lengths[y[starts] == c])[-runs:].sum() for c in range(len(counts))]
-    earlier = np.bincount(y[: len(y) // 2], minlength=len(counts))
-    lopsided = np.minimum(earlier, counts - earlier) < 0.05 * counts
+    longest = [np.sort(lengths[y[starts] == c])[-2:].sum() for c in range(len(counts))]
     # Square roots let a rare class count, without one of three members deciding.
-    weights = np.sqrt(counts)
-    in_runs = np.average(longest / np.maximum(counts, 1), weights=weights)
-    return bool(in_runs > share or np.average(lopsided, weights=weights) > 1 / 3)
-
-
-def _is_enumeration(cells: Cells, rows: np.ndarray, random: np.random.Generator) -> bool:
-    """Whether the rows fill the space of possible rows, and come in the order of their values."""
-    first = at_most(500, rows[:-1], random)
-    changed = (cells.values[:, first] != cells.values[:, first + 1]).mean()
-    by_chance = (cells.values[:, first] != cells.values[:, random.permutation(first)]).mean()
-    columns = np.arange(len(cells.values))
-    return (
-        changed < 0.7 * by_chance and np.median(expected_repeats(cells, columns, first)) > UNLIKELY
-    )
+    return bool(np.average(longest / np.maximum(counts, 1), weights=counts**0.5) > SORTED_SHARE)

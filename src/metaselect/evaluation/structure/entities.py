@@ -8,6 +8,7 @@ import pandas as pd
 from metaselect.evaluation.structure.cells import (
     AGREEMENT,
     Cells,
+    Related,
     as_groups,
     at_most,
     repeated_share,
@@ -17,9 +18,8 @@ from metaselect.evaluation.structure.copies import unlikely_repeats
 FEWEST_ENTITIES = 10
 PAIRS = 400
 # The share of the usual difference between rows that an entity's rows must lack, and the share of
-# the rows that must be in entities. More is asked of a shared measurement than of a shared name.
+# the rows that must be in entities.
 NEAR_COPY, IN_ENTITIES = 0.4, 0.1
-NEAR_COPY_BY_MEASURE, IN_ENTITIES_BY_MEASURE = 0.6, 0.5
 # A code with this many rows, such as a shop's, brings some attributes of its own without its rows
 # being near-copies. It names an entity only if they are this alike, or agree so well in class.
 MANY_ROWS, CLOSE_COPY, STEADY_CLASS = 10, 0.7, 0.85
@@ -33,10 +33,8 @@ PROBES, SEARCHED = 100, 20_000  # Rows whose nearest neighbour is found, and row
 _ID = re.compile(r"(?i:(?<![a-z])(id|no|nr|nbr|num|number|key|code)(?![a-z]))|[a-z](Id|ID)$")
 
 
-def by_column(
-    cells: Cells, distinct: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, str] | None:
-    """A group per row, and its column, where `distinct` rows that share a value are alike."""
+def by_column(cells: Cells, distinct: np.ndarray, random: np.random.Generator) -> Related | None:
+    """Group the rows by a name or code, if those that share it are near-copies or of one class."""
     # This many rows hold some hundreds of pairs, even if each entity has only two rows.
     rows = random.permutation(at_most(max(3000, int(20 * len(distinct) ** 0.5)), distinct, random))
     columns = cells.some_columns(random)
@@ -44,8 +42,10 @@ def by_column(
     ranks = np.array([np.sort(column).searchsorted(column) for column in values], np.float32)
     candidates = []
     for place, j in enumerate(columns):
+        if cells.dates[j] or (numeric[place] and not _could_name(cells.names[j], cells.values[j])):
+            continue
         first, second, following = _pairs(values[place], random)
-        if len(first) < FEWEST_ENTITIES or cells.dates[j]:
+        if len(first) < FEWEST_ENTITIES:
             continue
         agreement = cells.class_agreement(rows[first], rows[second])
         if agreement < max(AGREEMENT, 2 / len(first) ** 0.5):
@@ -55,37 +55,34 @@ def by_column(
         others = (between > 0) & (columns != j)
         ratios = np.minimum(within[others] / between[others], 2)
         likeness = 1 - ratios.mean() if others.any() else 0
-        is_name = not numeric[place] or _could_name(cells.names[j], values[place])
         is_pure = (
             agreement > PURE
             and len(first) >= FEWEST_PURE
             and not (numeric[place] and cells.class_agreement(rows[first], rows[following]) > 0.5)
         )
-        least = (NEAR_COPY if is_name else NEAR_COPY_BY_MEASURE) + 0.5 / len(first) ** 0.5
-        if likeness > least or (is_name and is_pure):
-            candidates.append(
-                (
-                    is_name,
-                    likeness + agreement,
-                    j,
-                    likeness > CLOSE_COPY or agreement > STEADY_CLASS,
-                )
-            )
-    for is_name, _, j, is_clear in sorted(candidates, reverse=True):
+        if is_pure or likeness > NEAR_COPY + 0.5 / len(first) ** 0.5:
+            is_clear = likeness > CLOSE_COPY or agreement > STEADY_CLASS
+            candidates.append((likeness + agreement, j, is_clear))
+    for _, j, is_clear in sorted(candidates, reverse=True):
         groups = as_groups(cells.values[j])
         if not is_clear and _are_large(groups):
             continue
-        least = IN_ENTITIES if is_name else IN_ENTITIES_BY_MEASURE
-        if repeated_share(groups[distinct]) >= least and _are_entities(cells, groups):
-            return groups, cells.names[j]
+        if repeated_share(groups[distinct]) >= IN_ENTITIES and _are_entities(cells, groups):
+            return Related(groups, (cells.names[j],))
     return None
 
 
 def by_fixed_attributes(
     cells: Cells, rows: np.ndarray, random: np.random.Generator
-) -> np.ndarray | None:
-    """A group per row, where most rows have others that are equal in most of their attributes."""
-    columns, searched = cells.some_columns(random), at_most(SEARCHED, rows, random)
+) -> Related | None:
+    """Group the rows that are equal in most of their attributes, if most rows have such a twin."""
+    columns = cells.some_columns(random)
+    # The rows that are lowest in some column keep their twins, which a random sample would lose.
+    searched = rows
+    for j in random.permutation(columns)[: max(int(np.ceil(np.log2(len(rows) / SEARCHED))), 0)]:
+        lower = searched[cells.values[j, searched] <= np.median(cells.values[j, searched])]
+        searched = lower if 4 * len(lower) < 3 * len(searched) else searched
+    searched = at_most(2 * SEARCHED, searched, random)
     codes = np.array([pd.factorize(cells.values[j, searched])[0] for j in columns])
     by_chance = np.array([1 - ((np.bincount(c) / len(c)) ** 2).sum() for c in codes])
     columns, codes, by_chance = (part[by_chance > 0.02] for part in (columns, codes, by_chance))
@@ -94,23 +91,19 @@ def by_fixed_attributes(
     for column in codes.astype(np.uint8):
         mismatches += column[probes, None] != column
     mismatches[np.arange(len(probes)), probes] = 255
-    starts = at_most(PAIRS, np.arange(len(rows) - 1), random)
-    nearest = searched[probes], searched[mismatches.argmin(axis=1)]
-    for first, second, follow in ((rows[starts], rows[starts + 1], True), (*nearest, False)):
-        differs = cells.values[np.ix_(columns, first)] != cells.values[np.ix_(columns, second)]
-        fixed = columns[_never_differ(differs, by_chance)]
-        if len(fixed) < max(3, NEAR_COPY * len(columns)):
-            continue
-        groups = as_groups(cells.patterns(fixed))
-        # That like rows also follow each other is evidence, so their classes need agree less.
-        least = AGREEMENT / 4 if follow else 2 * AGREEMENT
-        if (
-            np.mean(groups[first] == groups[second]) > MOSTLY
-            and cells.agreement_within(groups) > least
-            and unlikely_repeats(cells, _not_implied(cells, fixed), groups, random) > MOSTLY
-            and _are_entities(cells, groups)
-        ):
-            return groups
+    first, second = searched[probes], searched[mismatches.argmin(axis=1)]
+    differs = cells.values[np.ix_(columns, first)] != cells.values[np.ix_(columns, second)]
+    fixed = columns[_never_differ(differs, by_chance)]
+    if len(fixed) < max(3, NEAR_COPY * len(columns)):
+        return None
+    groups = as_groups(cells.patterns(fixed))
+    if (
+        np.mean(groups[first] == groups[second]) > MOSTLY
+        and cells.agreement_within(groups) > 2 * AGREEMENT
+        and unlikely_repeats(cells, _not_implied(cells, fixed), groups, random) > MOSTLY
+        and _are_entities(cells, groups)
+    ):
+        return Related(groups, tuple(cells.names[fixed]))
     return None
 
 
@@ -136,7 +129,7 @@ def _are_large(groups: np.ndarray) -> bool:
 
 
 def _are_entities(cells: Cells, groups: np.ndarray) -> bool:
-    """Not the classes by other names, nor categories, of which a few hold most of the rows."""
+    """Return whether the groups are entities, not stand-ins for the class or large categories."""
     sizes = np.bincount(groups)
     sizes = sizes[sizes > 1]
     is_lopsided = sizes @ sizes / sizes.sum() > LOPSIDED * np.median(sizes)
@@ -145,8 +138,10 @@ def _are_entities(cells: Cells, groups: np.ndarray) -> bool:
 
 def _could_name(name: str, values: np.ndarray) -> bool:
     """Whether a numeric column may be an identifier: by its name, or as it counts things."""
-    distinct = np.unique(values[np.isfinite(values)])
-    return bool(_ID.search(name) or np.mean(np.diff(distinct) == 1) > 0.9)
+    if (values[:100][np.isfinite(values[:100])] % 1).any():
+        return False
+    steps = np.diff(np.unique(values[np.isfinite(values)]))
+    return bool(_ID.search(name) or np.sum(steps == 1) > 0.9 * len(steps))
 
 
 def _pairs(
