@@ -96,8 +96,6 @@ def test_a_variant_gives_the_same_dataset(write, variant):
         ("\n\n\n\n\n\n", "is empty"),
         (LINES[0], "header but no rows"),
         (b"PK\3\4\0\0\0", "not a text file"),
-        (CLEAN.encode("cp1252"), "not a text file in UTF-8.*`encoding`"),
-        (CLEAN.encode("utf-16"), "not a text file in UTF-8.*`encoding`"),
         ("<!DOCTYPE html><p>Not found", "not a table"),
         (CLEAN.replace("900", "ask"), "line 4: 'ask' in column 'weight' is not a number"),
         (CLEAN.replace("900", "ask").replace("\n", "\r\n\r\n"), "line 7: 'ask'"),
@@ -257,3 +255,34 @@ def test_a_damaged_file_loads_or_is_refused_in_one_line(tmp_path_factory, edits)
         assert str(path) in str(error) and "\n" not in str(error)
     else:
         assert len(dataset.X) == len(dataset.y) >= len(dataset.classes) > 1
+
+
+R_TABLE = """"size","remark","class"
+1.5,"a,NA,b","EU"
+NA,"two
+NA
+lines","NA"
+2.5,NA,NA
+3.5,"c","EU"
+"""
+
+
+@pytest.mark.parametrize("block", [1, 1000])
+@pytest.mark.parametrize("delimiter", [",", ";", " "])
+def test_a_bare_na_among_quoted_labels_is_missing(write, monkeypatch, block, delimiter):
+    monkeypatch.setattr(blocks.BlockReader, "size", block)
+    dataset = load_file(write(R_TABLE.replace(",", delimiter)))
+    assert [dataset.classes[code] for code in dataset.y] == ["EU", "NA", "EU"]
+    assert dataset.X["remark"].tolist() == ["a,NA,b".replace(",", delimiter), "two\nNA\nlines", "c"]
+
+
+@pytest.mark.parametrize(
+    ("content", "keys"),
+    [
+        ('"a","class"\n1,EU\n2,NA\n', {}),
+        ('1,"Europe, West"\n2,NA\n', {"header": False}),
+        ('"a","class"\n1,"EU"\n2,NA\n', {"missing": []}),
+    ],
+)
+def test_a_bare_na_is_a_class_where_quotes_do_not_mark_the_labels(write, content, keys):
+    assert load_file(write(content), **keys).classes[1] == "NA"

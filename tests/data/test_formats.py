@@ -1,3 +1,6 @@
+import struct
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -182,3 +185,38 @@ def test_a_table_without_a_class_can_be_read_whole():
     table = read_raw(reference("statlog/meta.arff"))
     assert table.shape == (528, 22)
     assert table["DS_Name"].nunique() == 22
+
+
+def test_a_ts_file_may_declare_many_numbers_as_its_classes(write):
+    labels = [str(n) for n in range(1, 53)]
+    lines = [f"{n},1,2:{label}" for label in labels for n in range(2)]
+    path = write("\n".join([f"@classLabel true {' '.join(labels)}", "@data", *lines]), "a.ts")
+    assert load_file(path).classes == tuple(sorted(labels))
+
+
+def test_a_binary_workbook_is_read(tmp_path):
+    def record(kind, body=b""):
+        head = [kind] if kind < 128 else [kind & 127 | 128, kind >> 7]
+        return bytes([*head, len(body)]) + body
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    # The record numbers are those of Microsoft's [MS-XLSB].
+    sheet = record(129) + record(148, struct.pack("<4I", 0, 2, 0, 1)) + record(145)
+    for number, row in enumerate([("größe", "class"), (1.5, "p"), (2.5, "q")]):
+        sheet += record(0, struct.pack("<I", number) + bytes(21))
+        for column, cell in enumerate(row):
+            kind, value = (6, wide(cell)) if type(cell) is str else (5, struct.pack("<d", cell))
+            sheet += record(kind, struct.pack("<2I", column, 0) + value)
+    listed = record(156, struct.pack("<2I", 0, 1) + wide("rId1") + wide("Data"))
+    with zipfile.ZipFile(path := tmp_path / "book.xlsb", "w") as book:
+        book.writestr("xl/worksheets/sheet1.bin", sheet + record(146) + record(130))
+        book.writestr("xl/workbook.bin", record(131) + listed + record(144) + record(132))
+        book.writestr(
+            "xl/_rels/workbook.bin.rels",
+            '<Relationships><Relationship Id="rId1" Target="worksheets/sheet1.bin"/>'
+            "</Relationships>",
+        )
+    dataset = load_file(path)
+    assert dataset.X["größe"].tolist() == [1.5, 2.5] and dataset.classes == ("p", "q")

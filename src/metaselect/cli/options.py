@@ -19,7 +19,7 @@ _READING: dict[str, dict[str, Any]] = {
     "delimiter": {"metavar": "CHAR", "help": "one character, or tab or space"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark: a point or a comma"},
     "date_format": {"metavar": "FORMAT", "help": "such as %%d/%%m/%%Y"},
-    "encoding": {"metavar": "NAME", "help": "if not UTF-8, such as cp1252"},
+    "encoding": {"metavar": "NAME", "help": "such as cp1252 (default: detected)"},
     "worksheet": {"metavar": "NAME", "help": "the worksheet that holds the table"},
 }
 
@@ -44,7 +44,11 @@ def add_dataset_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="the cost of one kind of mistake, where the others cost 1; repeat",
     )
-    add("--positive", metavar="CLASS", help="the class of interest (default: the rarer of two)")
+    add(
+        "--positive",
+        metavar="CLASS",
+        help="the class of interest (default: 1, true or yes by convention, else the rarer of two)",
+    )
     add("--order", metavar="COL", help="rows are tested on models fitted to earlier rows")
     add("--group", metavar="COL", help="rows that share a value here share a fold")
     add("--series", metavar="COL", help="rows that share a value here are one time series")

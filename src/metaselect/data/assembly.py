@@ -62,6 +62,7 @@ def source_of(reader: AttributeReader, target: str) -> Source:
         subheader=table.subheader,
         delimiter=table.delimiter,
         decimal=table.decimal,
+        encoding=table.encoding,
         notations=reader.notations,
         keys=spec.model_dump(include=LASTING_KEYS, exclude_none=True),
         label_type="str" if table.typed and is_text else None,

@@ -15,7 +15,7 @@ def read_builtin(name: str, spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
     builtin, source = find_builtin(name), f"built-in {name}"
     own = DatasetSpec(builtin=name, **builtin.options)
     if builtin.file:
-        text = "\n".join(read_text(path) for path in builtin.paths())
+        text = "\n".join(read_text(path, "utf-8") for path in builtin.paths())
         [table] = read_stream(io.StringIO(text), source, own)
     else:
         from sklearn import datasets

@@ -17,7 +17,7 @@ from metaselect.data.dataset import as_frame
 from metaselect.data.few_rows import few_rows
 from metaselect.data.formats.frames import as_pandas, read_frame
 from metaselect.data.formats.reading import read_parts
-from metaselect.data.formats.text import format_of
+from metaselect.data.formats.text import encoding_notes, format_of
 from metaselect.data.labels import read_labels
 from metaselect.data.pairing import pair_columns
 from metaselect.data.schema import Column, Schema
@@ -211,7 +211,8 @@ class _Reader:
     def _from_ts(self, path: Path) -> NewRows:
         if self.keep:
             raise InputError(f"{path} has no named columns to keep.")
-        series = read_ts(path, self.spec.encoding)
+        series = read_ts(path, self.spec.encoding, self.schema.source.encoding)
+        self.notes |= dict.fromkeys(encoding_notes(series.encoding))
         check_alike(series, self.schema.kinds, self.schema.interval, str(path))
         labels = None
         if self.labelled:

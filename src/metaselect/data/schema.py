@@ -35,6 +35,7 @@ class Source:
     notations: dict[str, Notation] = field(default_factory=dict)  # Of columns that have their own.
     keys: dict[str, Any] = field(default_factory=dict)  # Dataset keys that hold for new rows too.
     label_type: str | None = "str"  # A pandas dtype, or None for labels that came as plain text.
+    encoding: str | None = None  # Of a text file that is not UTF-8.
 
     def notation(self, name: str) -> Notation:
         return self.notations.get(name) or Notation(self.decimal)

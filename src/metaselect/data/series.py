@@ -25,6 +25,7 @@ class Series(NamedTuple):
     rows: np.ndarray  # Where each series first appears in its table.
     notes: tuple[str, ...] = ()
     interval: float | None = None  # The time from one frame to the next, where there are times.
+    encoding: str | None = None  # Of a `.ts` file that is not UTF-8.
 
 
 def from_long(

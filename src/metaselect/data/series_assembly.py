@@ -18,6 +18,7 @@ from metaselect.data.assembly import (
 from metaselect.data.attributes import AttributeReader
 from metaselect.data.dataset import Dataset, kinds_of
 from metaselect.data.labels import read_labels
+from metaselect.data.schema import Source
 from metaselect.data.series import Series, align, from_long
 from metaselect.data.series_ts import read_ts
 from metaselect.data.spec import DatasetSpec
@@ -34,7 +35,10 @@ def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
     if set(spec.ignore) >= set(channels) or set(spec.ignore) - set(channels):
         raise InputError(f"{paths[0]}: `ignore` takes some of {', '.join(channels)}, but not all.")
     parts = [part._replace(X=part.X.drop(columns=spec.ignore, errors="ignore")) for part in parts]
-    return _dataset(parts, [str(path) for path in paths], "class", spec, [])
+    # The file's @classLabel line says that its labels are classes, even if they are numbers.
+    declared = spec.model_copy(update={"types": {"class": "nominal"}})
+    dataset = _dataset(parts, [str(path) for path in paths], "class", declared, [])
+    return replace(dataset, source=Source(encoding=parts[0].encoding))
 
 
 def as_long(table: RawTable, spec: DatasetSpec) -> DatasetSpec | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metaselect.data.formats.text import read_text, require_file
+from metaselect.data.formats.text import encoding_notes, open_text, other_encoding, require_file
 from metaselect.data.series import Series, from_cells, nest, read_times
 from metaselect.data.table import counted
 from metaselect.errors import InputError
@@ -15,9 +15,16 @@ _FIELD = re.compile(r"((?:\([^()]*\)|[^:])*+):")  # A colon inside brackets is p
 _STAMPED = re.compile(r"\(([^(),]+),([^(),]*)\)")
 
 
-def read_ts(path: Path, encoding: str | None = None) -> Series:
+def read_ts(path: Path, encoding: str | None = None, trained: str | None = None) -> Series:
     """Read a classification problem. Its channels are named dim_0, dim_1 and so on."""
-    header, lines = _sections(path, encoding)
+    require_file(path)
+    with open_text(path, encoding, trained=trained) as stream:
+        series, encoding = _parse(stream.read(), path), other_encoding(stream)
+    return series._replace(notes=(*encoding_notes(encoding), *series.notes), encoding=encoding)
+
+
+def _parse(text: str, path: Path) -> Series:
+    header, lines = _sections(text, path)
     labelled, *declared = header.get("classlabel") or ["true"]
     if header.get("targetlabel") == ["true"]:
         raise InputError(f"{path} is a regression problem (@targetLabel). Classes are needed.")
@@ -50,12 +57,9 @@ def read_ts(path: Path, encoding: str | None = None) -> Series:
     return Series(X, classes, np.arange(len(X)))
 
 
-def _sections(
-    path: Path, encoding: str | None
-) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
+def _sections(text: str, path: Path) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
     """The header's words by tag, in lower case but for classes, and the numbered lines of data."""
-    require_file(path)
-    stripped = enumerate((line.strip() for line in read_text(path, encoding).split("\n")), start=1)
+    stripped = enumerate((line.strip() for line in text.split("\n")), start=1)
     lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
     header: dict[str, list[str]] = {}
     for position, (number, line) in enumerate(lines):

@@ -140,10 +140,9 @@ class DatasetSpec(Settings):
     def _be_a_codec(cls, encoding: str | None) -> str | None:
         try:
             "".encode(encoding or "utf-8")
-            name = encoding and codecs.lookup(encoding).name
+            return encoding and codecs.lookup(encoding).name
         except LookupError:
             raise ValueError(f"unknown encoding {encoding!r}. Try utf-8 or cp1252") from None
-        return None if name == "utf-8" else name  # The default allows a byte-order mark.
 
     @model_validator(mode="after")
     def _have_one_source(self) -> Self:

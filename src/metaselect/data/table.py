@@ -26,6 +26,7 @@ class RawTable:
     declared: dict[str, Kind] = field(default_factory=dict)  # By the source itself.
     decimal: str | None = "."  # None where the source does not show which mark it uses.
     delimiter: str | None = None
+    encoding: str | None = None  # Of a text file that is not UTF-8.
     has_header: bool = True
     subheader: tuple[str, ...] = ()
     spelt_out: frozenset[str] = frozenset()  # Columns of text that the source held as other types.

@@ -12,6 +12,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 import pyarrow as pa
 
+from metaselect.data.formats.bare_na import mark_bare_na
 from metaselect.data.formats.grid import Hints, count_lines, filled_lines, read_grid, read_rows
 from metaselect.data.formats.layout import TableLayout
 from metaselect.data.formats.records import (
@@ -55,6 +56,7 @@ class BlockReader:
     source: str
     unit: str = "line"
     blank_is_row: bool = False  # In a single column, an empty line is a missing value.
+    bare_na_is_gap: bool = False  # Even in the class column, where NA is otherwise a name.
 
     @property
     def size(self) -> int:
@@ -65,10 +67,13 @@ class BlockReader:
         line = self.layout.first_line
         for _ in range(line - 1):
             stream.readline()
-        while text := stream.read(self.size) + stream.readline():
+        texts = iter(lambda: stream.read(self.size) + stream.readline(), "")
+        if self.bare_na_is_gap:
+            texts = mark_bare_na(texts, delimiter)
+        for text in texts:
             count = count_lines(data := text.encode())
             if (block := self._regular(data, delimiter, line, count)) is None:
-                rest = chain(io.StringIO(text), stream)
+                rest = chain.from_iterable(map(io.StringIO, chain([text], texts)))
                 records = split_records(rest, delimiter, self.source, line, self.blank_is_row)
                 yield from self.from_records(records)
                 return

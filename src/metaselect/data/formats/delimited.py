@@ -9,6 +9,7 @@ from typing import TextIO
 
 from metaselect.data import limits
 from metaselect.data.cells.numbers import decimal_mark
+from metaselect.data.formats.bare_na import quotes_all_text
 from metaselect.data.formats.blocks import Block, BlockReader, joined
 from metaselect.data.formats.grid import FEW_TEXTS, GAPS, NUMBERS, Hints
 from metaselect.data.formats.layout import TableLayout, find_layout
@@ -46,7 +47,13 @@ def read_delimited(
     # New rows stay text, since the schema decides what they mean.
     hints = {} if schema else _hints(layout, spec, decimal or ".")
     blank_is_row = schema is not None and layout.width == 1
-    reader = BlockReader(layout, hints, decimal or ".", source, "line", blank_is_row)
+    # In new rows NA is missing already, unless it is also a class.
+    may_be_class = spec.missing is None and (schema is None or "NA" in schema.classes)
+    from_header = "\n".join(sample.split("\n")[max(layout.first_line - 2, 0) :])
+    bare_na_is_gap = may_be_class and quotes_all_text(from_header)
+    reader = BlockReader(
+        layout, hints, decimal or ".", source, "line", blank_is_row, bare_na_is_gap
+    )
     margins = Margins(layout, spec, schema, source, "line", delimiter, decimal)
     if whole:
         yield margins.trim(_whole(reader, lambda reader: reader.from_text(stream, delimiter)))

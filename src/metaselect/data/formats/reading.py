@@ -11,7 +11,14 @@ from metaselect.data.formats.arff import is_arff, read_arff
 from metaselect.data.formats.delimited import read_delimited
 from metaselect.data.formats.frames import read_parquet
 from metaselect.data.formats.spreadsheet import read_spreadsheet
-from metaselect.data.formats.text import format_of, not_text, open_text, require_file
+from metaselect.data.formats.text import (
+    encoding_notes,
+    format_of,
+    not_text,
+    open_text,
+    other_encoding,
+    require_file,
+)
 from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import RawTable
@@ -37,14 +44,17 @@ def read_parts(
             raise _not_a_table(path)
         if suffix in (".parquet", ".pq"):
             yield from read_parquet(path, whole)
-        elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        elif suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
             yield read_spreadsheet(path, spec, schema)
         else:
-            with open_text(path, spec.encoding, limited=whole) as stream:
+            trained = schema.source.encoding if schema else None
+            with open_text(path, spec.encoding, whole, trained) as stream:
+                encoding = other_encoding(stream)
                 size = path.stat().st_size  # Nothing, for a pipe.
                 for table in read_stream(stream, str(path), spec, suffix, schema, whole):
                     done = os.lseek(stream.fileno(), 0, os.SEEK_CUR) / size if size else 1.0
-                    yield replace(table, progress=done)
+                    notes = (*encoding_notes(encoding), *table.notes)
+                    yield replace(table, encoding=encoding, notes=notes, progress=done)
     except OSError as error:
         cause = error.strerror or "it is damaged"
         raise InputError(f"cannot read {path}: {cause}. Check the file.") from None

@@ -1,5 +1,6 @@
 """A text file's content, gzipped or not."""
 
+import codecs
 import gzip
 import io
 import zlib
@@ -8,8 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+import chardet
+
 from metaselect.data import limits
 from metaselect.errors import InputError
+
+SAMPLE = 1 << 24  # Bytes from which the encoding is detected.
+UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 
 
 def format_of(path: Path) -> str:
@@ -31,8 +37,13 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None, limited: bool = True) -> Iterator[TextIO]:
-    """A stream that can be rewound, in which every line ends with a line feed."""
+def open_text(
+    path: Path, encoding: str | None, limited: bool = True, trained: str | None = None
+) -> Iterator[TextIO]:
+    """Open a stream that can be rewound, in which every line ends with a line feed.
+
+    The encoding is detected unless it is given. `trained` is that of a model's training file.
+    """
     try:
         with path.open("rb") as file:
             data = file if file.seekable() else io.BytesIO(file.read())
@@ -42,12 +53,41 @@ def open_text(path: Path, encoding: str | None, limited: bool = True) -> Iterato
                 unpacked.seek(limits.MAX_BYTES)
                 limits.check_bytes(path, limits.MAX_BYTES + 1 if unpacked.read(1) else 0)
                 unpacked.seek(0)
-            with io.TextIOWrapper(unpacked, encoding or "utf-8-sig") as stream:
+            encoding = encoding or _detect_encoding(unpacked.read(SAMPLE), trained)
+            unpacked.seek(0)
+            # The "-sig" codec allows a byte-order mark, and does not need one.
+            codec = "utf-8-sig" if encoding == "utf-8" else encoding
+            with io.TextIOWrapper(unpacked, codec) as stream:
                 yield stream
     except UnicodeError:
         raise not_text(path, encoding) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path} is cut short or is not gzipped. Get a fresh copy.") from None
+
+
+def _detect_encoding(sample: bytes, trained: str | None) -> str:
+    # A few new rows could pass for many a code page, so they are Unicode or in training's.
+    code_page = None if trained in UNICODE else trained
+    found = chardet.detect(
+        sample,
+        max_bytes=SAMPLE - 1,  # The spare byte tells chardet that the sample may end mid-character.
+        compat_names=False,
+        include_encodings=UNICODE if code_page else None,
+        exclude_encodings=["utf-7", "hz"],  # Ordinary ASCII cells can pass for these.
+        no_match_encoding=None,
+    )["encoding"]
+    return "utf-8" if found == "ascii" else found or code_page or "utf-8"
+
+
+def other_encoding(stream: TextIO) -> str | None:
+    """Return the name of the stream's encoding, or None if it is UTF-8."""
+    name = codecs.lookup(stream.encoding).name
+    return None if name == "utf-8-sig" else name
+
+
+def encoding_notes(encoding: str | None) -> tuple[str, ...]:
+    """Return the note for a file that was read in another encoding than UTF-8."""
+    return (f"Read the text as {encoding}; `encoding` chooses another.",) if encoding else ()
 
 
 def not_text(source: object, encoding: str | None) -> InputError:

@@ -10,7 +10,7 @@ import numpy as np
 from metaselect.data.attributes import read_attributes
 from metaselect.data.dataset import Split
 from metaselect.data.formats.arff import read_arff
-from metaselect.data.formats.text import read_text
+from metaselect.data.formats.text import encoding_notes, open_text, other_encoding, read_text
 from metaselect.data.openml import records
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
 from metaselect.data.table import RawTable, listed
@@ -36,7 +36,8 @@ def read_openml(
     set_aside = [name for joined in record["set_aside"] for name in _names(joined, table.columns)]
     set_aside = [name for name in set_aside if name in table.columns and name not in wanted]
     if set_aside:
-        table = replace(table, notes=(f"Left out, as OpenML advises: {listed(set_aside)}.",))
+        note = f"Left out, as OpenML advises: {listed(set_aside)}."
+        table = replace(table, notes=(*table.notes, note))
     splits = None
     if task.get("splits_url") and spec.task_splits and not (spec.group or spec.order):
         splits = _splits(task["splits_url"], len(table), spec, settings)
@@ -51,7 +52,9 @@ def raw_table(dataset: int, settings: OpenMLSettings, encoding: str | None = Non
     # ARFF rather than Parquet, because it is the one that OpenML publishes a checksum for.
     record, subject = records.dataset_record(dataset, settings), f"dataset {dataset}"
     path = records.file_at(record["url"], f"data-{dataset}.arff", record["md5"], subject, settings)
-    return read_arff(read_text(path, encoding), f"OpenML {subject}")
+    with open_text(path, encoding) as stream:
+        table = read_arff(stream.read(), f"OpenML {subject}")
+        return replace(table, notes=(*encoding_notes(other_encoding(stream)), *table.notes))
 
 
 def _classification_task(task: int, settings: OpenMLSettings) -> records.Record:
