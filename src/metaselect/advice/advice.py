@@ -35,10 +35,15 @@ class Advice:
         What reading and splitting decided.
     split : dict
         Its `kind`, and the `column` that it follows or None.
+    positive : str or None
+        The class that F1 and average precision are about. None where they are means over classes.
     verified : bool
         Whether the model was measured on enough of the data to trust the result.
     expected, baseline : dict or None
         By metric, the `value`, `low` and `high` of the model on new rows, and of always guessing.
+    alternative : dict or None
+        Where the data cannot tell what the next rows will be: `when` they are of the other kind,
+        the `split` that tests on such rows, and the scores `expected` then.
     blend : list of dict
         Each `algorithm` in the model, and its `weight`.
     importance : list of dict
@@ -53,9 +58,11 @@ class Advice:
     warnings: list[str]
     notes: list[str]
     split: dict[str, str | None]
+    positive: str | None = None
     verified: bool = False
     expected: Estimates | None = None
     baseline: Estimates | None = None
+    alternative: dict[str, Any] | None = None
     blend: list[dict[str, Any]] = field(default_factory=list)
     model: "Model | None" = field(default=None, repr=False)
     verification: "Verification | None" = field(default=None, repr=False)
@@ -72,7 +79,10 @@ class Advice:
         return self.ranking["algorithm"].iloc[0]
 
     def to_json(self) -> str:
-        plain = "verified", "metric", "split", "expected", "baseline", "blend", "warnings", "notes"
+        plain = (
+            *("verified", "metric", "positive", "split", "expected", "baseline", "alternative"),
+            *("blend", "warnings", "notes"),
+        )
         content = {
             "chosen": self.chosen,
             **{name: getattr(self, name) for name in plain},

@@ -1,52 +1,83 @@
 """What a model can be expected to do, beside guessing, and what is wrong with it if anything."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from metaselect.data.dataset import Dataset
 from metaselect.data.table import listed
 from metaselect.evaluation.losses import LOSSES, Loss
 from metaselect.evaluation.outcomes import Outcomes
-from metaselect.models.assessment import Estimates
+from metaselect.models.assessment import Estimates, estimates
 from metaselect.models.decision import decided
+from metaselect.models.model import Model
 
-SELDOM = 0.05  # Predictions of a class, for each row that it has.
-
-
-def guessing(outcomes: Outcomes, training_classes: np.ndarray) -> Outcomes:
-    """Always the commonest class, or with costs the cheapest, scored by the classes' shares."""
-    counts = np.bincount(training_classes, minlength=outcomes.scores.shape[1])
-    shares = np.broadcast_to(counts / counts.sum(), outcomes.scores.shape)
-    return decided(replace(outcomes, scores=shares), outcomes.costs)
+FEWEST_PREDICTIONS = 0.05  # Of a class, for each row that it has.
+LATEST_ROWS = 200  # Of a class, on which a model that was refitted in time order is tried.
 
 
-def shortcomings(
-    outcomes: Outcomes,
-    expected: Estimates,
-    baseline: Estimates,
-    loss: Loss,
-    classes: tuple[str, ...],
-) -> list[str]:
-    """Plain sentences, each with what to do about it."""
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """A model's scores on one kind of next rows, beside those of always guessing."""
+
+    outcomes: Outcomes
+    expected: Estimates
+    baseline: Estimates
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, training_classes: np.ndarray) -> Self:
+        return cls(outcomes, estimates(outcomes), estimates(_guessing(outcomes, training_classes)))
+
+    def beats_guessing(self, loss: Loss) -> bool:
+        """Return whether the whole interval is better than guessing, if the loss is defined."""
+        own, guess = self.expected.get(loss.name), self.baseline.get(loss.name)
+        if not (own and guess):
+            return True
+        return max(map(loss.as_loss, (own["low"], own["high"]))) < loss.as_loss(guess["value"])
+
+    @property
+    def can_rank(self) -> bool:
+        return self.expected.get("auroc", {}).get("low", 0) > 0.5
+
+    def predictions_per_row(self) -> np.ndarray:
+        """Return how often each class was predicted, for each tested row that it has."""
+        true, said = (
+            np.bincount(classes, minlength=self.outcomes.scores.shape[1])
+            for classes in (self.outcomes.truth, self.outcomes.decided)
+        )
+        return np.divide(said, true, out=np.full(len(true), np.inf), where=true > 0)
+
+
+def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dataset) -> list[str]:
+    """Return plain warnings with their remedies. Each is true whichever of the futures comes."""
     found = []
     has_threshold = loss.name in ("balanced_error", "f1")
     key = loss if has_threshold else LOSSES["error"]
-    own, guess = expected.get(key.name), baseline.get(key.name)
-    if own and guess:
-        worst = max(key.as_loss(own["low"]), key.as_loss(own["high"]))
-        if worst >= key.as_loss(guess["value"]):
-            found.append(_no_better(key, expected.get("auroc", {}).get("low", 0) > 0.5))
-    true, said = (
-        np.bincount(c, minlength=len(classes)) for c in (outcomes.truth, outcomes.decided)
-    )
-    if len(ignored := np.flatnonzero(said < SELDOM * true)):
-        names = listed([classes[code] for code in ignored])
+    if not any(future.beats_guessing(key) for future in futures):
+        found.append(_no_better(key, any(future.can_rank for future in futures)))
+    rates = np.max([future.predictions_per_row() for future in futures], axis=0)
+    if data.order is not None:
+        # The saved model has also learnt the latest rows, which no tested model had.
+        for code in np.flatnonzero(rates < FEWEST_PREDICTIONS):
+            rows = np.flatnonzero(data.y == code)
+            latest = rows[np.argsort(data.order[rows])[-LATEST_ROWS:]]
+            rates[code] += np.mean(model.classify(data.take(latest).X).predicted == code)
+    if len(ignored := np.flatnonzero(rates < FEWEST_PREDICTIONS)):
+        names = listed([model.classes[code] for code in ignored])
         remedy = "Choose the metric f1 or balanced_error, or give costs, to have it found."
         if has_threshold or loss.name == "average_precision":
             remedy = "It needs more rows of that class."
-        how_often = "almost never" if said[ignored].any() else "never"
+        how_often = "almost never" if rates[ignored].any() else "never"
         found.append(f"The model {how_often} predicts the class {names}. {remedy}")
     return found
+
+
+def _guessing(outcomes: Outcomes, training_classes: np.ndarray) -> Outcomes:
+    """Always guess the commonest class, or with costs the cheapest, scored by the class shares."""
+    counts = np.bincount(training_classes, minlength=outcomes.scores.shape[1])
+    shares = np.broadcast_to(counts / counts.sum(), outcomes.scores.shape)
+    return decided(replace(outcomes, scores=shares), outcomes.costs)
 
 
 def _no_better(loss: Loss, can_rank: bool) -> str:

@@ -7,70 +7,109 @@ import pandas as pd
 
 from metaselect.advice import importance
 from metaselect.advice.advice import Advice
-from metaselect.advice.budget import Clock
-from metaselect.advice.expectation import guessing, shortcomings
+from metaselect.advice.alternative import switch_to
+from metaselect.advice.budget import GRACE_SECONDS, Clock
+from metaselect.advice.expectation import Expectation, shortcomings
 from metaselect.advice.options import Options
 from metaselect.advice.prospects import Prospects
-from metaselect.advice.verification import verify
+from metaselect.advice.verification import Verification, verify
 from metaselect.data.new_rows import NewRows
 from metaselect.errors import InputError
-from metaselect.models.assessment import assess, estimates
+from metaselect.evaluation.choice import Alternative
+from metaselect.models.assessment import assess
 from metaselect.models.model import Model
 
 
 def measured(
     advice: Advice,
-    prospects: Prospects,
+    futures: list[Prospects],
+    alternative: Alternative | None,
     options: Options,
     clock: Clock,
     progress: Callable[[str], None],
     test: NewRows | None,
 ) -> Advice:
-    dataset = prospects.dataset
-    with clock.reserving(importance.SECONDS):
-        found, problems = verify(prospects, options, clock, progress)
+    """Race the algorithms for the expected rows, and again for those of the alternative.
+
+    `futures` has the prospects for each of the two.
+    """
+    dataset = futures[0].dataset
+    whole = replace(dataset, X=futures[-1].dataset.X)
+    found, other, problems = _verify_each(futures, options, clock, progress)
     if found is None:
         if options.needs_model:
             raise InputError(f"no model could be fitted. {(*problems, 'Raise the budget.')[0]}")
         problems.append("Nothing was measured within the budget, so the ranking is the forecast.")
         return replace(advice, warnings=advice.warnings + problems)
 
-    model = Model.of(dataset, found.blend, str(found.results.index[0]), metric=advice.metric)
-    outcomes, notes, split = found.outcomes, list(advice.notes), advice.split
-    expected = estimates(outcomes)
+    model = Model.of(whole, found.blend, str(found.results.index[0]), metric=advice.metric)
+    model.unread = list(whole.X.columns.difference(dataset.X.columns))
+    notes, split = list(advice.notes), advice.split
+    expectations = [Expectation.of(found.outcomes, dataset.y)]
+    if alternative and other:
+        model.switch = switch_to(other.blend, alternative, dataset)
+        expectations.append(Expectation.of(other.outcomes, dataset.y))
     if test is not None:
         tested = assess(model, [test])
-        outcomes, expected, split = (
-            tested.outcomes,
-            tested.measured,
-            {"kind": "test", "column": None},
-        )
+        expectations = [
+            replace(Expectation.of(tested.outcomes, dataset.y), expected=tested.measured)
+        ]
+        split = {"kind": "test", "column": None}
         notes += [f"The expected scores are those on {tested.rows:,} test rows.", *tested.notes]
     elif not found.is_trusted:
         problems.append(
             f"The winner is unverified: the time allowed a test on {len(found.rows):,} rows only. "
             "Raise the budget."
         )
-    model.expected, model.notes = expected, tuple(notes)
-    baseline = estimates(guessing(outcomes, dataset.y))
-    problems += shortcomings(outcomes, expected, baseline, options.loss_for(dataset), model.classes)
+    first, *others = expectations
+    model.expected, model.notes = first.expected, tuple(notes)
+    if alternative and others:
+        model.alternative = {
+            "when": alternative.when,
+            "split": {"kind": alternative.kind, "column": alternative.column},
+            "expected": others[0].expected,
+        }
+    problems += shortcomings(expectations, options.loss_for(dataset), model, whole)
+    doubts = futures[0].doubts() if options.verify else []  # Measuring has settled them.
     if clock.compiling > 1 and options.budget:
         notes.append(f"Compiling, once for this install, took {clock.compiling:.0f} s more.")
     return replace(
         advice,
         ranking=_ranking(advice.ranking, found.results),
-        warnings=problems if options.verify else advice.warnings + problems,
+        warnings=[w for w in advice.warnings if w not in doubts] + problems,
         notes=notes,
         split=split,
         verified=options.verify and (found.is_trusted or test is not None),
-        expected=expected,
-        baseline=baseline,
+        expected=first.expected,
+        baseline=first.baseline,
+        alternative=model.alternative,
         blend=[{"algorithm": m.algorithm, "weight": m.weight} for m in found.blend.members],
         model=model,
         verification=found,
-        outcomes=outcomes,
+        outcomes=first.outcomes,
         permutations=importance.of_blend(found, options.seed, clock) if options.verify else [],
     )
+
+
+def _verify_each(
+    futures: list[Prospects], options: Options, clock: Clock, progress: Callable[[str], None]
+) -> tuple[Verification | None, Verification | None, list[str]]:
+    """Return the verification of each future, and warnings. Two futures share the time evenly."""
+    with clock.reserving(importance.SECONDS):
+        if options.needs_model and clock.left < len(futures) * GRACE_SECONDS / 5:
+            clock = Clock(GRACE_SECONDS)
+        if len(futures) == 1:
+            found, problems = verify(futures[0], options, clock, progress)
+            return found, None, problems
+        half = replace(clock, reserved=clock.reserved + (clock.left / 2 if clock.budget else 0))
+        found, problems = verify(futures[0], options, half, progress)
+        clock.excuse(half.compiling - clock.compiling)
+        if found is None:
+            return None, None, problems
+        other, more = verify(futures[1], options, clock, progress)
+    if other is None:
+        more.append("Only one kind of next rows was measured in the time. Raise the budget.")
+    return found, other, list(dict.fromkeys(problems + more))
 
 
 def _ranking(forecast: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
@@ -36,8 +37,8 @@ class Options:
             object.__setattr__(self, "algorithms", split_names(self.algorithms))
         if self.metric is not None:
             loss_named(self.metric)
-        if self.split not in ("auto", "random"):
-            raise InputError(f"the split must be auto or random, not {self.split!r}.")
+        if self.split not in get_args(SplitMode):
+            raise InputError(f"the split must be auto, random or order, not {self.split!r}.")
         if self.memory is not None and self.memory <= 0:
             raise InputError(f"the memory must be a positive number of MB, not {self.memory}.")
         if not 0 <= self.seed < 2**32:

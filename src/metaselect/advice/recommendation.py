@@ -8,18 +8,22 @@ from typing import TYPE_CHECKING, Any
 from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
+from metaselect.advice.alternative import for_expected_rows
 from metaselect.advice.budget import Clock
 from metaselect.advice.evidence import Evidence, read_evidence
 from metaselect.advice.metafeatures import measure_for_advice
 from metaselect.advice.options import Options
-from metaselect.advice.prospects import prospects_of
+from metaselect.advice.prospects import Prospects, prospects_of
 from metaselect.data.dataset import Dataset
 from metaselect.errors import DataWarning, InputError
 from metaselect.evaluation.choice import choose_split
+from metaselect.evaluation.outcomes import positive_class
 from metaselect.evaluation.protocol import SplitMode
 
 if TYPE_CHECKING:
     from metaselect.data.new_rows import NewRows
+
+ORDER_HINT = " If the rows are in time order, say so with `--split order`."
 
 Progress = Callable[[str], None]  # Told the name of each algorithm as it starts.
 
@@ -59,13 +63,15 @@ def recommend(
     metric : {"error", "balanced_error", "auroc", "average_precision", "f1", "log_loss"}, optional
         By default log loss, or with `costs` their mean.
     positive : label, optional
-        The class that average precision and F1 are about; by default the rarer of two.
+        The class that average precision and F1 are about; by default 1, true or yes, or else the
+        rarer of two.
     costs : dict, optional
         True class to predicted class to cost. Other mistakes cost 1.
     groups, order : column name or array of shape (n_examples,), optional
         Rows of one group share a fold. Rows are tested on models of those earlier in the order.
-    split : {"auto", "random"}
-        "auto" looks for copies, groups and drift where `groups` and `order` are not given.
+    split : {"auto", "random", "order"}
+        "auto" looks for copies, entities and drift where `groups` and `order` are not given.
+        "order" says that the rows are in time order as they stand.
     single : bool
         Keep the best algorithm alone.
     algorithms : list of str, optional
@@ -92,7 +98,8 @@ def advise_in_memory(X: Any, y: Any, options: Options, **keys: Any) -> Advice:
     dataset = from_memory(X, y, **keys)
     advice = advise(dataset, options, clock)
     is_plain = advice.split["kind"] == "random"
-    for note in dataset.notes if is_plain else advice.notes:
+    caveats = [warning for warning in advice.warnings if warning.endswith(ORDER_HINT)]
+    for note in [*(dataset.notes if is_plain else advice.notes), *caveats]:
         warnings.warn(note, DataWarning, stacklevel=3)
     return advice
 
@@ -111,8 +118,12 @@ def advise(
     with threadpool_limits(1):
         evidence = (evidence or read_evidence(options.study, loss)).among(options.algorithms)
         dataset, choice = choose_split(dataset, options.split)
-        features = measure_for_advice(dataset, evidence, options, clock)
-        prospects = prospects_of(dataset, evidence, features, options.seed)
+
+        def foresee(future: Dataset) -> Prospects:
+            features = measure_for_advice(future, evidence, options, clock)
+            return prospects_of(future, evidence, features, options.seed)
+
+        prospects = foresee(for_expected_rows(dataset, choice))
         if not prospects.candidates:
             raise InputError("the algorithms that were named apply to time series only.")
         ranking = prospects.forecast.ranking.loc[prospects.candidates].drop(columns="score")
@@ -121,12 +132,15 @@ def advise(
             ranking.rename_axis("algorithm").reset_index(),
             loss.name,
             prospects.similar,
-            prospects.doubts(),
+            prospects.doubts() + ([choice.caveat + ORDER_HINT] if choice.caveat else []),
             [*dataset.notes, choice.reason],
             {"kind": choice.kind, "column": choice.column},
+            None if (code := positive_class(dataset)) is None else dataset.classes[code],
         )
         if options.races:
             from metaselect.advice.measurement import measured
 
-            return measured(advice, prospects, options, clock, progress, test)
+            other = choice.alternative
+            futures = [prospects, foresee(other.dataset)] if other else [prospects]
+            return measured(advice, futures, other, options, clock, progress, test)
     return advice

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.advice import weighing, winner
-from metaselect.advice.budget import GRACE_SECONDS, Allowance, Clock
+from metaselect.advice.budget import Allowance, Clock
 from metaselect.advice.compilation import LONG_BUDGET
 from metaselect.advice.fitter import Fitter
 from metaselect.advice.options import Options
@@ -55,8 +55,6 @@ def verify(
     Without `options.verify`, only the forecast's first choice is run, to calibrate and keep it.
     """
     dataset, evidence = prospects.dataset, prospects.evidence
-    if options.needs_model and clock.left < GRACE_SECONDS / 5:
-        clock = Clock(GRACE_SECONDS)
     gains = _gains(prospects, options)
     rows = _affordable_rows(prospects, gains({}), options, clock)
     # The dataset has its groups and order by now, so nothing more is looked for.

@@ -21,7 +21,7 @@ def as_text(advice: Advice) -> str:
         lines.append(f"Recommended: {advice.chosen}. Add --verify to measure it on your data.")
     if was_raced:
         members = ", ".join(f"{m['weight']:.0%} {m['algorithm']}" for m in advice.blend)
-        lines += [f"Model: {members}", "", _expected(advice)]
+        lines += [f"Model: {members}", "", *_expected(advice)]
     if leaders := advice.importance[:ATTRIBUTES]:
         named = ", ".join(f"{each['attribute']} ({each['value']:z.3f})" for each in leaders)
         lines += ["", f"Most important attributes: {named}"]
@@ -55,16 +55,24 @@ def _measured(advice: Advice) -> str:
     return pd.DataFrame(shown).to_string(index=False)
 
 
-def _expected(advice: Advice) -> str:
-    rows = {
-        _label(advice, name): {
-            "expected": f"{each['value']:.3f}",
-            "95% interval": f"{each['low']:.3f} to {each['high']:.3f}",
-            "always guessing": f"{(advice.baseline or {})[name]['value']:.3f}",
-        }
-        for name, each in (advice.expected or {}).items()
-    }
-    return pd.DataFrame.from_dict(rows, orient="index").to_string()
+def _expected(advice: Advice) -> list[str]:
+    rows = {}
+    for name, each in (advice.expected or {}).items():
+        guess = (advice.baseline or {})[name]["value"]
+        rows[_label(advice, name)] = _interval(each) | {"always guessing": f"{guess:.3f}"}
+    lines = [pd.DataFrame.from_dict(rows, orient="index").to_string()]
+    if advice.positive is not None:
+        lines.append(f"F1 and average precision are those of the class {advice.positive!r}.")
+    if other := advice.alternative:
+        rows = {_label(advice, name): _interval(each) for name, each in other["expected"].items()}
+        lines += ["", f"The model also serves another case. {other['when']} Then expect:"]
+        lines.append(pd.DataFrame.from_dict(rows, orient="index").to_string())
+    return lines
+
+
+def _interval(estimate: dict[str, float]) -> dict[str, str]:
+    interval = "{low:.3f} to {high:.3f}".format(**estimate)
+    return {"expected": f"{estimate['value']:.3f}", "95% interval": interval}
 
 
 def _label(advice: Advice, name: str | None = None) -> str:

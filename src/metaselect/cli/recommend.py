@@ -24,7 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--report", type=Path, metavar="FILE.html", help="write a page about the data and model")
     add("--single", action="store_true", help="keep the best algorithm alone, not a blend")
     add("--algorithms", metavar="A,B", help="consider only these")
-    add("--split", choices=["auto", "random"], default="auto", help="random: plain folds")
+    add(
+        "--split",
+        choices=["auto", "detect", "random", "order"],
+        default="auto",
+        help="random: plain folds; order: the rows are in time order as they stand",
+    )
     add("--test", type=Path, metavar="FILE", help="judge the model on these rows, and no more")
     add("--study", type=Path, metavar="RESULTS", help="learn from your own study's results folder")
     add("--json", action="store_true", help="print JSON")

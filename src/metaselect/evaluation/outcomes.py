@@ -7,6 +7,8 @@ import numpy as np
 
 from metaselect.data.dataset import Dataset
 
+AFFIRMATIVE = "1", "true", "yes", "t", "y"
+
 
 class Predictions(NamedTuple):
     predicted: np.ndarray  # The estimator's own choice, before any costs.
@@ -61,10 +63,19 @@ def decide(predictions: Predictions, costs: np.ndarray | None) -> np.ndarray:
 
 
 def positive_class(dataset: Dataset) -> int | None:
-    """The code of the class that average precision and F1 are about; None for the mean over all."""
-    if dataset.positive is not None:
+    """Return the code of the class that average precision and F1 are about.
+
+    It is the user's, or else of two classes the one called 1, true or yes, or else the rarer.
+    With more classes it is None, which stands for the mean over all.
+    """
+    if dataset.positive is not None or len(dataset.classes) != 2:
         return dataset.positive
-    return rarer_of_two(dataset.y) if len(dataset.classes) == 2 else None
+    names = [name.casefold().removeprefix("+").removesuffix(".0") for name in dataset.classes]
+    for code, (name, other) in enumerate(zip(names, names[::-1], strict=True)):
+        # Beside 2, the class 1 is a mere number.
+        if name in AFFIRMATIVE and not (other.isdigit() and other != "0"):
+            return code
+    return rarer_of_two(dataset.y)
 
 
 def rarer_of_two(y: np.ndarray) -> int:

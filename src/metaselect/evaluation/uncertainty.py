@@ -33,8 +33,13 @@ class Estimate(NamedTuple):
 UNDEFINED = Estimate(math.nan, math.nan, math.nan, math.nan)
 
 
-def estimate(statistic: Statistic, tested: int | None, groups: np.ndarray | None) -> Estimate:
-    """For losses of 0 and 1 without groups, the standard error is StatLog's √(b(1−b)/T).
+def estimate(
+    statistic: Statistic, tested: int | None, groups: np.ndarray | None, truth: np.ndarray
+) -> Estimate:
+    """Return the statistic with its standard error and interval.
+
+    For losses of 0 and 1 without groups, the standard error is StatLog's √(b(1−b)/T). With groups,
+    the interval is wider by as much as the groups disagree, and never narrower than without them.
 
     References
     ----------
@@ -43,22 +48,26 @@ def estimate(statistic: Statistic, tested: int | None, groups: np.ndarray | None
     """
     influence = statistic.influence()
     tested = tested or len(influence)
-    if groups is None:
-        units, spread, quantile = tested, influence.std() / math.sqrt(tested), Z_95
-    else:
+    spread = influence.std() / math.sqrt(tested)
+    reach, units = Z_95 * spread, float(tested)
+    if groups is not None:
         from scipy.special import stdtrit
 
-        totals = np.bincount(
-            np.unique(groups, return_inverse=True)[1], influence - influence.mean()
-        )
-        units, freedom = len(totals), max(len(totals) - 1, 1)
-        spread = math.sqrt(units / freedom * (totals**2).sum()) / len(influence)
-        quantile = stdtrit(freedom, 0.975)
+        codes = np.unique(groups, return_inverse=True)[1]
+        totals = np.bincount(codes, influence - influence.mean())
+        freedom = max(len(totals) - 1, 1)
+        robust = math.sqrt(len(totals) / freedom * (totals**2).sum()) / len(influence)
+        if robust > spread > 0:
+            units *= (spread / robust) ** 2
+        # Where a group has one class, a mistake that has not shown yet may take all of its rows.
+        if len(np.unique(codes * (truth.max() + 1) + truth)) == len(totals):
+            units = min(units, len(totals))
+        spread, reach = max(spread, robust), max(reach, stdtrit(freedom, 0.975) * robust)
     if statistic.parts:
-        parts = [estimate(part, tested, groups) for part in statistic.parts]
+        parts = [estimate(part, tested, groups, truth) for part in statistic.parts]
         low, high = _interval_of_mean(parts, spread)
     else:
-        low, high = _score_interval(statistic, spread, statistic.trials * units, quantile)
+        low, high = _score_interval(statistic, reach / Z_95, statistic.trials * units)
     floor = statistic.unit * standard_error(0, tested)
     return Estimate(float(statistic.value), float(max(spread, floor)), low, high)
 
@@ -78,9 +87,7 @@ def _interval_of_mean(parts: list[Estimate], spread: float) -> tuple[float, floa
     return float(max(low, 0)), float(min(high, 1))
 
 
-def _score_interval(
-    statistic: Statistic, spread: float, trials: float, quantile: float
-) -> tuple[float, float]:
+def _score_interval(statistic: Statistic, spread: float, trials: float) -> tuple[float, float]:
     """Wilson's interval at the effective sample size, which for a plain error rate is its own.
 
     References
@@ -96,7 +103,7 @@ def _score_interval(
     dispersion = (spread**2 + PRIOR_TRIALS * step**2) / (
         value * (1 - value / span) + PRIOR_TRIALS * step
     )
-    pull = quantile**2 * dispersion
+    pull = Z_95**2 * dispersion
     centre = value + pull / 2
     reach = math.sqrt(max(pull * value * (1 - value / span) + pull**2 / 4, 0))
     low, high = (least + (centre + side * reach) / (1 + pull / span) for side in (-1, 1))

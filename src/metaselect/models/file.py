@@ -14,7 +14,7 @@ from metaselect.models.model import Model
 from metaselect.models.storage import foreign, format1, graph, names
 from metaselect.models.storage.checks import try_out
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, OBJECTS, ARRAYS = "manifest.json", "objects.json", "arrays.bin"
 _LIBRARIES = ("numpy", "pandas", "sklearn", "lightgbm", "xgboost", "skops")
 # How a model of either format begins, which still tells it from other files once it is cut short.

@@ -17,6 +17,7 @@ from metaselect.evaluation.outcomes import Predictions, positive_class
 from metaselect.models.answers import answer, columns_shown
 from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
+from metaselect.models.switch import Switch
 
 if TYPE_CHECKING:
     from metaselect.models.assessment import Assessment
@@ -37,6 +38,8 @@ class Model:
     # The scores if the next rows are of another kind, such as customers already seen. It has the
     # keys "when" (a sentence), "split" and "expected".
     alternative: dict[str, Any] | None = None
+    switch: Switch | None = None  # Has the blend for rows of that other kind.
+    unread: Sequence[str] = ()  # Columns that `blend` was fitted without.
 
     @classmethod
     def of(cls, dataset: Dataset, blend: Blend, algorithm: str, **about: Any) -> "Model":
@@ -95,7 +98,10 @@ class Model:
 
     def classify(self, table: pd.DataFrame) -> Predictions:
         """For rows that are typed already."""
-        return self.blend.predict(table)
+        return self.switch.predict(table, self._by_blend) if self.switch else self._by_blend(table)
+
+    def _by_blend(self, table: pd.DataFrame) -> Predictions:
+        return self.blend.predict(table.drop(columns=self.unread) if self.unread else table)
 
     def __repr__(self) -> str:
         members = " + ".join(member.algorithm for member in self.blend.members)

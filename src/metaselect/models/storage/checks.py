@@ -28,7 +28,8 @@ def checked(value: Any) -> Any:
 
 def try_out(model: Model) -> None:
     """Classify a row of gaps, which fails if a part is absent or if shapes do not agree."""
-    estimators = [fit.fitted.estimator for member in model.blend.members for fit in member.fits]
+    members = model.blend.members + (model.switch.blend.members if model.switch else [])
+    estimators = [fit.fitted.estimator for member in members for fit in member.fits]
     # A user's estimator is free to refuse such a row.
     if all(each is None or stable_name(path_of(each)) for each in estimators):
         schema = model.schema
