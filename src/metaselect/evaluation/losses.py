@@ -1,7 +1,6 @@
 """The losses that rank classifiers. Planning reads this table, so it loads NumPy only to score."""
 
 import math
-import pkgutil
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -56,9 +55,11 @@ class Loss:
         return f"1 − {self.label}" if self.higher_is_better else self.label
 
     def _statistic(self, outcomes: "Outcomes") -> "Statistic | None":
+        from metaselect.evaluation import metrics
+
         if outcomes.score_kind not in _SERVED_BY[self.needs]:
             return None
-        return pkgutil.resolve_name(f"metaselect.evaluation.metrics:{self.name}")(outcomes)
+        return getattr(metrics, self.name)(outcomes)
 
 
 LOSSES: dict[str, Loss] = {

@@ -35,13 +35,16 @@ class Code:
 source_checksum = cache(file_checksum)
 
 
-def code_behind(*paths: str, leaving_out: str | None = None) -> Code:
-    """Follows imports through our source and the user's, and stops at installed libraries."""
+def code_behind(*paths: str, leaving_out: tuple[str, ...] = ()) -> Code:
+    """Follow imports through our source and the user's, and stop at installed libraries.
+
+    Modules whose names start with one of `leaving_out` are neither counted nor followed.
+    """
     code, seen, waiting = Code(), set(), list(paths)
     while waiting:
         name = waiting.pop()
         package = name.partition(".")[0]
-        if name in seen or (leaving_out and name.startswith(leaving_out)):
+        if name in seen or name.startswith(leaving_out):
             continue
         seen.add(name)
         if (folder := _home(package)) is None:

@@ -1,6 +1,7 @@
 """What a config asks for, with a key for each job: a checksum of its settings and its code."""
 
 import platform
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,10 @@ from metaselect.study.libraries import version_of
 
 JOBS = "metaselect.study.jobs"
 TEMPORAL = "metaselect.temporal"
+TUNING = "metaselect.evaluation.tuning"
+# A `Dataset` imports these to describe its source, and they import the parsers of cells. Stored
+# runs and measures need not count them, since their keys hold the values that were parsed.
+READING = "metaselect.data.schema", "metaselect.data.spec"
 
 # The rules that span all datasets, and the config keys that each reads.
 STUDY_RULES = {
@@ -44,16 +49,23 @@ class Plan:
         _refuse_missing_modules(config, learners)
 
         self.code = Code()  # All that any key covers.
-        fitting = self._code_key("metaselect.evaluation.fitting", leaving_out=TEMPORAL)
-        self.algorithm_keys = {a.name: self._algorithm_key(a, fitting) for a in self.algorithms}
+        work_key = partial(self._code_key, leaving_out=READING)
+        fitting = work_key(
+            "metaselect.evaluation.fitting", leaving_out=(*READING, TEMPORAL, TUNING)
+        )
+        tuning = work_key(TUNING, leaving_out=(*READING, TEMPORAL))
+        self.algorithm_keys = {
+            a.name: key_of(_settings(a), work_key(*a.import_paths()), fitting, a.tune and tuning)
+            for a in self.algorithms
+        }
         self.group_keys = {
-            group: self._code_key(GROUPS[group], "metaselect.metafeatures.extract")
+            group: work_key(GROUPS[group], "metaselect.metafeatures.extract")
             for group in config.groups
         } | {
-            own.name: key_of(vars(own), self._code_key(own.function, "metaselect.metafeatures.own"))
+            own.name: key_of(vars(own), work_key(own.function, "metaselect.metafeatures.own"))
             for own in config.own_measures
         }
-        self.temporal_key = self._code_key(f"{TEMPORAL}.features")
+        self.temporal_key = work_key(f"{TEMPORAL}.features")
 
         settings = _canonical(config)
         parts: dict[str, list[Any]] = {
@@ -109,16 +121,16 @@ class Plan:
             if path.stat().st_mtime_ns != time:
                 raise InputError(f"{path} changed while the study was running. Run it again.")
 
-    def _algorithm_key(self, algorithm: Algorithm, fitting: str) -> str:
-        # The order of the params to tune decides a tie.
-        settings = vars(algorithm) | {"name": None, "tune": list(algorithm.tune.items())}
-        return key_of(settings, self._code_key(*algorithm.import_paths()), fitting)
-
-    def _code_key(self, *paths: str, leaving_out: str | None = None) -> str:
+    def _code_key(self, *paths: str, leaving_out: tuple[str, ...] = ()) -> str:
         code = code_behind(*paths, leaving_out=leaving_out)
         self.code.sources |= code.sources
         self.code.libraries |= code.libraries
         return code.key
+
+
+def _settings(algorithm: Algorithm) -> dict[str, Any]:
+    # The order of the params to tune decides a tie.
+    return vars(algorithm) | {"name": None, "tune": list(algorithm.tune.items())}
 
 
 def _versions(code: Code) -> dict[str, str | None]:
