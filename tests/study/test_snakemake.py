@@ -24,6 +24,25 @@ rule limit:
     run:
         print("limited:", workflow.scheduler.job_rate_limiter is not None)
 """
+SHADOW_RULE = """
+
+rule aside:
+    output:
+        "aside.txt",
+    shadow:
+        "minimal"
+    priority: FIRST + 1
+    params:
+        awaited=lambda _, top=Path.cwd(): top / "results/datasets/near/runs.json",
+    shell:
+        "timeout 60 sh -c 'until [ -e {params.awaited} ]; do sleep 0.1; done'; pwd > {output}"
+
+
+rule both:
+    input:
+        "aside.txt",
+        "results/datasets/near/runs.json",
+"""
 
 
 def contents(folder):
@@ -92,6 +111,15 @@ def test_a_users_rule_can_make_a_dataset(study):
         blobs(seed).to_csv(study.path / "raw.csv", index=False)
         assert study.run().fitted == {"made": 3}
     assert study.run().did_nothing
+
+
+def test_our_jobs_run_beside_a_users_rule_with_a_shadow_directory(study):
+    with (study.path / "Snakefile").open("a") as snakefile:
+        snakefile.write(SHADOW_RULE)
+    (study.results / "datasets/near/runs.json").unlink()
+    outcome = study.run("--set-threads", "evaluate=1", target="both")
+    assert "near: 0 fitted, 3 reused" in outcome.text
+    assert ".snakemake/shadow" in (study.path / "aside.txt").read_text()
 
 
 def test_the_scheduler_rests_while_jobs_run_unless_the_user_limits_their_rate(study):

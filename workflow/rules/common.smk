@@ -87,6 +87,13 @@ def check_once():
     study.marker.mkdir(parents=True, exist_ok=True)
     study.require_sources(is_made)
     lift_default_rate_limit()
+    # A shadow job changes its process's working directory, which all threads share.
+    if workflow.is_main_process and shadow_rules():
+        workflow.execution_settings.use_threads = False
+
+
+def shadow_rules():
+    return [rule.name for rule in workflow.rules if rule.shadow_depth]
 
 
 def lift_default_rate_limit():
@@ -109,7 +116,9 @@ def flags():
 
 def start():
     study.start(flags())
-    if workflow.local_exec and not workflow.execution_settings.use_threads:
+    if names := shadow_rules():
+        logger.warning(f"Jobs start more slowly, since the rule {names[0]} uses `shadow`.")
+    elif workflow.local_exec and not workflow.execution_settings.use_threads:
         logger.warning("Jobs start faster with `force-use-threads: true` in the profile.")
 
 
