@@ -1,5 +1,6 @@
 """An algorithm as plain data, and the estimator that it stands for."""
 
+import contextlib
 import itertools
 import json
 import pkgutil
@@ -32,6 +33,14 @@ class Algorithm:
             estimator.set_params(**dict.fromkeys(unseeded, seed))
         return estimator
 
+    def build_any(self, seed: int) -> Any:
+        """Build an estimator with the first values in `tune` that its constructor accepts."""
+        *others, last = combinations(self.tune)
+        for values in others:
+            with contextlib.suppress(Exception):
+                return self.with_params(values).build(seed)
+        return self.with_params(last).build(seed)
+
     def import_paths(self) -> list[str]:
         """Its own path, and those of the estimators nested in its params."""
         return [self.estimator, *_nested_paths([self.params, self.tune])]
@@ -47,6 +56,11 @@ def as_text(value: Any) -> str:
     return (
         json.dumps(value, separators=(",", ":")) if isinstance(value, list | dict) else str(value)
     )
+
+
+def label_of(values: dict[str, Any]) -> str:
+    """Write a combination of values as it reads in a name, such as `C=1,kernel=rbf`."""
+    return ",".join(f"{name}={as_text(value)}" for name, value in values.items())
 
 
 def _names_an_estimator(value: Any) -> bool:

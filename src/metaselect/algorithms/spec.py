@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from metaselect.algorithms.algorithm import Algorithm, as_text, combinations
+from metaselect.algorithms.algorithm import Algorithm, combinations, label_of
 from metaselect.algorithms.catalogue import CATALOGUE, STANDARD
 from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
@@ -96,7 +96,7 @@ class AlgorithmSpec(Settings):
         return [self._member(values) for values in combinations(self.grid)]
 
     def _member(self, values: dict[str, Any]) -> "AlgorithmSpec":
-        label = ",".join(f"{name}={as_text(value)}" for name, value in values.items())
+        label = label_of(values)
         changes = {"name": f"{self.name}[{label}]", "params": self.params | values, "grid": {}}
         return self.model_copy(update=changes | {"estimator": self.estimator or self.name})
 

@@ -95,6 +95,21 @@ class Calibration:
         return np.log(scores.clip(0) + self.floor)
 
 
+def held_out_probabilities(
+    scores: np.ndarray, score_kind: str, truth: np.ndarray, parts: np.ndarray, drifts: bool = False
+) -> np.ndarray:
+    """Calibrate the scores of each part on the other parts, so that none is fitted to its classes.
+
+    `parts` has a number for each row of scores, and at least two different ones.
+    """
+    probabilities = np.empty(scores.shape)
+    for part in np.unique(parts):
+        held = parts == part
+        calibration = Calibration.fit(scores[~held], score_kind, truth[~held], drifts)
+        probabilities[held] = calibration.apply(scores[held])
+    return probabilities
+
+
 def _softmax(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's shares, and the logarithm of what they were divided by."""
     top = logits.max(axis=0)

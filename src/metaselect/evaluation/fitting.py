@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metaselect.algorithms.algorithm import Algorithm, combinations
+from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation import boosters
 from metaselect.evaluation.clock import working_seconds
 from metaselect.evaluation.folds import Fold
@@ -26,6 +26,7 @@ class FoldResult(NamedTuple):
     fit_seconds: float
     predict_seconds: float
     tuned: dict[str, Any]  # The values that the fit chose, by parameter.
+    passed_over: dict[str, str]  # The error of each combination that tuning could not fit.
 
 
 @dataclass
@@ -132,19 +133,23 @@ def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
 
 def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldResult]:
     train, test = fold.inputs(algorithm.input)
-    tuned = combinations(algorithm.tune)[0]
-    estimator = algorithm.with_params(tuned).build(seed)  # Its import is not timed.
+    # Building imports the estimator, which is not timed.
+    estimator = algorithm.build_any(seed)
     dataset, rows = fold.dataset, fold.split.train
     dependence, tested = dataset.dependence.take(rows), dataset.X.iloc[fold.split.test]
     start = working_seconds()
+    tuned: dict[str, Any] = {}
+    passed_over: dict[str, str] = {}
     if algorithm.tune:
-        tuned = tune(algorithm, fold, seed, lambda a, inner: run_fold(a, inner, seed).predictions)
+        tuned, passed_over = tune(
+            algorithm, fold, seed, lambda a, inner: run_fold(a, inner, seed).predictions
+        )
         estimator = algorithm.with_params(tuned).build(seed)
     fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()
     predictions = predict_rows(fitted, fold.preparation, Batch(tested), algorithm.input, test)
     seconds = max(middle - start, 0), max(working_seconds() - middle, 0)
-    return fitted, FoldResult(predictions, *seconds, tuned)
+    return fitted, FoldResult(predictions, *seconds, tuned, passed_over)
 
 
 def _weights_by_code(

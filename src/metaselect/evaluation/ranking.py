@@ -14,7 +14,7 @@ COLUMNS = [
     *("dataset", "algorithm", "status", "error", "norm_error", "applicable", "fit_seconds"),
     *("reason", "standard_error", "balanced_error", "auroc", "log_loss", "loss"),
     *("predict_seconds", "fit_seconds_per_1000", "predict_seconds_per_1000", "predictions"),
-    *("average_precision", "f1"),
+    *("average_precision", "f1", "score_kind", "note"),
 ]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from metaselect.evaluation.fitting import FoldResult
@@ -26,6 +26,8 @@ class Run:
     limit: float = math.inf  # The limit in force, where time or memory was the cause.
     traceback: str = ""  # Of an estimator that raised, for the log.
     tuned: Sequence[dict[str, Any]] = ()  # What each fold's fit chose.
+    # The error of each combination that tuning had to pass over in some fold, by its label.
+    passed_over: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_folds(cls, results: list[FoldResult]) -> "Run":
@@ -33,7 +35,9 @@ class Run:
         fit_seconds = sum(result.fit_seconds for result in results)
         predict_seconds = sum(result.predict_seconds for result in results)
         tuned = [result.tuned for result in results if result.tuned]
-        return cls("ok", "", predictions, fit_seconds, predict_seconds, tuned=tuned)
+        passed_over = {k: v for result in results for k, v in result.passed_over.items()}
+        seconds = fit_seconds, predict_seconds
+        return cls("ok", "", predictions, *seconds, tuned=tuned, passed_over=passed_over)
 
     @classmethod
     def from_failure(cls, failure: Failure, limits: Limits) -> "Run":
@@ -48,6 +52,17 @@ class Run:
     def out_of_time(cls, limits: Limits) -> "Run":
         reason = f"passed the time limit of {limits.seconds:g} s (evaluation.timeout_s)"
         return cls("timeout", reason, cause="time", limit=limits.seconds)
+
+    @property
+    def note(self) -> str:
+        """What the user should know about a run that has a result, or an empty string."""
+        if not self.passed_over:
+            return ""
+        error, *others = self.passed_over.values()
+        labels = "; ".join(self.passed_over)
+        culprit = "The first" if others else "It"
+        cause = " ".join(error.split())
+        return f"Tuning passed over {labels[:300]}. {culprit} raised {cause[:300]}"
 
     def under(self, limits: Limits) -> "Run | None":
         """What a new run would give under these limits, or None if only running can tell."""

@@ -3,10 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from metaselect.evaluation.calibration import held_out_probabilities
 from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.outcomes import Outcomes
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
+from metaselect.numerics.resampling import deal_folds
+
+CALIBRATION_PARTS = 5
 
 
 def score(run: Run, design: Design) -> dict[str, Any]:
@@ -17,13 +23,41 @@ def score(run: Run, design: Design) -> dict[str, Any]:
     outcomes = Outcomes.of(design.dataset, design.tested_rows, run.predictions)
     # Norm_error is defined by StatLog's standard error, which knows no groups.
     outcomes = replace(outcomes, groups=None)
+    by_need = {
+        "decisions": outcomes,
+        # Votes rank the rows too, though coarsely: those chosen come before the rest.
+        "ranking": replace(outcomes, score_kind="margin"),
+        "probabilities": _with_probabilities(outcomes, design),
+    }
     for name, loss in LOSSES.items():
-        estimate = loss.estimate(outcomes)
+        estimate = loss.estimate(by_need[loss.needs])
         row |= {name: estimate.value, f"{name}_se": estimate.standard_error}
     trained = sum(len(split.train) for split in design.splits)
     return row | {
+        "score_kind": outcomes.score_kind,
+        "note": run.note,
         "fit_seconds": run.fit_seconds,
         "predict_seconds": run.predict_seconds,
         "fit_seconds_per_1000": 1000 * run.fit_seconds / trained,
         "predict_seconds_per_1000": 1000 * run.predict_seconds / len(outcomes.truth),
     }
+
+
+def _with_probabilities(outcomes: Outcomes, design: Design) -> Outcomes:
+    """Calibrate margins or votes, and leave an estimator's own probabilities as they are.
+
+    The tested rows are dealt into parts afresh, since the design may have one fold or thousands.
+    A row's repeats share a part, and so do the rows of a group.
+    """
+    if outcomes.score_kind == "probability":
+        return outcomes
+    rows, positions = np.unique(design.tested_rows, return_inverse=True)
+    y, dependence = design.dataset.y[rows], design.dataset.dependence.take(rows)
+    parts = deal_folds(y, CALIBRATION_PARTS, np.random.default_rng(0), dependence)[positions]
+    if len(np.unique(parts)) < 2:
+        return outcomes
+    drifts = dependence.order is not None
+    scores = held_out_probabilities(
+        outcomes.scores, outcomes.score_kind, outcomes.truth, parts, drifts
+    )
+    return replace(outcomes, scores=scores, score_kind="probability")

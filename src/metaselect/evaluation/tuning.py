@@ -1,11 +1,11 @@
 """Choosing an algorithm's params by cross-validation inside a training part."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from metaselect.algorithms.algorithm import Algorithm, combinations
+from metaselect.algorithms.algorithm import Algorithm, combinations, label_of
 from metaselect.data.dataset import Split
 from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.losses import LOSSES
@@ -15,29 +15,44 @@ from metaselect.numerics.resampling import k_fold
 INNER_FOLDS = 5
 
 
+class Tuning(NamedTuple):
+    chosen: dict[str, Any]  # The value of each parameter.
+    passed_over: dict[str, str]  # The error that each impossible combination raised, by its label.
+
+
 def tune(
     algorithm: Algorithm, fold: Fold, seed: int, predict: Callable[[Algorithm, Fold], Predictions]
-) -> dict[str, Any]:
-    """The values in `algorithm.tune` of least loss on the fold's training rows; the first in a tie.
+) -> Tuning:
+    """Choose the values of least loss on the fold's training rows, or the first in a tie.
 
     The inner folds keep groups whole and test later rows on earlier ones, as the outer folds do,
-    and each has preprocessing of its own.
+    and each has preprocessing of its own. A combination that raises an error in any of them is
+    passed over, unless all do.
     """
     candidates, loss = combinations(algorithm.tune), LOSSES[algorithm.tune_by]
     training = fold.dataset.take(fold.split.train)
     masks = k_fold(training.y, INNER_FOLDS, np.random.default_rng(seed), training.dependence)
     splits = [Split(np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks]
     if not splits:
-        return candidates[0]
-    parts: list[list[Predictions]] = [[] for _ in candidates]
+        return Tuning(candidates[0], {})
+    parts: dict[int, list[Predictions]] = {position: [] for position in range(len(candidates))}
+    passed_over = {}
     for split in splits:
         inner = Fold(training, split, fold.preparation.imputation, seed, [algorithm.input])
         inner.keep(algorithm.input)
-        for values, found in zip(candidates, parts, strict=True):
-            found.append(predict(algorithm.with_params(values), inner))
+        for position in list(parts):
+            try:
+                parts[position].append(predict(algorithm.with_params(candidates[position]), inner))
+            except (OSError, ImportError, MemoryError):
+                raise  # The machine is the cause, and the same value may work next time.
+            except Exception as error:
+                del parts[position]
+                if not parts:
+                    raise
+                passed_over[label_of(candidates[position])] = f"{type(error).__name__}: {error}"
     rows = np.concatenate([split.test for split in splits])
-    outcomes = [Outcomes.of(training, rows, Predictions.joined(found)) for found in parts]
+    outcomes = [Outcomes.of(training, rows, Predictions.joined(found)) for found in parts.values()]
     losses = [loss.as_loss(loss.value(each)) for each in outcomes]
     if np.isnan(losses).all():
         raise ValueError(f"tune_by: {loss.name} is undefined here. It needs {loss.needs}.")
-    return candidates[np.nanargmin(losses)]
+    return Tuning(candidates[list(parts)[np.nanargmin(losses)]], passed_over)

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from metaselect.algorithms.algorithm import combinations
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metalearning.catalogue import META_LEARNERS
 from metaselect.study.config import Config
@@ -24,7 +23,7 @@ def checks(config: Config) -> list[Check]:
     for spec in config.algorithms:
         algorithm = spec.resolve()
         if spec.params or spec.tune or algorithm.estimator in (spec.name, spec.estimator):
-            build = partial(algorithm.with_params(combinations(spec.tune)[0]).build, config.seed)
+            build = partial(algorithm.build_any, config.seed)
             names = [*spec.params, *spec.tune]
             found.append((spec.place, partial(_check_estimator, algorithm.estimator, names, build)))
     for position, learner in enumerate(config.meta_learners):

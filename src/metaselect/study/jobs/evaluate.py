@@ -52,6 +52,8 @@ def run(job: Job) -> Products:
         is_final &= not has_outside_cause(run.traceback)
         if is_new and run.status in ("failed", "timeout"):
             job.say(f"{name}: {algorithm.name} has no result: {run.reason}")
+        if run.note:
+            job.say(f"{name}: {algorithm.name}: {run.note}")
         print(run.traceback, end="", file=sys.stderr)
         if time.monotonic() - last_report > PROGRESS_SECONDS:
             last_report = time.monotonic()
