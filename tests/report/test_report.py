@@ -162,6 +162,37 @@ def test_the_portfolio_is_told_by_geometric_means_over_the_datasets(made, tmp_pa
     assert "A blend of all is 20.0% below" in words
 
 
+def test_datasets_without_plain_random_folds_are_marked_with_the_reason(made, tmp_path):
+    made.study(tmp_path, made.losses(3, 3))
+    reason, caveat = "Rows that share '<$shop$> 5%' share a fold.", "Half of the rows are copies."
+    datasets = read_csv(tmp_path / "datasets.csv").assign(
+        split=["group", "random", "random"],
+        split_reason=[reason, "Folds are random.", "Folds are random."],
+        split_caveat=["", caveat, ""],
+    )
+    write_csv(datasets, tmp_path / "datasets.csv")
+    write_report(tmp_path)
+    findings = section(tmp_path, "findings")
+    assert "1 dataset (†) was not split into random folds" in findings
+    assert "1 dataset (‡) has random folds that may flatter" in findings
+    assert f"dataset-0{reason}" in findings
+    assert f"dataset-1{caveat}" in findings
+
+    figure = " ".join(svg_texts(tmp_path / "figures/norm_error.svg"))
+    parts = "dataset-0†", "dataset-1‡", f"dataset-0: {reason}", f"dataset-1: {caveat}"
+    for text in (figure, section(tmp_path, "heat-map"), section(tmp_path, "provenance")):
+        assert all(part in text for part in parts)
+        assert not re.search("dataset-2[†‡:]", text)
+    for name in ("losses", "datasets"):
+        assert all(escape(part) in (tmp_path / f"tables/{name}.tex").read_text() for part in parts)
+    for name in ("losses", "norm_error"):
+        notes = read_csv(tmp_path / f"tables/{name}.csv").set_index("dataset")["split_note"]
+        assert notes.dropna().to_dict() == {
+            "dataset-0": f"Not split into random folds. {reason}",
+            "dataset-1": f"Random folds may flatter. {caveat}",
+        }
+
+
 def test_a_folder_without_results_is_refused(tmp_path):
     with pytest.raises(InputError, match="Run the study first"):
         write_report(tmp_path)

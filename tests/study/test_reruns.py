@@ -6,6 +6,7 @@ import sys
 
 import pytest
 import yaml
+from support.pages import words
 from support.study import blobs
 
 from metaselect.base.files import file_checksum
@@ -70,6 +71,18 @@ def test_the_threshold_the_loss_and_meta_learners_fit_no_classifier(study):
     assert (errors["applicable"] == "Applicable").sum() == 2
     assert errors["loss"].equals(errors["log_loss"])
     assert "again" in set(study.table("selection.csv")["meta_learner"])
+
+
+def test_log_loss_ranks_an_algorithm_without_probabilities_and_tuning_tells_of_mistakes(study):
+    tuned = {"name": "tuned", "estimator": "sklearn.svm.SVC", "tune": {"C": [-1, 1]}}
+    study.config["algorithms"].append(tuned)
+    assert "near: tuned: Tuning passed over C=-1. It raised" in study.run().text
+    study.config["rank_by"] = "log_loss"
+    assert study.run(target="all").fitted == {}
+    assert study.errors()["norm_error"].notna().all()
+    page = study.results / "report.html"
+    assert "tuned is ranked by its calibrated scores" in words(page, "findings")
+    assert "Tuning passed over C=-1" in words(page, "failures")
 
 
 def test_new_content_refits_its_dataset_even_at_the_same_size_and_time(study):

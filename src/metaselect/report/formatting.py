@@ -1,6 +1,6 @@
 """A table as it is shown, in the page and in LaTeX alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,7 @@ class FormattedTable:
     numeric: list[bool]
     rows: list[list[tuple[str, bool]]]  # Each cell's text, and whether it is bold.
     values: pd.DataFrame  # Unrounded, for its CSV file, with any columns that are not shown.
+    footnotes: Sequence[str] = ()
 
 
 Format = str | Callable[[Any], str]

@@ -24,6 +24,8 @@ _ESCAPES = str.maketrans(
         "−": "$-$",
         "≤": r"$\le$",
         "≥": r"$\ge$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
     }
 )
 
@@ -54,6 +56,7 @@ def to_latex(table: FormattedTable) -> str:
         lines += [*head, r"\endhead", r"\bottomrule", r"\endfoot"]
         lines += [_row(_cell(*row[j]) for j in columns) for row in table.rows]
         blocks.append("\n".join([*lines, r"\end{longtable}}"]))
+    blocks += [rf"{{\footnotesize\noindent {escape(note)}\par}}" for note in table.footnotes]
     return "\n".join(blocks) + "\n"
 
 

@@ -11,9 +11,10 @@ from metaselect.errors import InputError
 from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.metalearning.settings import ROPE
+from metaselect.report.split_marks import SplitMarks
 from metaselect.results.folder import ResultsFolder
 
-RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error"
+RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error", "score_kind", "note"
 
 
 class Results(ResultsFolder):
@@ -30,6 +31,7 @@ class Results(ResultsFolder):
         self.rope = self.config.get("rope", ROPE)
         self.has_norm_errors = bool(self.runs["norm_error"].notna().any())
         self.datasets = self.table("datasets", "dataset", "family", "costs")
+        self.marks = SplitMarks.of(self.datasets)
 
     def record(self, name: str) -> dict[str, Any]:
         path = self.path / f"{name}.json"
@@ -52,6 +54,14 @@ class Results(ResultsFolder):
         if self.config.get("imported_table"):
             return "Seconds per run"
         return "Seconds to train on 1,000 rows and predict 1,000"
+
+    @property
+    def calibrated(self) -> list[str]:
+        """The algorithms that are ranked by calibrated scores, since they give no probabilities."""
+        if LOSSES[self.config.get("rank_by", "error")].needs != "probabilities":
+            return []
+        ranked = self.runs[self.runs["loss"].notna()]
+        return sorted(set(ranked["algorithm"][ranked["score_kind"].isin(["margin", "vote"])]))
 
     @cached_property
     def loss_name(self) -> str:

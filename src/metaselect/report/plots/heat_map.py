@@ -1,5 +1,6 @@
 """Norm_error or rank by dataset and algorithm, in bands that the page's own heat map shares."""
 
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +11,12 @@ from matplotlib.patches import Patch
 
 from metaselect.base import canvas
 from metaselect.metalearning.ranks import DECIMALS, winners
+from metaselect.report.split_marks import SplitMarks
 
 # Blue is applicable, or the better half, and orange is not. The last is for a run with no result.
 COLOURS = ("#14558f", "#6aaed6", "#b3d3e8", "#e3eef7", "#fde3c8", "#fbb673", "#e8833a", "#c9ced4")
 CELL = 0.17  # Inches.
+FOOTNOTE_WIDTH = 90  # Characters.
 RANK_SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 
 
@@ -39,7 +42,7 @@ def of_ranks(losses: pd.DataFrame) -> HeatMap:
     return HeatMap("ranks", "Rank", ranks, _bands(shares, RANK_SHARES), names)
 
 
-def plot_heat_map(heat: HeatMap, path: Path) -> Path:
+def plot_heat_map(heat: HeatMap, marks: SplitMarks, path: Path) -> Path:
     rows, columns = heat.values.shape
     with canvas.figure(path, 1.3 * CELL * columns, CELL * rows) as axes:
         axes.pcolormesh(
@@ -54,9 +57,13 @@ def plot_heat_map(heat: HeatMap, path: Path) -> Path:
         )
         # Plain texts, since each tick is five artists and a study may have a thousand datasets.
         for i, name in enumerate(heat.values.index):
-            axes.text(-0.7, i, canvas.label(name), ha="right", va="center")
+            axes.text(-0.7, i, canvas.label(marks.label(name)), ha="right", va="center")
         for j, name in enumerate(heat.values.columns):
             axes.text(j, -0.8, canvas.label(name), ha="center", va="bottom", rotation=90)
+        if marks.footnotes:
+            # The legend is the taller of the two where there are few datasets.
+            below = max(rows, len(COLOURS) + 3)
+            axes.text(-0.5, below, _wrapped(marks.footnotes), va="top", size="small")
         axes.invert_yaxis()
         axes.set_axis_off()
         keys = [Patch(color=colour) for colour in COLOURS]
@@ -64,6 +71,11 @@ def plot_heat_map(heat: HeatMap, path: Path) -> Path:
             keys, heat.band_names, title=heat.title, loc="upper left", bbox_to_anchor=(1, 1)
         )
     return path
+
+
+def _wrapped(paragraphs: list[str]) -> str:
+    cleaned = (" ".join(map(canvas.label, paragraph.split())) for paragraph in paragraphs)
+    return "\n".join(textwrap.fill(paragraph, FOOTNOTE_WIDTH) for paragraph in cleaned)
 
 
 def _bands(behind: pd.DataFrame, edges: np.ndarray) -> np.ndarray:

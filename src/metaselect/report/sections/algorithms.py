@@ -20,6 +20,7 @@ from metaselect.report.plots.critical_difference import plot_critical_difference
 from metaselect.report.plots.speed import plot_speed
 from metaselect.report.rank_tests import RankTests, rank_tests
 from metaselect.report.results import Results
+from metaselect.report.split_marks import SplitMarks
 
 MIN_SECONDS = 1e-6  # A time below the clock's resolution reads as zero, which has no logarithm.
 
@@ -59,8 +60,8 @@ def build(results: Results, exhibits: Exhibits) -> Algorithms:
     heat = maps[results.has_norm_errors]
     for each in maps:
         shown = each is heat and scored > 0
-        exhibits.draw(each.name, shown, heat_map.plot_heat_map, each)
-        values = each.values.reset_index(allow_duplicates=True) if shown else pd.DataFrame()
+        exhibits.draw(each.name, shown, heat_map.plot_heat_map, each, results.marks)
+        values = results.marks.annotate(each.values) if shown else pd.DataFrame()
         exhibits.save(f"tables/{each.name}.csv", values)
 
     ranked = tests is not None and tests.datasets > 1
@@ -70,7 +71,7 @@ def build(results: Results, exhibits: Exhibits) -> Algorithms:
     exhibits.draw("error_against_time", timed, plot_speed, usual, quality, results.time_name)
     exhibits.add(_ranking_table(summary[summary["runs"] > 0], results.time_name))
     exhibits.add(_pairs_table(tests.pairs if tests and ranked else pd.DataFrame()))
-    exhibits.add(_loss_table(losses.dropna(how="all"), results.loss_name))
+    exhibits.add(_loss_table(losses.dropna(how="all"), results.loss_name, results.marks))
 
     grids = heat.bands, *map(np.array, (heat.values, losses, statuses))
     cells = {
@@ -144,12 +145,12 @@ def _pairs_table(pairs: pd.DataFrame) -> FormattedTable:
     return tabulate("pairwise_tests", caption, pairs, columns, bold)
 
 
-def _loss_table(losses: pd.DataFrame, loss_name: str) -> FormattedTable:
+def _loss_table(losses: pd.DataFrame, loss_name: str, marks: SplitMarks) -> FormattedTable:
     caption = f"The {loss_name} of each algorithm on each dataset. The best is bold."
     # Columns go by position, since an algorithm may have any name.
-    frame = pd.DataFrame(losses.to_numpy()).assign(dataset=losses.index)
+    frame = pd.DataFrame(losses.to_numpy()).assign(dataset=losses.index.map(marks.label))
     columns: Columns = {"dataset": ("Dataset", "")}
     columns |= {j: (name, ".4f") for j, name in enumerate(losses)}
     bold = np.pad(winners(losses).to_numpy(dtype=bool), ((0, 0), (0, 1)))
     table = tabulate("losses", caption, frame, columns, bold)
-    return replace(table, values=losses.reset_index(allow_duplicates=True))
+    return replace(table, values=marks.annotate(losses), footnotes=marks.footnotes)

@@ -9,12 +9,14 @@ import yaml
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.formatting import Columns, FormattedTable, tabulate
 from metaselect.report.results import Results
+from metaselect.report.split_marks import SplitMarks
 
 
 @dataclass(frozen=True)
 class Records:
     statuses: dict[str, int]  # Of the runs without a result.
     failures: list[dict[str, Any]]
+    run_notes: list[dict[str, Any]]
     measure_notes: list[dict[str, Any]]
     dataset_notes: dict[str, str]
     shared_families: bool
@@ -23,20 +25,29 @@ class Records:
 
 
 def build(results: Results, exhibits: Exhibits) -> Records:
-    exhibits.add(_dataset_table(results.datasets))
-    failed = results.runs[results.runs["status"] != "ok"]
+    exhibits.add(_dataset_table(results.datasets, results.marks))
+    failed = _without_result(results)
     exhibits.save("tables/failures.csv", failed[["algorithm", "status", "reason", "dataset"]])
     notes = results.table("metafeature_notes", "dataset", "measure", "note")
     remarks = results.datasets.set_index("dataset").reindex(columns=["notes"])["notes"]
     return Records(
         statuses=failed["status"].value_counts().to_dict(),
         failures=_gather(failed, ["status", "reason", "algorithm"], ["dataset"]),
+        run_notes=_gather(results.runs.dropna(subset="note"), ["algorithm", "note"], ["dataset"]),
         measure_notes=_gather(notes, ["note"], ["measure", "dataset"]),
         dataset_notes=remarks.dropna().to_dict(),
         shared_families=bool(results.datasets["family"].dropna().duplicated().any()),
         config=_as_yaml(results.config),
         checksums=_as_yaml(results.provenance.get("datasets")),
     )
+
+
+def _without_result(results: Results) -> pd.DataFrame:
+    """Return the runs that did not finish, and those whose loss is undefined."""
+    runs = results.runs.astype({"reason": object})
+    is_unranked = (runs["status"] == "ok") & runs["loss"].isna()
+    runs.loc[is_unranked, ["status", "reason"]] = "unranked", f"it has no {results.loss_name}"
+    return runs[runs["status"] != "ok"]
 
 
 def _gather(rows: pd.DataFrame, keys: list[str], names: list[str]) -> list[dict[str, Any]]:
@@ -51,7 +62,7 @@ def _as_yaml(record: Any) -> str:
     return yaml.safe_dump(record, allow_unicode=True, sort_keys=False) if record else ""
 
 
-def _dataset_table(datasets: pd.DataFrame) -> FormattedTable:
+def _dataset_table(datasets: pd.DataFrame, marks: SplitMarks) -> FormattedTable:
     columns: Columns = {
         "dataset": ("Dataset", ""),
         "family": ("Family", ""),
@@ -63,7 +74,9 @@ def _dataset_table(datasets: pd.DataFrame) -> FormattedTable:
         "costs": ("Costs", ""),
     }
     shown = datasets.assign(
+        dataset=datasets["dataset"].map(marks.label),
         family=datasets["family"].where(datasets["family"] != datasets["dataset"]),
         costs=datasets["costs"].map({True: "yes"}),
     )
-    return replace(tabulate("datasets", "The datasets.", shown, columns), values=datasets)
+    table = tabulate("datasets", "The datasets.", shown, columns)
+    return replace(table, values=datasets, footnotes=marks.footnotes)
