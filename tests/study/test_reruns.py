@@ -85,6 +85,20 @@ def test_log_loss_ranks_an_algorithm_without_probabilities_and_tuning_tells_of_m
     assert "Tuning passed over C=-1" in words(page, "failures")
 
 
+def test_the_job_and_the_table_tell_what_the_split_could_not_do(study):
+    study.config["algorithms"] = ["Default"]
+    study.config["datasets"][0]["evaluation"] = {"split": "order", "repeats": 2}
+    study.config["datasets"].pop()
+    spells = blobs(3, rows=300, spread=3).sample(frac=1, random_state=0)
+    spells["class"] = (["top"] * 30 + ["low"] * 30) * 5
+    study.add_dataset("spells", spells)
+    text, datasets = study.run().text, study.table("datasets.csv").set_index("dataset")
+    assert "near: `repeats` has no effect" in text
+    assert "`repeats` has no effect" in datasets.loc["near", "notes"]
+    assert f"spells: {datasets.loc['spells', 'split_caveat']}" in text
+    assert datasets["split_caveat"].notna().to_dict() == {"near": False, "spells": True}
+
+
 def test_new_content_refits_its_dataset_even_at_the_same_size_and_time(study):
     file = study.path / "data0.csv"
     before, times = study.errors(), file.stat()

@@ -25,7 +25,7 @@ class SplitMarks:
         marks = {}
         for dataset, split, reason, caveat in rows.astype(object).fillna("").to_numpy():
             if split not in ("", "random"):
-                marks[dataset] = Mark(NOT_RANDOM, reason)
+                marks[dataset] = Mark(NOT_RANDOM, f"{reason} {caveat}".strip())
             elif caveat:
                 marks[dataset] = Mark(MAY_FLATTER, caveat)
         return cls(marks)

@@ -38,8 +38,9 @@ def run(job: Job) -> Products:
     print(f"Cores: {job.threads}", flush=True)
     protocol = plan.protocols[str(job.dataset)]
     data = design(load_fetched(job), protocol, plan.config.seed)
-    if data.choice.kind not in ("random", "test"):
-        job.say(f"{name}: {data.choice.reason}")
+    reason = "" if data.choice.kind in ("random", "test") else data.choice.reason
+    for sentence in filter(None, (reason, data.choice.caveat, *data.notes)):
+        job.say(f"{name}: {sentence}")
     stored = StoredRuns(job, data, limits_of(protocol))
 
     rows, tuning, fitted, is_final, last_report = {}, {}, 0, True, started
@@ -128,10 +129,11 @@ def _about(data: Design, checksum: str) -> dict[str, Any]:
         "protocol": data.description,
         "split": data.choice.kind,
         "split_reason": data.choice.reason,
+        "split_caveat": data.choice.caveat,
         "fits": len(data.splits),
         "costs": dataset.costs is not None,
         "checksum": checksum,
-        "notes": " ".join(dataset.notes),
+        "notes": " ".join([*dataset.notes, *data.notes]),
     }
 
 
