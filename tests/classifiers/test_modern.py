@@ -155,3 +155,20 @@ print(*{line.split(None, 5)[5] for line in open("/proc/self/maps") if "libgomp" 
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout
     assert loaded
     assert all(b"scikit_learn.libs" in path for path in loaded.splitlines() if path.strip())
+
+
+@EVERY
+def test_small_differences_between_large_numbers_are_seen(kind, random):
+    small = random.integers(0, 40, ROWS)
+    assert accuracy(kind(), {"large": 4e9 + small}, small >= 20) > 0.95
+
+
+def test_trees_see_them_even_if_most_of_the_column_is_zero(random):
+    large = np.where(random.random(ROWS) < 0.6, 0, 4e9 + random.integers(0, 40, ROWS))
+    assert accuracy(BoostedTrees(), {"large": large}, large >= 4e9 + 20) > 0.95
+
+
+def test_large_numbers_that_are_codes_are_told_apart(random):
+    code, risky = random.integers(0, 100, ROWS), random.random(100) < 0.5
+    model = PenalisedLogistic(features={"target_encoding": "all"})
+    assert accuracy(model, {"code": 4e9 + code}, risky[code]) > 0.95

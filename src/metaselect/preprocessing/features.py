@@ -20,6 +20,8 @@ MIN_COUNT = 3  # Rarer nominal values share a code, which an unseen value gets t
 MAX_TARGETS = 6  # Classes whose shares are encoded.
 MAX_ENCODED = 100  # Columns.
 SEARCH_ROWS = 8000  # On which attributes, pairs and ratios are chosen.
+ORIGIN_ROWS = 1000  # From which a column's origin is found.
+NARROW = 1e-3  # Values this close, relative to their size, keep four digits in single precision.
 LARGEST = 1e30  # Within single precision.
 
 
@@ -49,6 +51,8 @@ class Features:
     ratios: int = 0
     max_attributes: int = 1000
 
+    origins_ = np.zeros(1)  # For models that were saved without any.
+
     def fit_transform(self, X: RawMatrix, y: np.ndarray, folds: np.ndarray) -> FeatureMatrix:
         """`folds` has each row's fold, for cross-fitting whatever is made from the class."""
         targets = _targets(y)
@@ -60,8 +64,12 @@ class Features:
             kept = generated.strongest(numbers, targets[sample], self.max_attributes)
             self.numeric_ = self.numeric_[kept]
         self._fit_codes(X)
+        self.origins_ = np.zeros(X.shape[1])
+        spaced = sample[:: len(sample) // ORIGIN_ROWS + 1]
+        self.origins_[self.numeric_] = _origins(X.values[spaced[:, None], self.numeric_])
+        values = self._shifted(X)
 
-        numbers = X.values[sample[:, None], self.numeric_]
+        numbers = values[sample[:, None], self.numeric_]
         self.ratios_ = np.zeros((0, 3), np.int64)
         if self.ratios:
             varied = np.flatnonzero(_distinct(numbers) > 2)
@@ -70,12 +78,12 @@ class Features:
         self.encoded_ = [[int(column)] for column in self._columns_to_encode(X, numbers)]
         if self.pairs:
             parents = np.r_[self.nominal_, self.numeric_[_repeats(numbers, 2)]][:MAX_ENCODED]
-            pairs = generated.best_pairs(X.values[sample[:, None], parents], centred, self.pairs)
+            pairs = generated.best_pairs(values[sample[:, None], parents], centred, self.pairs)
             self.encoded_ += parents[pairs].tolist()
 
         self.encoders_ = [TargetEncoder() for _ in self.encoded_]
         learnt = [
-            encoder.fit_transform(keys_of(*X.values.T[columns]), targets, folds)
+            encoder.fit_transform(keys_of(*values.T[columns]), targets, folds)
             for encoder, columns in zip(self.encoders_, self.encoded_, strict=True)
         ]
         self.words_, weights = None, None
@@ -83,15 +91,16 @@ class Features:
             self.words_ = WordEncoder()
             dense, weights = self.words_.fit_transform(X.words, targets, folds)
             learnt.append(dense)
-        return self._assemble(X, learnt, weights)
+        return self._assemble(X, values, learnt, weights)
 
     def transform(self, X: RawMatrix) -> FeatureMatrix:
-        learnt = [self._lookup.transform(X.values)] if self.encoders_ else []
+        values = self._shifted(X)
+        learnt = [self._lookup.transform(values)] if self.encoders_ else []
         weights = None
         if self.words_ is not None and X.words is not None:
             dense, weights = self.words_.transform(X.words)
             learnt.append(dense)
-        return self._assemble(X, learnt, weights)
+        return self._assemble(X, values, learnt, weights)
 
     @cached_property
     def _lookup(self) -> TargetLookup:
@@ -99,6 +108,9 @@ class Features:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_lookup"}
+
+    def _shifted(self, X: RawMatrix) -> np.ndarray:
+        return X.values - self.origins_ if self.origins_.any() else X.values
 
     def _fit_codes(self, X: RawMatrix) -> None:
         # Each attribute has a run of places in the look-up tables: unseen, missing, its values.
@@ -125,12 +137,16 @@ class Features:
         return columns[:MAX_ENCODED]
 
     def _assemble(
-        self, X: RawMatrix, learnt: list[np.ndarray], words: sparse.csr_array | None
+        self,
+        X: RawMatrix,
+        values: np.ndarray,
+        learnt: list[np.ndarray],
+        words: sparse.csr_array | None,
     ) -> FeatureMatrix:
-        plain = [X.values[:, self.numeric_]]
+        plain = [values[:, self.numeric_]]
         codes = self.code_of_[self._places(X)]
         if len(self.ratios_):
-            plain.append(generated.combine(X.values, self.ratios_))
+            plain.append(generated.combine(values, self.ratios_))
         if len(X.dates):
             parts, weekdays = date_parts(X.values[:, X.dates])
             plain += [parts, weekdays]
@@ -144,6 +160,21 @@ def _targets(y: np.ndarray) -> np.ndarray:
     counts = np.bincount(y)
     classes = np.argsort(-counts, kind="stable")[: 1 if len(counts) == 2 else MAX_TARGETS]
     return (y[:, None] == classes).astype(np.float64)
+
+
+def _origins(numbers: np.ndarray) -> np.ndarray:
+    """Return what to subtract from each column so that single precision tells its values apart.
+
+    That is the median of its distinct values if most of them lie close to it, and otherwise 0.
+    """
+    ordered = np.sort(numbers, axis=0)
+    ordered[1:][ordered[1:] == ordered[:-1]] = np.nan
+    ordered.sort(axis=0)  # NaN sorts last.
+    count = (~np.isnan(ordered)).sum(axis=0)
+    median = ordered[count // 2, np.arange(len(count))]
+    with np.errstate(over="ignore"):
+        close = (np.abs(ordered - median) < NARROW * np.abs(median)).sum(axis=0)
+    return np.where(2 * close > count, median, 0.0)
 
 
 def _distinct(numbers: np.ndarray) -> np.ndarray:
