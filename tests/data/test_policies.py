@@ -112,7 +112,7 @@ def test_identifiers_are_left_out_unless_typed(read):
     columns = {
         "text": [f"ticket {n}" for n in range(60)],
         "user_id": np.arange(60) * 3 + 500,
-        "paid": np.arange(60) * 3 + 500,
+        "paid": np.arange(60) ** 2 + 500,
         "town": [f"t{n // 2}" for n in range(60)],
     }
     assert list(read(**columns).X)[4:] == ["paid", "town"]

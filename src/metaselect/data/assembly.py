@@ -33,7 +33,8 @@ def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None 
     # Rows without a class go first, so that a footnote or a line of units cannot decide a type.
     table = table.keep(~labels.isna())
     reader = AttributeReader(table, spec)
-    X, screening_notes = screen(reader.read(names, spec.types), dataset.y, keep=spec.types)
+    named = [*spec.types, *filter(None, [spec.order])]
+    X, screening_notes = screen(reader.read(names, spec.types), dataset.y, keep=named)
     if X.empty:
         raise InputError(
             f"{table.source} has no attribute to learn from. {' '.join(screening_notes)}"

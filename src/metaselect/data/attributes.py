@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.extensions import ExtensionArray
 
-from metaselect.data.cells import dates, missing
+from metaselect.data.cells import dates, missing, unix_time, zones
 from metaselect.data.cells.durations import clock_unit, is_clearly_duration, parse_durations
 from metaselect.data.cells.names import Distinct, as_levels, matches, spelt_as, to_categorical
 from metaselect.data.cells.numbers import (
@@ -31,6 +31,7 @@ STRAY_SHARE = 0.05
 _NUMBER_OR_TIME = r"^[^a-zA-Z]*[0-9０-９]|, ?\d\d| \d+$| \d{4}|^-?[iI]nf$|^PT?\d+[WDHMS.]"
 _CODE = r"^([A-Za-z]{1,3}-?\d[\dA-Z.]*|\d+-?[A-JLNP-Z]\d*)$"  # V57, E880.9 or 12A, but not 5K.
 _DATES_NOTE = "Dates count as days since 1970 in {}."
+_ZONE_NOTE = "Times are read on the local clock, not in UTC, in {}."
 _DURATIONS_NOTE = "Durations and times of day count in days in {}."
 
 Values: TypeAlias = pa.ChunkedArray | np.ndarray | ExtensionArray
@@ -39,8 +40,11 @@ Values: TypeAlias = pa.ChunkedArray | np.ndarray | ExtensionArray
 def read_attributes(
     table: RawTable, names: Iterable[str], spec: DatasetSpec, kinds: Mapping[str, Kind]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The named columns as a `Dataset` holds them, and notes. `kinds` overrides the source."""
-    reader = AttributeReader(table, spec)
+    """Return the named columns, typed and with times in UTC so that they sort, and notes.
+
+    `kinds` overrides the source.
+    """
+    reader = AttributeReader(table, spec, local_time=False)
     return reader.read(names, kinds), reader.notes()
 
 
@@ -62,9 +66,11 @@ def stacked(columns: list[Values], rows: int, spec: DatasetSpec) -> np.ndarray:
     return numbers
 
 
-def in_days(column: pa.ChunkedArray) -> np.ndarray:
-    """A column of timestamps or durations as numbers."""
+def in_days(column: pa.ChunkedArray, zone: str | None = None) -> np.ndarray:
+    """Return a column of durations, or of timestamps on the clock of `zone`, as numbers."""
     values = column.to_numpy()
+    if zone and column.type.tz:
+        values = zones.on_clock(values, column.type.tz if zone == zones.OWN else zone)
     return dates.to_days(values) if values.dtype.kind == "M" else values / np.timedelta64(1, "D")
 
 
@@ -85,8 +91,8 @@ def find_day_order(
 class AttributeReader:
     """Reads the columns of training data, and keeps what it found of how they are written."""
 
-    def __init__(self, table: RawTable, spec: DatasetSpec) -> None:
-        self.table, self.spec = table, spec
+    def __init__(self, table: RawTable, spec: DatasetSpec, local_time: bool = True) -> None:
+        self.table, self.spec, self.local_time = table, spec, local_time
         self.notations: dict[str, Notation] = {}
         self._noted: dict[str, list[str]] = defaultdict(list)
         given = given_spellings(spec)
@@ -117,8 +123,10 @@ class AttributeReader:
             names = self._names(name, self.table.cells(name))
             return names if kind == "nominal" else pd.array(names, dtype="str")
         if pa.types.is_timestamp(column.type):
-            self._note(_DATES_NOTE, name)
-            return in_days(column)
+            zone = self._zone(name, column.type.tz or zones.UTC)
+            for note in _date_notes(zone):
+                self._note(note, name, Notation(zone=zone))
+            return in_days(column, zone)
         if pa.types.is_duration(column.type):
             self._note(_DURATIONS_NOTE, name, Notation(clock="hours"))
             return in_days(column)
@@ -175,7 +183,7 @@ class AttributeReader:
     ) -> tuple[np.ndarray, Notation, list[str]]:
         """The cells as numbers, dates or durations, whichever explains most; and notes."""
         if kind == "date":
-            return self._as_dates(name, cells)
+            return self._as_unix_times(cells, counts) or self._as_dates(name, cells)
         readings = [self._as_numbers(name, cells, counts)]
         if _most(counts, np.isnan(readings[0][0])):
             readings.append(
@@ -209,14 +217,29 @@ class AttributeReader:
 
     def _as_dates(self, name: str, cells: Distinct) -> tuple[np.ndarray, Notation, list[str]]:
         day_first = find_day_order(self.table, name, cells, self.spec.date_format)
-        days, notes = (
-            dates.parse_dates(cells.texts, day_first, self.spec.date_format),
-            [_DATES_NOTE],
-        )
+        zone = self._zone(name, zones.zone_of(cells.texts))
+        days = dates.parse_dates(cells.texts, day_first, self.spec.date_format, zone=zone)
+        notes = _date_notes(zone)
         if (short := dates.has_short_year(cells.texts) & ~np.isnan(days)).any():
             first, last = dates.year_of(days[short].min()), dates.year_of(days[short].max())
             notes.append(f"Two-digit years are read as {first} to {last} in {{}}.")
-        return days, Notation(day_first=day_first), notes
+        return days, Notation(day_first=day_first, zone=zone), notes
+
+    def _as_unix_times(
+        self, cells: Distinct, counts: np.ndarray
+    ) -> tuple[np.ndarray, Notation, list[str]] | None:
+        """Return the reading as Unix times, unless the numbers are dates such as 2024013109."""
+        numbers = parse_numbers(cells.texts, self.table.decimal or ".")
+        unit = unix_time.unit_of(cells.spread(np.where(counts > 0, numbers, np.nan), np.nan))
+        is_calendar = not counts[~matches(cells.texts, dates.DIGITS_ONLY)].any()
+        if not unit or is_calendar or not _most(counts, ~np.isnan(numbers)):
+            return None
+        notes = [f"Read as Unix times in {unit}: {{}}.", _DATES_NOTE]
+        return unix_time.in_days(numbers, unit), Notation(zone=zones.UTC, unix_unit=unit), notes
+
+    def _zone(self, name: str, written: str) -> str:
+        """Return the zone in which to read a column. The frames of a series need elapsed time."""
+        return written if self.local_time and name != self.spec.time else zones.UTC
 
     def _refuse_unclear_mark(self, name: str, cells: Distinct, differs: np.ndarray) -> None:
         if (unclear := cells.spread(differs & matches(cells.texts, ","), False)).any():
@@ -229,6 +252,10 @@ class AttributeReader:
         self._noted[note].append(name)
         if notation:
             self.notations[name] = notation
+
+
+def _date_notes(zone: str) -> list[str]:
+    return [_DATES_NOTE] if zone == zones.UTC else [_DATES_NOTE, _ZONE_NOTE]
 
 
 def _as_durations(

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaselect.data.attributes import Values, find_day_order, given_spellings, in_days
-from metaselect.data.cells import dates, missing
+from metaselect.data.cells import dates, missing, unix_time
 from metaselect.data.cells.durations import parse_durations
 from metaselect.data.cells.meanings import TRUTH, Vocabulary
 from metaselect.data.cells.names import Distinct, as_levels, spelt_as, to_categorical
@@ -74,7 +74,7 @@ class _Conformer:
         # Old models and empty columns do not say whether their numbers were durations.
         may_be_duration = holds == "durations" or self.column.low is None
         if holds == "dates" and pa.types.is_timestamp(stored.type):
-            return in_days(stored)
+            return in_days(stored, self.notation.zone)
         if may_be_duration and pa.types.is_duration(stored.type):
             return in_days(stored)
         if holds == "numbers" and pa.types.is_floating(stored.type):
@@ -163,7 +163,11 @@ class _Conformer:
             if dates.year_of(column.high) - dates.year_of(column.low) >= 100:
                 cause = "could be in either century of the training data. Write the year in full."
                 self._refuse(cells, dates.has_short_year(cells.texts), cause)
-        days = dates.parse_dates(cells.texts, day_first, date_format, first_year)
+        days = dates.parse_dates(
+            cells.texts, day_first, date_format, first_year, self.notation.zone
+        )
+        if self.notation.unix_unit:
+            days = np.where(np.isnan(days), self._unix_times(cells, self.notation.unix_unit), days)
         if day_first is not None and np.isnan(days).sum() > cells.texts.null_count:
             turned = dates.parse_dates(cells.texts, not day_first, None, first_year)
             self._refuse(
@@ -173,6 +177,13 @@ class _Conformer:
                 "do. Write dates as 2024-01-31, or give `date_format`.",
             )
         return days
+
+    def _unix_times(self, cells: Distinct, unit: str) -> np.ndarray:
+        """Read numbers in training's unit or, where that is implausible, in the one that fits."""
+        numbers = parse_numbers(cells.texts, self._mark()[0])
+        days = unix_time.in_days(numbers, unit)
+        implausible = np.isnan(days) | self._is_far(days)
+        return np.where(implausible, unix_time.in_days_by_size(numbers), days)
 
     def _is_far(self, values: np.ndarray) -> np.ndarray:
         low, high = self.column.plausible

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from metaselect.data.attributes import Values
 from metaselect.data.cells.dates import to_days
+from metaselect.data.cells.zones import UTC
 from metaselect.data.conforming import conform
 from metaselect.data.formats.frames import read_frame
 from metaselect.data.schema import Column, Schema
@@ -63,7 +64,8 @@ def _plain(cells: list[Any], column: Column, schema: Schema, spec: DatasetSpec) 
             with suppress(OverflowError):
                 return np.array(cells, float)
     elif column.kind == "date" and not (spec.date_format or spec.missing):
-        if all(type(cell) is pd.Timestamp for cell in cells):
+        in_utc = schema.source.notation(column.name).zone in (None, UTC)
+        if all(type(cell) is pd.Timestamp and (in_utc or not cell.tz) for cell in cells):
             return to_days(np.array([cell.to_datetime64() for cell in cells]))
         if all(_fits(cell, _PLAIN_DATE) for cell in cells):
             with suppress(ValueError):  # No such day.

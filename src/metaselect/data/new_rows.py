@@ -191,7 +191,8 @@ class _Reader:
                 f"{table.source}: the training series came from a .ts file, so these must too."
             )
         table.require([series, *filter(None, [time])])
-        if time and (notation := source.notations.get(time)) and notation.day_first is not None:
+        notation = source.notation(time or "")
+        if time and (notation.day_first is not None or notation.zone):
             frames[time] = conform(table, Column(time, "date"), source, self.spec)
         elif time:
             frames[time] = read_attributes(table, [time], self.spec, {})[0][time]

@@ -20,6 +20,8 @@ class Notation:
     decimal: str | None = None
     day_first: bool | None = None
     clock: ClockUnit | None = None  # For durations, and only for them.
+    zone: str | None = None  # On whose clock times with an offset are read. None is UTC.
+    unix_unit: str | None = None  # For dates that were written as Unix times.
 
 
 @dataclass(frozen=True)

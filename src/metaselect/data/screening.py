@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from metaselect.data.counters import is_counter
 from metaselect.data.table import listed
 
 MIN_ROWS = 20  # With fewer, any column may look like an identifier.
@@ -39,10 +40,16 @@ def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.Da
 
     text = np.zeros(len(names), bool)
     text[nominal] = [name not in keep and _is_free_text(X[name]) for name in names[nominal]]
+    exempt = text | ~(low < high) | X.columns.isin([*keep, *X.attrs.get("dates", ())])
     identifier = np.zeros(len(names), bool)
     for j, name in enumerate(names if len(names) > 1 else ()):
-        if name not in keep and not text[j] and (nominal[j] or j < 2 or _ID_NAME.fullmatch(name)):
-            identifier[j] = low[j] < high[j] and _identifies(X[name], j)
+        if not exempt[j] and (nominal[j] or j < 2 or _ID_NAME.fullmatch(name)):
+            identifier[j] = _identifies(X[name])
+    counter = ~(exempt | nominal | identifier) & _may_count(sample) & (len(X) >= MIN_ROWS)
+    counter[counter] = [is_counter(X[name].to_numpy()) for name in names[counter]]
+    # Where there is nothing else to learn from, evenly spaced numbers are the data.
+    if not (empty | constant | identifier | counter).all():
+        identifier |= counter
     dropped = empty | identifier
     found = {
         "Left out as empty: {}.": empty,
@@ -77,7 +84,15 @@ def _is_free_text(column: pd.Series) -> bool:
     return bool(np.mean(words) >= TEXT_WORDS)
 
 
-def _identifies(column: pd.Series, position: int) -> bool:
+def _may_count(sample: np.ndarray) -> np.ndarray:
+    """Return which columns of a sample hold whole numbers that mostly differ, as a quick sieve."""
+    whole = ~(np.floor(sample) < sample).any(axis=1)
+    steps = np.diff(np.sort(sample[whole], axis=1), axis=1) > 0
+    whole[whole] = steps.sum(axis=1) > sample.shape[1] / 2
+    return whole
+
+
+def _identifies(column: pd.Series) -> bool:
     is_index = bool(_INDEX_NAME.fullmatch(column.name))
     if column.dtype.kind != "f":
         levels = len(column.array.categories)
@@ -85,12 +100,9 @@ def _identifies(column: pd.Series, position: int) -> bool:
     values = column.to_numpy()
     if is_index:
         return not (values % 1).any()
-    if len(values) < MIN_ROWS:
+    if len(values) < MIN_ROWS or not _ID_NAME.fullmatch(column.name):
         return False
-    if _ID_NAME.fullmatch(column.name):
-        return not (values % 1).any() and column.nunique() > UNIQUE_SHARE * len(values)
-    # A row number would predict the class in a file that is sorted by it.
-    return position == 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    return not (values % 1).any() and column.nunique() > UNIQUE_SHARE * len(values)
 
 
 def _gives_away(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaselect.data.cells.names import matches
+from metaselect.data.cells.zones import cells_on_clock
 from metaselect.errors import InputError
 
 _TIME = r"([T ,]+\d\d?[:.]\d\d.*)?$"
@@ -22,6 +23,8 @@ _IN_WORDS = (
 _CTIME = rf"(?i)^\w{{3}} {_MONTH} +\d\d? [\d:]{{8}}( \S+)? \d{{4}}$"
 _VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"
 _COMPACT = r"^(19|20)\d{6}(T\d+Z?)?$"
+# A year, which may be followed by a month, a day and a time, with nothing between them.
+DIGITS_ONLY = r"^(1[89]\d\d|20[0-4]\d)((0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])([0-5]\d){0,3})?)?$"
 
 EMPTY_YEARS = 20  # A stretch this long without a two-digit year marks where a column's years end.
 YEARS_AHEAD = 15
@@ -67,10 +70,12 @@ def parse_dates(
     day_first: bool | None,
     date_format: str | None = None,
     first_year: int | None = None,
+    zone: str | None = None,
 ) -> np.ndarray:
     """The day of each cell, or NaN where it is not a date.
 
     Two-digit years fall in the century from `first_year`, by default the likeliest for these cells.
+    Times with an offset are read on the clock of `zone`, or else as pandas turns them to UTC.
     """
     moments = np.full(len(cells), np.datetime64("NaT", "us"))
     short = has_short_year(cells)
@@ -81,6 +86,8 @@ def parse_dates(
             raise InputError(f"date_format {date_format!r} is not valid: {error}.") from None
         short = np.where(np.isnat(moments), short, "%y" in date_format)
     cells = _with_year_first(cells, day_first)
+    if zone:  # pandas would take GMT+2 to be two hours behind UTC, as POSIX does.
+        cells = pc.replace_substring_regex(cells, r"(?:GMT|UTC)([+-]\d)", r"\1")
     # Only what looks like a date is tried, since pandas would also take "May" or "3-4" for one.
     likely = matches(cells, f"{_YEAR_FIRST}|{_COMPACT}") | matches(cells, f"{_IN_WORDS}|{_CTIME}")
     for layout in ("ISO8601", "mixed"):
@@ -88,7 +95,7 @@ def parse_dates(
             moments[left] = parse_moments(cells.filter(left), layout)
     if (short := short & ~np.isnat(moments)).any():
         moments[short] = in_century(moments[short], first_year)
-    return to_days(moments)
+    return to_days(cells_on_clock(moments, cells, zone) if zone else moments)
 
 
 def has_short_year(cells: pa.Array) -> np.ndarray:

@@ -33,7 +33,8 @@ def distinct(column: pa.ChunkedArray, verbatim: bool = False) -> Distinct:
     if pa.types.is_floating(texts.type):
         texts = pa.array([number_name(value) for value in texts.to_pylist()], pa.string())
     elif pa.types.is_timestamp(texts.type):
-        texts = pc.replace_substring_regex(texts.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
+        in_utc = texts.cast(pa.timestamp("us")).cast(pa.string())
+        texts = pc.replace_substring_regex(in_utc, r"( 00:00:00)?\.0+$", "")
     elif pa.types.is_duration(texts.type):
         texts = pa.array(texts.to_pandas().astype("str"), pa.string())
     elif not verbatim:

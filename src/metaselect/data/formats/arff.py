@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from metaselect.data import limits
 from metaselect.data.cells.dates import in_century, parse_moments
 from metaselect.data.cells.names import distinct
+from metaselect.data.cells.zones import with_offsets
 from metaselect.data.formats.grid import FEW_TEXTS, NUMBERS, read_rows
 from metaselect.data.spec import Kind
 from metaselect.data.table import RawTable, counted, quoted, unique_names
@@ -209,6 +210,8 @@ def _checked(column: pa.ChunkedArray, attribute: Attribute, table: RawTable) -> 
     if attribute.type == "date":
         moments = _moments(texts, attribute.date_format)
         values, wrong = pa.array(moments, from_pandas=True), np.isnat(moments)
+        if "%z" in attribute.date_format:  # A column of timestamps has only one zone.
+            values = with_offsets(moments, pc.if_else(wrong, None, texts))
     else:
         values, wrong = texts, np.zeros(len(texts), bool)
     if attribute.type == "nominal":

@@ -112,6 +112,10 @@ def _to_arrow(column: pd.Series) -> pa.ChunkedArray:
         converted = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # Values of several types.
         converted = None
+    # Arrow would move times of several zones to the first one's, whereas text keeps their offsets.
+    if converted is not None and column.dtype == object and getattr(converted.type, "tz", None):
+        several = len({str(getattr(time, "tzinfo", None)) for time in column.dropna()}) > 1
+        converted = None if several else converted
     # Intervals and periods are names, and are called as pandas prints them.
     if converted is None or isinstance(_value_type(converted.type), pa.BaseExtensionType):
         names = column.astype(object).map(str, na_action="ignore")
@@ -164,7 +168,7 @@ def _simplified(column: pa.ChunkedArray, named: bool) -> tuple[pa.ChunkedArray, 
         except pa.ArrowInvalid:  # As floats, long identifiers would run together.
             return column.cast(pa.string()), None
     if types.is_timestamp(kind) or types.is_date(kind):
-        return column.cast(pa.timestamp("us"), safe=False), None
+        return column.cast(pa.timestamp("us", getattr(kind, "tz", None)), safe=False), None
     if types.is_duration(kind):
         return column.cast(pa.duration("us"), safe=False), None
     if types.is_boolean(kind):
