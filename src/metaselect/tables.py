@@ -10,19 +10,23 @@ import pandas as pd
 from metaselect.base.files import write_text
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_FORMULA = re.compile(r"[\t\r\n]*[=+\-@]")
+# There is nothing to run in bare signs, or in a number such as -1e-3, -1.234,5, -$5 or +5%.
+_INERT = re.compile(r"[=+\-@/<>?\s]+|[+-][$€£¥]?[.,]?\d[\d.,' \xa0]*([eE][+-]?\d+)? ?[%$€£¥]?")
+# Stored tables are read back, so there an apostrophe of the name's own is escaped too.
+_ESCAPED = re.compile(r"'*[=+\-@\t\r]")
+_PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _NAME_COLUMNS = ("dataset", "algorithm", "family", "meta_learner")
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
-    """The table as CSV text, without its index."""
-    return _map_text(table, _escape).to_csv(header=header, index=False, lineterminator="\n")
+    """Return CSV text without the index, altering only cells that a spreadsheet would run."""
+    return _as_csv(_map_text(table, _guard), header)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> Path:
-    """Write the table atomically, without its index."""
-    return write_text(path, to_csv(table))
+    """Write the table atomically, without its index, so that `read_csv` can restore it."""
+    return write_text(path, _as_csv(_map_text(table, _escape), header=True))
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -36,12 +40,23 @@ def read_csv(path: Path) -> pd.DataFrame:
     return _map_text(table, _unescape).copy()
 
 
+def _as_csv(table: pd.DataFrame, header: bool) -> str:
+    # Python before 3.13 quotes a carriage return in a cell only if lines end with one.
+    pieces = table.to_csv(header=header, index=False, lineterminator="\r\n").split('"')
+    pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
+    return '"'.join(pieces)
+
+
+def _guard(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) and not _INERT.fullmatch(cell) else cell
+
+
 def _escape(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    return f"'{cell}" if _ESCAPED.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
 
 
 def _unescape(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _ESCAPED.match(cell) else cell
 
 
 def _map_text(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:

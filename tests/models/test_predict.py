@@ -148,6 +148,26 @@ def test_kept_columns_are_as_written_but_never_a_formula(command, table, path, f
     assert "Did you mean 'id'" in command("predict", path, file, "--keep", "idd")[2]
 
 
+def test_signs_and_numbers_are_written_as_they_are(command, table, path, file):
+    signs = table["class"].map({"low": "-", "mid": "=", "top": "+"})
+    save_model(trained("LogDisc", table.assign(**{"class": signs})), path)
+    inert = ["-1e-3", "+.5", "-1.234,5", "-5%", "-$5", "+/-", "--", "'=A1", "a\r=A1", 'a"\r\n"']
+    formulas = ["=1+1", "-1+1", "+A1", "@SUM(A1)", "-1e3+cmd|x!A0", "\t=A1", '=""', "--1"]
+    rows = table[: len(inert + formulas)].assign(id=inert + formulas)
+    rows.to_parquet(file.with_suffix(".parquet"))
+    output = command("predict", path, file.with_suffix(".parquet"), "--keep", "id")[1]
+    found = pd.read_csv(io.StringIO(output), dtype=str)
+    assert found["id"].tolist() == inert + [f"'{cell}" for cell in formulas]
+    assert set(found["predicted"]) == {"-", "=", "+"}
+
+
+@pytest.mark.parametrize("keep", [["predicted", "kept_predicted"], ["kept_predicted", "predicted"]])
+def test_every_kept_column_gets_a_name_of_its_own(keep, table):
+    rows = table.assign(predicted="last", kept_predicted="first")
+    found = trained("LogDisc", table).predict(rows, keep=keep)
+    assert found.loc[0, ["kept_predicted", "kept_kept_predicted"]].tolist() == ["first", "last"]
+
+
 def test_a_file_of_several_chunks_gives_one_table(command, table, path, file, monkeypatch):
     from metaselect.data import new_rows
 

@@ -36,10 +36,21 @@ def answer(
     columns |= {f"score_{name}": found.scores[:, c] for c, name in enumerate(model.classes)}
     if reasons:
         columns |= _reasons(model, rows, found.predicted, reasons)
-    # A file may hold the predictions of an earlier model.
-    kept = {f"kept_{name}" if name in columns else name: rows.as_written[name] for name in keep}
+    taken = {*columns, rows.X.index.name} if model.schema.is_temporal else set(columns)
+    kept = {new: rows.as_written[name] for name, new in _kept_names(keep, taken).items()}
     answers = pd.DataFrame(kept | columns, rows.X.index, copy=False)
     return answers.reset_index() if model.schema.is_temporal and answers.index.name else answers
+
+
+def _kept_names(keep: list[str], taken: set[str]) -> dict[str, str]:
+    """Give each kept column a name of its own, since a file may hold earlier predictions."""
+    names: dict[str, str] = {}
+    for name in dict.fromkeys(keep):
+        new = name
+        while new in taken or new in names.values() or (new != name and new in keep):
+            new = f"kept_{new}"
+        names[name] = new
+    return names
 
 
 def _reasons(
