@@ -7,6 +7,7 @@ from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.metrics import get_scorer
 from support.models import trained
 
+from metaselect import MetaSelectClassifier
 from metaselect.models.file import load_model, save_model
 
 
@@ -45,3 +46,10 @@ def test_partial_dependence_follows_numbers_and_names(estimator, data):
     assert by_x[0] < by_x[1] < by_x[2]
     by_shop = partial_dependence(estimator, data[0], ["shop"], categorical_features=["shop"])
     assert by_shop["average"][0].argmax() == 0
+
+
+def test_a_classifier_fitted_on_numbered_columns_takes_the_same_table_as_an_array(table):
+    X = table[["a", "b", "c"]].set_axis([2, 0, 7], axis="columns")
+    classifier = MetaSelectClassifier(verify=False, algorithms=["LogDisc"], n_jobs=1)
+    expected = classifier.fit(X, table["class"]).predict_proba(X)
+    np.testing.assert_array_equal(classifier.predict_proba(X.to_numpy()), expected)

@@ -99,15 +99,20 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
 
     def _check(self, X: Any, reset: bool) -> Any:
         if hasattr(X, "columns"):  # Of pandas, Polars or Arrow, and so matched by name.
-            return validate_data(self, X, skip_check_array=True) if reset else X
+            if reset:
+                validate_data(self, X, skip_check_array=True)
+                # scikit-learn records the names only where they are text.
+                self._columns = list(getattr(X, "column_names", X.columns))
+            return X
         lenient = {
             "dtype": None,
             "ensure_all_finite": False,
             "ensure_min_samples": 2 if reset else 1,
         }
         array = validate_data(self, X, reset=reset, **lenient)
-        numbered = [f"x{j}" for j in range(array.shape[1])]
-        return pd.DataFrame(array, columns=getattr(self, "feature_names_in_", numbered))
+        if reset:
+            self._columns = [f"x{j}" for j in range(array.shape[1])]
+        return pd.DataFrame(array, columns=self._columns)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
