@@ -36,14 +36,24 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
     from metaselect.evaluation.losses import LOSSES
 
     measured, expected = assessment.measured, assessment.expected
+    alternative = assessment.alternative
     shown = {f"on these {assessment.rows:,} rows": [_interval(measured, m) for m in measured]}
     if expected:
         shown["expected in training"] = [_interval(expected, name) for name in measured]
-        shown[""] = [_verdict(measured, expected, name) for name in measured]
+        if alternative:
+            shown["alternative"] = [_interval(alternative["expected"], name) for name in measured]
+        shown[""] = [assessment.verdicts[name] or "" for name in measured]
     labels = ["mean cost" if has_costs and m == "error" else LOSSES[m].label for m in measured]
     confusion = assessment.confusion.rename_axis(index="true", columns="predicted")
-    lines = [pd.DataFrame(shown, labels).to_string(), "Intervals are 95%.", ""]
-    lines.append(confusion.to_string())
+    lines = [pd.DataFrame(shown, labels).to_string(), "Intervals are 95%."]
+    if assessment.positive is not None:
+        lines.append(
+            f"The positive class, for F1 and average precision, is {assessment.positive!r}."
+        )
+    if alternative:
+        lines.append(f"Alternative: {alternative['when'].removesuffix('.')}.")
+        lines.append("A result is called worse or better only if it is so beside both.")
+    lines += ["", confusion.to_string()]
     if assessment.unseen_classes:
         names = listed(assessment.unseen_classes)
         lines += ["", f"Classes that training lacked, whose rows count as mistakes: {names}."]
@@ -57,13 +67,3 @@ def _interval(metrics: "Estimates", name: str) -> str:
     return (
         "{value:.3f} ({low:.3f} to {high:.3f})".format(**metrics[name]) if name in metrics else ""
     )
-
-
-def _verdict(measured: "Estimates", expected: "Estimates", name: str) -> str:
-    """A word where the two intervals do not meet."""
-    from metaselect.evaluation.losses import LOSSES
-
-    now, then = measured[name], expected.get(name)
-    if not then or (now["low"] <= then["high"] and then["low"] <= now["high"]):
-        return ""
-    return "better" if (now["value"] > then["value"]) == LOSSES[name].higher_is_better else "worse"

@@ -4,14 +4,15 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from metaselect.evaluation.losses import LOSSES, Loss
-from metaselect.evaluation.outcomes import Outcomes
+from metaselect.evaluation.outcomes import Outcomes, rarer_of_two
 from metaselect.models.profile import shifts
+from metaselect.models.verdicts import Verdict, verdict
 
 if TYPE_CHECKING:
     from metaselect.data.new_rows import NewRows
@@ -25,6 +26,9 @@ class Assessment:
     rows: int  # Those that have a class.
     measured: Estimates
     expected: Estimates  # Empty unless the model was verified.
+    alternative: dict[str, Any] | None  # As the model has it.
+    verdicts: dict[str, Verdict]  # By metric. None where the difference may be chance.
+    positive: str | None  # The class that F1 and average precision are about; None for all.
     confusion: pd.DataFrame  # Rows by true class, and columns by predicted class.
     unseen_classes: list[str]
     shifted: dict[str, float]  # By column, the population stability index. The largest is first.
@@ -48,17 +52,24 @@ def assess(model: "Model", chunks: Iterable["NewRows"]) -> Assessment:
         for name, distribution in model.profile.items():
             counts[name] += distribution.count(rows.X[name])
     truth, scores, decided = map(np.concatenate, zip(*parts, strict=True))
-    every = Outcomes(truth, scores, decided, found.score_kind, model.costs, model.positive)
+    positive = model.positive
+    if positive is None and len(model.classes) == 2:  # Format 1 did not record one.
+        positive = rarer_of_two(truth[truth < 2])
+    every = Outcomes(truth, scores, decided, found.score_kind, model.costs, positive)
     outcomes = _of_known_classes(every)
     unseen, known = list(rows.new_classes), list(model.classes)
     cells = np.bincount(truth * len(known) + decided, minlength=len(known + unseen) * len(known))
     notes = list(rows.notes)
     if not model.profile:
         notes.append("This model has no record of its columns' distributions to find a shift by.")
+    measured = estimates(outcomes) | _of_decisions(every, len(unseen))
     return Assessment(
         rows=len(truth),
-        measured=estimates(outcomes) | _of_decisions(every, len(unseen)),
+        measured=measured,
         expected=model.expected or {},
+        alternative=model.alternative,
+        verdicts=_verdicts(model, measured),
+        positive=None if positive is None else known[positive],
         confusion=pd.DataFrame(cells.reshape(-1, len(known)), known + unseen, known),
         unseen_classes=unseen,
         shifted=shifts(model.profile, counts),
@@ -74,6 +85,14 @@ def estimates(outcomes: Outcomes, losses: Iterable[Loss] = LOSSES.values()) -> E
         name: {"value": each.value, "low": each.low, "high": each.high}
         for name, each in found.items()
         if not math.isnan(each.value)
+    }
+
+
+def _verdicts(model: "Model", measured: Estimates) -> dict[str, Verdict]:
+    futures = [model.expected or {}, model.alternative["expected"] if model.alternative else {}]
+    return {
+        name: verdict(LOSSES[name], found, [each[name] for each in futures if name in each])
+        for name, found in measured.items()
     }
 
 
