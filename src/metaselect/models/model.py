@@ -18,6 +18,7 @@ from metaselect.models.answers import answer, columns_shown
 from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
 from metaselect.models.switch import Switch
+from metaselect.models.threads import one_thread
 
 if TYPE_CHECKING:
     from metaselect.models.assessment import Assessment
@@ -98,7 +99,10 @@ class Model:
 
     def classify(self, table: pd.DataFrame) -> Predictions:
         """For rows that are typed already."""
-        return self.switch.predict(table, self._by_blend) if self.switch else self._by_blend(table)
+        with one_thread():
+            if self.switch:
+                return self.switch.predict(table, self._by_blend)
+            return self._by_blend(table)
 
     def _by_blend(self, table: pd.DataFrame) -> Predictions:
         return self.blend.predict(table.drop(columns=self.unread) if self.unread else table)
