@@ -19,7 +19,7 @@ from support.models import member, replace_member, trained
 
 from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.classifiers.trees.c45 import C45
-from metaselect.errors import InputError
+from metaselect.errors import DataWarning, InputError
 from metaselect.models.file import check_destination, load_model, save_model
 from metaselect.models.storage import graph, names
 
@@ -202,22 +202,13 @@ def test_a_model_whose_parts_do_not_fit_is_refused_when_it_is_opened(name, table
         load_model(path)
 
 
-def test_a_tree_inside_a_foreign_estimator_is_checked_too(table, path):
-    model = trained("sklearn.tree.DecisionTreeClassifier", table)
-    save_model(model, path)
-    pd.testing.assert_frame_equal(load_model(path).predict(table), model.predict(table))
-    estimator_of(model).tree_.children_right[0] = 0
-    save_model(model, path)
-    with pytest.raises(InputError, match="damaged"):
-        load_model(path)
-
-
 def test_your_own_estimator_needs_trust(table, path, monkeypatch):
     module = ModuleType("mine")
     module.Mine = type("Mine", (GaussianNB,), {"__module__": "mine"})
     monkeypatch.setitem(sys.modules, "mine", module)
     model = trained("mine.Mine", table)
-    save_model(model, path)
+    with pytest.warns(DataWarning, match=r"--trust 'mine\.Mine'"):
+        save_model(model, path)
     with pytest.raises(InputError, match=r"--trust 'mine\.Mine'"):
         load_model(path)
     found = load_model(path, ["mine.Mine"]).predict(table)

@@ -3,13 +3,14 @@
 import json
 import re
 import sys
+import warnings
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from metaselect.base.files import atomic, check_writable
-from metaselect.errors import InputError
+from metaselect.errors import DataWarning, InputError
 from metaselect.models.model import Model
 from metaselect.models.storage import foreign, format1, graph, names
 from metaselect.models.storage.checks import try_out
@@ -19,11 +20,15 @@ MANIFEST, OBJECTS, ARRAYS = "manifest.json", "objects.json", "arrays.bin"
 _LIBRARIES = ("numpy", "pandas", "sklearn", "lightgbm", "xgboost", "skops")
 # How a model of either format begins, which still tells it from other files once it is cut short.
 _OPENING = re.compile(rb"PK\x03\x04.{26}(manifest\.json|\d+\.npy)", re.DOTALL)
+_OPENMP = re.compile(r"lib[gi]?omp|vcomp")
 _BLOCK_BYTES = 1 << 22
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    """Write the model. A file that is there already is replaced only once the new one is whole."""
+    """Write the model. A file that is there already is replaced only once the new one is whole.
+
+    A warning names any types that whoever opens the file will have to trust.
+    """
     try:
         written = graph.Writer(model)
     except TypeError as error:
@@ -37,6 +42,13 @@ def save_model(model: Model, path: str | Path) -> None:
         # Uncompressed, since numbers shrink little and would take ten times as long.
         with archive.open(zipfile.ZipInfo(ARRAYS), "w", force_zip64=True) as arrays:
             arrays.writelines(written.buffers)
+    if written.trust_needed:
+        warnings.warn(
+            f"{path} holds code that is not metaselect's or scikit-learn's. To open it, add "
+            f"{_trust_flags(written.trust_needed)}.",
+            DataWarning,
+            stacklevel=2,
+        )
 
 
 def load_model(path: str | Path, trust: Collection[str] = ()) -> Model:
@@ -48,7 +60,7 @@ def load_model(path: str | Path, trust: Collection[str] = ()) -> Model:
                 _read(zipfile.ZipFile(file), trust) if opening or zipfile.is_zipfile(file) else None
             )
         except foreign.UntrustedError as error:
-            flags = " ".join(f"--trust {name!r}" for name in error.args)
+            flags = _trust_flags(error.args)
             raise InputError(
                 f"{path} would run code that is not metaselect's. If you trust it, add {flags}."
             ) from None
@@ -57,7 +69,7 @@ def load_model(path: str | Path, trust: Collection[str] = ()) -> Model:
                 f"{path} was saved by a newer metaselect ({error}). Upgrade to open it."
             ) from None
         except ImportError as error:
-            raise InputError(f"{path} needs a module that is not installed: {error}.") from None
+            raise InputError(_missing_library(path, error)) from None
         except MemoryError:
             raise
         except Exception as error:
@@ -80,6 +92,21 @@ def check_destination(path: Path) -> None:
 
 class _NewerFormatError(Exception):
     pass
+
+
+def _trust_flags(types: Collection[str]) -> str:
+    return " ".join(f"--trust {name!r}" for name in sorted(types))
+
+
+def _missing_library(path: str | Path, error: ImportError) -> str:
+    if _OPENMP.search(str(error)):
+        return (
+            f"{path} needs the OpenMP library, which cannot be loaded. Install it: "
+            "`apt install libgomp1` on Debian or Ubuntu, `brew install libomp` on macOS."
+        )
+    if isinstance(error, ModuleNotFoundError):
+        return f"{path} needs a module that is not installed: {error}."
+    return f"{path} needs a module that cannot be loaded: {error}."
 
 
 def _manifest(model: Model) -> dict[str, Any]:

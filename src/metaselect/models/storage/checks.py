@@ -9,7 +9,7 @@ from metaselect.data.schema import Column
 from metaselect.models.model import Model
 from metaselect.models.storage.names import path_of, stable_name
 
-LIBRARY_TREE = "sklearn.tree._tree.Tree"  # Found only inside a user's estimator.
+_LIBRARY_TREE = "sklearn.tree._tree.Tree"
 
 
 def checked(value: Any) -> Any:
@@ -23,6 +23,10 @@ def checked(value: Any) -> Any:
         added = len(value.combinations_.weights) if value.combinations_ else 0
         if not len(value.tree_.nominal) - added == len(value.levels_) == value.n_features_in_:
             raise ValueError(f"a {name} and its tree have different attributes")
+    if name.startswith("sklearn.") and not _has_its_trees_attributes(value):
+        raise ValueError(f"a {name} and its trees have different attributes")
+    if name.startswith("scipy.sparse.") and hasattr(value, "check_format"):
+        value.check_format(full_check=True)
     return value
 
 
@@ -55,6 +59,39 @@ def _is_sound_library_tree(tree: Any) -> bool:
         and _within(tree.children_left[tests], tests + 1, size)
         and _within(tree.children_right[tests], tests + 1, size)
     )
+
+
+def _is_sound_histogram_tree(tree: Any) -> bool:
+    size, nodes = len(tree.nodes), tree.nodes
+    tests = np.flatnonzero(nodes["is_leaf"] == 0)
+    bitsets = nodes["bitset_idx"][tests][nodes["is_categorical"][tests] != 0]
+    return (
+        size > 0
+        and _within(nodes["left"][tests].astype(np.int64), tests + 1, size)
+        and _within(nodes["right"][tests].astype(np.int64), tests + 1, size)
+        and _within(bitsets.astype(np.int64), 0, len(tree.raw_left_cat_bitsets))
+        and (not len(bitsets) or tree.raw_left_cat_bitsets.shape[1:] == (8,))
+    )
+
+
+def _has_its_trees_attributes(estimator: Any) -> bool:
+    """Return whether scikit-learn's trees test only columns that their estimator is given."""
+    state = getattr(estimator, "__dict__", {})
+    if path_of(state.get("tree_")) == _LIBRARY_TREE:
+        return estimator.tree_.n_features == estimator.n_features_in_
+    if "_predictors" not in state:
+        return True
+    nodes = np.concatenate([tree.nodes for trees in estimator._predictors for tree in trees])
+    tests, is_nominal = nodes[nodes["is_leaf"] == 0], estimator._bin_mapper.is_categorical_
+    return (
+        len(is_nominal) == estimator.n_features_in_
+        and _within(tests["feature_idx"], 0, len(is_nominal))
+        and np.array_equal(tests["is_categorical"], is_nominal[tests["feature_idx"]])
+    )
+
+
+def _is_sound_spline(spline: Any) -> bool:
+    return 0 <= spline.k < len(spline.t) - spline.k - 1 <= len(spline.c)
 
 
 def _within(indices: np.ndarray, low: Any, end: Any) -> bool:
@@ -103,5 +140,8 @@ _CHECKS = {
     "Tree": _is_sound_tree,
     "Forest": _is_sound_forest,
     "Space": _is_sound_space,
-    LIBRARY_TREE: _is_sound_library_tree,
+    # These are found only inside an estimator from outside the catalogue.
+    _LIBRARY_TREE: _is_sound_library_tree,
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor": _is_sound_histogram_tree,
+    "scipy.interpolate._bsplines.BSpline": _is_sound_spline,
 }

@@ -7,14 +7,18 @@ import io
 import json
 import zipfile
 from collections.abc import Collection, Iterator
+from functools import partial
+from types import MethodType
 from typing import Any
 
 import numpy as np
 
-from metaselect.models.storage import names
-from metaselect.models.storage.checks import LIBRARY_TREE, checked
+from metaselect.models.storage import names, scikit_learn
+from metaselect.models.storage.checks import checked
+from metaselect.models.threads import one_thread
 
 SCHEMA = "schema.json"
+_NONE = {"__class__": "str", "__module__": "builtins", "__loader__": "JsonNode", "content": "null"}
 
 
 class UntrustedError(Exception):
@@ -25,15 +29,32 @@ def dump(value: Any) -> bytes:
     """The archive. Any classes of ours inside the estimator get their stable names."""
     import skops.io
 
+    for part in _parts(value, set()):
+        _forget_own_methods(part)
     try:
         archive = zipfile.ZipFile(io.BytesIO(skops.io.dumps(value)))
     except skops.io.exceptions.UnsupportedTypeException as error:
         raise TypeError(error) from None
+    except RecursionError:
+        raise TypeError(f"a part of {names.path_of(value)} refers to itself.") from None
     schema = json.loads(archive.read(SCHEMA))
     for node in _nodes(schema):
-        if name := names.stable_name(f"{node['__module__']}.{node['__class__']}"):
+        if name := names.stable_name(_path(node)):
             node.update(__module__="metaselect", __class__=name)
     return _pack(schema, archive)
+
+
+def trust_needed(data: bytes) -> tuple[str, ...]:
+    """Open an archive that `dump` has just made, and return the types that a reader must trust."""
+    try:
+        try:
+            load(data, ())
+        except UntrustedError as error:
+            load(data, error.args)
+            return error.args
+    except Exception as error:
+        raise TypeError(f"it could not be opened again ({error}).") from error
+    return ()
 
 
 def load(data: bytes, trust: Collection[str]) -> Any:
@@ -52,19 +73,49 @@ def load_node(schema: dict[str, Any], archive: zipfile.ZipFile, trust: Collectio
             node.update(__module__=cls.__module__, __class__=cls.__name__)
             if node["__loader__"] == "ObjectNode":
                 node["content"]["content"] = names.in_todays_names(name, node["content"]["content"])
+        elif node["__loader__"] == "ObjectNode":
+            _leave_unread(node, trust)
     data = _pack(schema, archive)
     needed = skops.io.get_untrusted_types(data=data)
-    allowed = {LIBRARY_TREE, *trust}  # skops refuses it for its indices, which are checked here.
+    allowed = {*scikit_learn.TRUSTED, *trust}
     if refused := [path for path in needed if path not in allowed and not names.stable_name(path)]:
         raise UntrustedError(*refused)
-    value = skops.io.loads(data, trusted=needed)
+    for path in needed:  # Now, so that the limit on threads covers their libraries.
+        names.import_module(path.partition(".")[0])
+    with one_thread():
+        value = skops.io.loads(data, trusted=needed)
     for part in _parts(value, set()):
-        checked(part)
+        scikit_learn.restore(checked(part))
     return value
 
 
 def is_own(node: dict[str, Any]) -> bool:
     return node["__module__"].split(".")[0] == "metaselect" and node["__class__"] in names.CLASSES
+
+
+def _leave_unread(node: dict[str, Any], trust: Collection[str]) -> None:
+    """Put None in place of the objects that scikit-learn can predict without, unless trusted."""
+    state = node.get("content", {})
+    attributes = state["content"] if state.get("__loader__") == "DictNode" else {}
+    for name, held in attributes.items():
+        is_harmless = held["__loader__"] == "JsonNode" or _path(held) in trust
+        if scikit_learn.is_left_unread(node["__module__"], name) and not is_harmless:
+            attributes[name] = _NONE
+
+
+def _path(node: dict[str, Any]) -> str:
+    return f"{node['__module__']}.{node['__class__']}"
+
+
+def _forget_own_methods(value: Any) -> None:
+    """Remove attributes that only repeat a method, since skops cannot store such a cycle.
+
+    HistGradientBoosting is left with one after stopping early by a scorer.
+    """
+    for name, item in list(getattr(value, "__dict__", {}).items()):
+        is_own_method = isinstance(item, MethodType) and item.__self__ is value
+        if is_own_method and item.__func__ is getattr(type(value), name, None):
+            delattr(value, name)
 
 
 def _nodes(value: Any) -> Iterator[dict[str, Any]]:
@@ -83,8 +134,10 @@ def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
     seen.add(id(value))
     yield value
     held = list(getattr(value, "__dict__", {}).values())
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, dict | list | tuple | set):
         held += value.values() if isinstance(value, dict) else value
+    elif isinstance(value, partial):
+        held += [value.func, value.args, value.keywords]
     elif isinstance(value, np.ndarray) and value.dtype.kind == "O":
         held += list(value.flat)
     for item in held:

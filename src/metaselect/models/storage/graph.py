@@ -26,6 +26,7 @@ class Writer:
     def __init__(self, model: Any) -> None:
         self.parts: list[dict[str, Any]] = []  # Each follows those that it refers to.
         self.buffers: list[memoryview | bytes] = []
+        self.trust_needed: set[str] = set()  # Types that a reader will have to allow.
         self._size = 0
         # With each position its object, since the id of a dead one would be used again.
         self._seen: dict[int, tuple[int, Any]] = {}
@@ -65,6 +66,7 @@ class Writer:
         ):
             return self._part(portable, owner)
         archive = foreign.dump(value)
+        self.trust_needed.update(foreign.trust_needed(archive))
         return {"foreign": path, "start": self._append(archive), "size": len(archive)}
 
     def _append(self, buffer: memoryview | bytes) -> int:

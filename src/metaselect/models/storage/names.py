@@ -4,8 +4,9 @@ Where a class moves or is renamed, change its path here and leave its name. Wher
 attribute, a class-level default serves the files that lack it.
 """
 
-import pkgutil
+import importlib
 from functools import cache, cached_property
+from types import ModuleType
 from typing import Any
 
 # The stable name, and where the class is today, below `metaselect`.
@@ -108,7 +109,18 @@ def class_named(name: str) -> Any:
     if name not in CLASSES:
         raise UnknownClassError(name)
     module, _, attribute = CLASSES[name].rpartition(".")
-    return pkgutil.resolve_name(f"metaselect.{module}:{attribute}")
+    return getattr(import_module(f"metaselect.{module}"), attribute)
+
+
+def import_module(name: str) -> ModuleType:
+    """Import a module that a file needs. Any failure is an ImportError, and no fault of the file.
+
+    Without OpenMP, LightGBM raises an OSError and XGBoost a ValueError.
+    """
+    try:
+        return importlib.import_module(name)
+    except (OSError, ValueError) as error:
+        raise ImportError(" ".join(str(error).split())) from error
 
 
 def state_of(name: str, value: Any) -> dict[str, Any]:
