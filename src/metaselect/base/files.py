@@ -1,5 +1,6 @@
 """Writing files so that a reader sees the whole of one or none of it, and checksumming them."""
 
+import errno
 import hashlib
 import stat
 import tempfile
@@ -10,12 +11,15 @@ from pathlib import Path
 
 from metaselect.errors import InputError
 
+NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG  # A full disk, a quota, or a limit on size.
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """A scratch path that replaces `path` if the block succeeds, and vanishes if not.
 
-    A file that is replaced keeps its mode, so that a private one stays private.
+    A file that is replaced keeps its mode, so that a private one stays private. An error in
+    writing names `path`.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     # The suffix stays last, since writers choose their format by it.
@@ -28,6 +32,10 @@ def atomic(path: Path) -> Iterator[Path]:
         if mode is not None:
             scratch.chmod(mode)
         scratch.replace(path)
+    except OSError as error:
+        if error.filename == str(scratch) or (error.errno in NO_ROOM and not error.filename):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -3,11 +3,11 @@
 import argparse
 import atexit
 import gc
-import os
 import sys
 from collections.abc import Sequence
 
 from metaselect.cli import describe, init, predict, recommend, score
+from metaselect.cli.output import discard_output, named_output, warnings_as_notes
 from metaselect.errors import InputError
 
 COMMANDS = {
@@ -33,10 +33,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
     try:
-        args.run(args)
-        sys.stdout.flush()
-    except BrokenPipeError:  # As after `| head`. Python would complain again when it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with named_output(), warnings_as_notes():
+            args.run(args)
+    except BrokenPipeError:  # As after `| head`.
+        discard_output(sys.stdout)
     except (InputError, OSError) as error:
         print(f"metaselect: {error}", file=sys.stderr)
         return 1
