@@ -1,9 +1,10 @@
 """Whether the scores that `recommend --verify` prints are those that the next rows get.
 
-    python benchmarks/expected.py [--record FILE]
+    python benchmarks/expected.py [--record FILE] [--design] [TABLE ...]
 
-A third of each corpus and modern table is held out, as the split chosen for it would: whole groups,
-or the latest rows. The rest is verified with no flags, and with its family left out of the study.
+A third of each set-aside table is held out as its chosen split would, and again as its alternative
+would. The rest is verified with no flags, and with its family left out of the study. The model is
+also set beside the one that the right explicit flag gives. `--design` takes the other families.
 Results go to the record as they come, and a second call goes on from there.
 """
 
@@ -36,17 +37,34 @@ def without_family(evidence, family):
     )
 
 
-def judge(spec, evidence):
-    plain = load(spec)
-    dataset, choice = choose_split(plain)
-    held = hold_out(dataset.y, 1 / 3, np.random.default_rng(0), dataset.dependence)
-    train, test = plain.take(np.flatnonzero(~held)), dataset.take(np.flatnonzero(held))
-    options = Options(verify=True, n_jobs=1)
-    advice = advise(train, options, Clock(None), without_family(evidence, spec.family))
-    outcomes = Outcomes.of(test, np.arange(len(test.y)), advice.model.blend.predict(test.X))
-    row = {"dataset": spec.name, "family": spec.family, "split": choice.kind}
+def verified(dataset, evidence, split="auto"):
+    return advise(dataset, Options(verify=True, n_jobs=1, split=split), Clock(None), evidence)
+
+
+def judge(plain, future, kind, evidence):
+    """`future` is the dataset with the groups and order by which its next rows are held out."""
+    held = hold_out(future.y, 1 / 3, np.random.default_rng(0), future.dependence)
+    train, test = np.flatnonzero(~held), future.take(np.flatnonzero(held))
+    advice = verified(plain.take(train), evidence)
+    model, other, rows = advice.model, advice.alternative, np.arange(len(test.y))
+    outcomes = Outcomes.of(test, rows, model.classify(test.X))
+    is_other = other and advice.split["kind"] != kind == other["split"]["kind"]
+    row = {"split": kind, "has alternative": bool(other), "cost of caution": 1.0}
+    if other or advice.split["kind"] != kind:
+        # Each of the model's two blends is the one that an explicit flag gives.
+        if is_other:
+            told = model.switch.blend.predict(test.X)
+        elif advice.split["kind"] == kind:
+            told = replace(model, switch=None).classify(test.X)
+        else:
+            told = verified(future.take(train), evidence, "random").model.classify(test.X)
+        own, right = (
+            LOSSES["log_loss"].value(o) for o in (outcomes, Outcomes.of(test, rows, told))
+        )
+        row["cost of caution"] = own / right
     for name in METRICS:
-        printed, found = advice.expected[name], LOSSES[name].estimate(outcomes)
+        printed = (other["expected"] if is_other else advice.expected)[name]
+        found = LOSSES[name].estimate(outcomes)
         # Each interval's reach toward the other value. The held-out value has noise of its own.
         if found.value > printed["value"]:
             reaches = printed["high"] - printed["value"], found.value - found.low
@@ -54,36 +72,48 @@ def judge(spec, evidence):
             reaches = printed["value"] - printed["low"], found.high - found.value
         covered = abs(found.value - printed["value"]) <= np.hypot(*reaches)
         row |= {f"{name} printed": printed["value"], f"{name} held out": found.value}
-        row[f"{name} covered"] = float(covered)
+        row |= {
+            f"{name} covered": float(covered),
+            f"{name} width": printed["high"] - printed["low"],
+        }
     return row
 
 
+def judge_each_future(spec, evidence):
+    plain, evidence = load(spec), without_family(evidence, spec.family)
+    dataset, choice = choose_split(plain)
+    futures = {"expected": (dataset, choice.kind)}
+    if other := choice.alternative:
+        futures["alternative"] = other.dataset, other.kind
+    about = {"dataset": spec.name, "family": spec.family}
+    return [about | {"future": k} | judge(plain, *f, evidence) for k, f in futures.items()]
+
+
 def summarise(rows):
-    for name in METRICS:
-        printed, found = (
-            LOSSES[name].as_loss(rows[f"{name} {part}"]) for part in ("printed", "held out")
-        )
-        rows[f"{name} optimism"] = found - printed
-    shown = ["error held out", *rows.filter(regex="covered|optimism")]
-    parts = {
-        "set aside": rows[rows["family"].map(is_set_aside)],
-        "all": rows,
-        **dict(list(rows.groupby("collection"))),
-        **dict(list(rows.groupby("split"))),
+    rows["error optimism"] = rows["error held out"] - rows["error printed"]
+    parts = {"all": rows, **dict(list(rows.groupby("future"))), **dict(list(rows.groupby("split")))}
+    means = {
+        f"{name} ({len(part)})": part.filter(regex="covered|width|optimism").mean()
+        for name, part in parts.items()
     }
-    means = {f"{name} ({len(part)})": part[shown].mean() for name, part in parts.items()}
-    print(pd.DataFrame(means).round(4).to_string())
+    print(pd.DataFrame(means).round(3).to_string())
+    costs = rows[rows["has alternative"] | (rows["cost of caution"] != 1)]
+    print(costs["cost of caution"].describe().round(3).to_string())
+    print(costs.loc[costs["cost of caution"] > 1.1, ["dataset", "split", "cost of caution"]])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", type=Path, default=ROOT / "results" / "expected.csv")
-    record = parser.parse_args().record
+    parser.add_argument("--design", action="store_true")
+    parser.add_argument("tables", nargs="*")
+    args = parser.parse_args()
     evidence = read_evidence(None, LOSSES["log_loss"])
-    for collection in ("corpus", "modern"):
-        sheet = {"sheet": str(DATA / collection / "datasets.tsv")}
-        for spec in read_config({"datasets": [sheet]}).datasets:
-            if not record.exists() or spec.name not in set(pd.read_csv(record)["dataset"]):
-                row = pd.DataFrame([judge(spec, evidence) | {"collection": collection}])
-                row.to_csv(record, mode="a", header=not record.exists(), index=False)
-    summarise(pd.read_csv(record))
+    sheets = [{"sheet": str(DATA / part / "datasets.tsv")} for part in ("corpus", "modern")]
+    for spec in read_config({"datasets": sheets}).datasets:
+        is_done = args.record.exists() and spec.name in set(pd.read_csv(args.record)["dataset"])
+        is_named = spec.name in (args.tables or [spec.name])
+        if is_named and is_set_aside(spec.family) != args.design and not is_done:
+            rows = pd.DataFrame(judge_each_future(spec, evidence))
+            rows.to_csv(args.record, mode="a", header=not args.record.exists(), index=False)
+    summarise(pd.read_csv(args.record))
