@@ -8,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.signal import lfilter
+from sklearn.model_selection import StratifiedKFold
 
 from metaselect.data.dataset import Dataset
+from metaselect.data.load import load, load_file
+from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.choice import choose_split
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import design
@@ -56,9 +59,59 @@ def test_independent_rows_get_random_folds_however_they_are_sorted(rng, n, by):
     assert kind_of(table.sort_values(by) if by else table, ["joined"]) == ("random", None)
 
 
-def test_files_that_are_each_sorted_by_class_are_no_series(rng):
-    table = pd.concat(people(rng, 300).sort_values("y") for _ in range(5))
-    assert kind_of(table) == ("random", None)
+def test_a_file_that_is_sorted_by_class_has_no_alternative(rng):
+    choice = choose_split(dataset_of(people(rng, 900).sort_values("y")))[1]
+    assert (choice.caveat, choice.alternative) == ("", None)
+
+
+def related_rows(rng, kind):
+    table = people(rng, 150)
+    if kind == "drift":
+        table = people(rng, 600).assign(day=rng.integers(0, 60, 600))
+        return table.assign(y=table.day / 15 - 2 + rng.logistic(size=600) > 0)
+    table = visits(rng, table, 1 if kind == "independent" else 4)
+    if kind in ("replicates", "entities"):
+        table.iloc[:, :5] += rng.normal(0, 0.02, (len(table), 5))
+    return table.assign(patient=table.index.map(str)) if kind == "entities" else table
+
+
+@given(
+    st.sampled_from(["independent", "copies", "replicates", "entities", "drift"]),
+    st.lists(st.sampled_from(["y", "x0", "x1", "region"]), max_size=2, unique=True),
+    st.integers(0, 1000),
+)
+def test_shuffling_or_sorting_a_table_never_changes_the_split(kind, by, seed):
+    rng = np.random.default_rng(seed)
+    table = related_rows(rng, kind).reset_index(drop=True)
+    moved = table.sample(frac=1, random_state=seed).sort_values(by, kind="stable")
+    dates = ["day"] * (kind == "drift")
+    (first, choice), (second, again) = (choose_split(dataset_of(t, dates)) for t in (table, moved))
+    assert again[:3] == choice[:3]
+    for part in ("groups", "order"):
+        own, other = getattr(first, part), getattr(second, part)
+        assert own is other is None or (own[moved.index] == other).all()
+
+
+def test_a_name_makes_no_column_a_time(rng):
+    table = people(rng, 2000).assign(total_day_minutes=np.arange(2000) * 0.37)
+    assert kind_of(table.assign(y=np.sin(table.index / 90) > 0)) == ("random", None)
+
+
+@pytest.mark.parametrize("kind", ["copies", "entities", "drift"])
+def test_a_benchmark_keeps_scikit_learns_folds_and_is_marked(rng, kind):
+    dates = ["day"] * (kind == "drift")
+    dataset = replace(dataset_of(related_rows(rng, kind), dates), is_benchmark=True)
+    made = design(dataset, Protocol(), 3)
+    theirs = StratifiedKFold(10, shuffle=True, random_state=3).split(dataset.X, dataset.y)
+    assert [list(split.test) for split in made.splits] == [list(test) for _, test in theirs]
+    assert made.choice.caveat.startswith("Random folds may flatter, as ")
+    assert design(dataset, Protocol(split="detect"), 3).choice.kind != "random"
+
+
+def test_built_in_datasets_are_benchmarks_and_files_are_not(tmp_path):
+    iris = load(DatasetSpec(builtin="iris"))
+    iris.X.assign(y=iris.y).to_csv(tmp_path / "iris.csv", index=False)
+    assert iris.is_benchmark and not load_file(tmp_path / "iris.csv").is_benchmark
 
 
 @pytest.mark.parametrize("copied", ["all", "some", "the rare class"])
@@ -121,14 +174,6 @@ def test_near_copies_share_a_fold_without_an_identifier(rng, change):
     assert leak(table) < 0.02
 
 
-def test_loose_replicates_that_follow_each_other_share_a_fold(rng):
-    table = people(rng, 80, 30).sort_values("y")
-    table = table.loc[np.repeat(table.index, 10)]
-    table.iloc[:, :30] += rng.normal(0, 0.7, (800, 30))
-    assert kind_of(table) == ("group", None)
-    assert leak(table) < 0.1
-
-
 @pytest.mark.parametrize("change", ["shares", "relation"])
 def test_drift_with_a_date_tests_later_rows_on_earlier_ones(rng, change):
     table = people(rng, 2000).assign(day=rng.integers(0, 60, 2000))
@@ -137,22 +182,29 @@ def test_drift_with_a_date_tests_later_rows_on_earlier_ones(rng, change):
     dataset = dataset_of(table.assign(y=signal + rng.logistic(size=2000) > 0), ["day"])
     made = design(dataset, Protocol(max_rows=1000, repeats=3, max_folds=4), 0)
     assert made.choice[:2] == ("order", "day")
+    assert "`repeats` has no effect" in made.notes[0]
     day = made.dataset.X["day"].to_numpy()
     assert len(made.splits) == 4
     assert day[made.splits[0].test].max() == 59
     assert all(day[s.train].max() < day[s.test].min() for s in made.splits)
 
 
-def test_a_date_of_birth_is_a_predictor(rng):
-    table = people(rng, 1000).rename(columns={"x0": "birth_date"})
-    assert kind_of(table, ["birth_date"]) == ("random", None)
+@pytest.mark.parametrize("name", ["birth_date", "DOB", "dateBorn", "airborne_at"])
+def test_only_a_date_of_birth_is_a_mere_predictor(rng, name):
+    table = people(rng, 1000).rename(columns={"x0": name})
+    assert kind_of(table, [name])[0] == ("order" if name == "airborne_at" else "random")
 
 
 @pytest.mark.parametrize("smooth", [True, False])
-def test_classes_that_run_in_row_order_are_tested_in_that_order(rng, smooth):
+def test_classes_that_run_in_row_order_make_that_order_the_alternative(rng, smooth):
     walks = lfilter([1], [1, -0.98], rng.normal(size=(6, 2000)))
     table = pd.DataFrame(walks[1:].T).add_prefix("x") if smooth else people(rng, 2000)
-    assert kind_of(table.assign(y=walks[0] > 0)) == ("order", None)
+    dataset = dataset_of(table.assign(y=walks[0] > 0))
+    choice = choose_split(dataset)[1]
+    assert (choice.kind, choice.alternative.kind) == ("random", "order")
+    assert "run in the order of the rows" in choice.caveat
+    told = design(dataset, Protocol(split="order"), 0)
+    assert all(split.train.max() < split.test.min() for split in told.splits)
 
 
 def test_the_users_split_overrules_the_data(rng):

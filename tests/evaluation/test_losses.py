@@ -102,3 +102,25 @@ def test_an_interval_holds_its_value_and_stays_in_range(n, seed, signal, grouped
         if not math.isnan(found.value):
             assert 0 <= found.low <= found.value <= found.high
             assert found.low < found.high <= (math.inf if loss.name == "log_loss" else 1)
+
+
+def in_periods(rng, count, mistakes):
+    """4,000 rows with a rare class, in periods whose shares of spoilt scores are `mistakes`."""
+    truth, periods = (rng.random(4000) < 0.08).astype(int), np.arange(4000) * count // 4000
+    spoilt = rng.random(4000) < np.resize(mistakes, count)[periods]
+    score = np.where(spoilt, rng.random(4000), 0.05 + 0.9 * truth)
+    scores = np.column_stack([1 - score, score])
+    return Outcomes(truth, scores, scores.argmax(axis=1), groups=periods)
+
+
+@pytest.mark.parametrize("count", [4, 20])
+@pytest.mark.parametrize("name", ["auroc", "f1", "error"])
+def test_an_interval_narrows_as_the_periods_agree(name, count):
+    rng = np.random.default_rng(0)
+    flawless, steady, unsteady = (
+        LOSSES[name].estimate(in_periods(rng, count, mistakes))
+        for mistakes in ([0], [0.05], [0, 0, 0, 0.2])
+    )
+    widths = [each.high - each.low for each in (flawless, steady, unsteady)]
+    assert widths == sorted(widths)
+    assert widths[0] < 0.02 and widths[1] < 0.15

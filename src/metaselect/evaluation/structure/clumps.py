@@ -55,12 +55,13 @@ def _knots(cells: Cells, rows: np.ndarray, random: np.random.Generator) -> Knots
 
 
 def _points(cells: Cells, knots: Knots, rows: np.ndarray) -> np.ndarray:
-    """Return the rows with each value as its rough quantile, so that skew makes no clump."""
+    """Return the rows with each value scaled, and its tails drawn in so that skew makes no clump."""
     points = np.empty((len(rows), len(knots)), np.float32)
     for place, (j, own) in enumerate(knots.items()):
         values = cells.values[j, rows]
-        quantiles = np.interp(values, own, np.linspace(-1, 1, len(own)))
-        points[:, place] = np.where(np.isinf(values), 0, quantiles)
+        # A dense stretch is not blown up, or noise around a common value would look large.
+        places = np.r_[0, np.minimum(np.diff(own) / (own[-1] / 4 - own[0] / 4), 1 / 8).cumsum()]
+        points[:, place] = np.interp(np.where(np.isinf(values), own[4], values), own, 2 * places)
     return points
 
 
