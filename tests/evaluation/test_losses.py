@@ -110,10 +110,10 @@ def in_periods(rng, count, mistakes):
     spoilt = rng.random(4000) < np.resize(mistakes, count)[periods]
     score = np.where(spoilt, rng.random(4000), 0.05 + 0.9 * truth)
     scores = np.column_stack([1 - score, score])
-    return Outcomes(truth, scores, scores.argmax(axis=1), groups=periods)
+    return Outcomes(truth, scores, scores.argmax(axis=1), groups=periods, are_periods=True)
 
 
-@pytest.mark.parametrize("count", [4, 20])
+@pytest.mark.parametrize("count", [4, 6, 20])
 @pytest.mark.parametrize("name", ["auroc", "f1", "error"])
 def test_an_interval_narrows_as_the_periods_agree(name, count):
     rng = np.random.default_rng(0)

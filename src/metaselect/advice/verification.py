@@ -33,7 +33,7 @@ TRUSTED_RARE_ROWS = 100  # and on this many outside the commonest class.
 TRUSTED_PERIODS = 3  # Folds in time order, since one period can be unlike the next.
 TEXT_BLIND = 0.2  # What is left of the gain of an algorithm that cannot read a table's free text.
 FURTHER_CONFIGURATIONS = 2000
-PERIODS = 20  # In time order, the rows of a period are not independent.
+PERIODS = 6  # In time order, the intervals rest on how far so many periods agree.
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +187,7 @@ def _conclude(race: Race, options: Options, trusted: int) -> Verification:
 
 def _base_outcomes(dataset: Dataset, rows: np.ndarray, scores: np.ndarray) -> Outcomes:
     groups = None if dataset.groups is None else dataset.groups[rows]
-    if dataset.order is not None and groups is None:
+    if dataset.order is not None:
         times = dataset.order[rows]
         groups = np.searchsorted(np.sort(times), times) * PERIODS // len(rows)
     return Outcomes(
@@ -198,4 +198,5 @@ def _base_outcomes(dataset: Dataset, rows: np.ndarray, scores: np.ndarray) -> Ou
         dataset.costs,
         positive_class(dataset),
         groups,
+        are_periods=dataset.order is not None,
     )

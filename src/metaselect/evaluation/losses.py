@@ -43,7 +43,7 @@ class Loss:
         statistic = self._statistic(outcomes)
         if statistic is None:
             return UNDEFINED
-        return estimate(statistic, outcomes.tested, outcomes.groups, outcomes.truth)
+        return estimate(statistic, outcomes)
 
     def as_loss(self, value: Any) -> Any:
         """A value, or an array of them, turned so that 0 is flawless and lower is better."""

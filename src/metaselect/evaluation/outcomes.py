@@ -39,6 +39,7 @@ class Outcomes:
     positive: int | None = None  # By default the rarer of two; with more, each in turn.
     groups: np.ndarray | None = None  # Predictions that share a code are not independent.
     tested: int | None = None  # Distinct examples, where some were predicted more than once.
+    are_periods: bool = False  # The groups are stretches of time, and the next may differ too.
 
     @classmethod
     def of(cls, dataset: Dataset, rows: np.ndarray, predictions: Predictions) -> Self:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metaselect.evaluation.outcomes import Outcomes
 from metaselect.numerics.rates import standard_error
 
 Z_95 = 1.959964
 PRIOR_TRIALS = 2  # Imagined worst cases, which keep a few lucky trials from looking certain.
+NEXT_PERIODS = 3  # The length of the future that an interval in time order is for.
 SURPRISE = 3.0  # The worst case of a loss without a bound: the log loss of a 5% chance.
 
 
@@ -33,9 +35,7 @@ class Estimate(NamedTuple):
 UNDEFINED = Estimate(math.nan, math.nan, math.nan, math.nan)
 
 
-def estimate(
-    statistic: Statistic, tested: int | None, groups: np.ndarray | None, truth: np.ndarray
-) -> Estimate:
+def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
     """Return the statistic with its standard error and interval.
 
     For losses of 0 and 1 without groups, the standard error is StatLog's √(b(1−b)/T). With groups,
@@ -46,8 +46,8 @@ def estimate(
     Liang and Zeger (1986). Longitudinal data analysis using generalized linear models.
     Biometrika 73(1). The source of the standard error that is robust to groups.
     """
-    influence = statistic.influence()
-    tested = tested or len(influence)
+    influence, groups, truth = statistic.influence(), outcomes.groups, outcomes.truth
+    tested = outcomes.tested or len(influence)
     spread = influence.std() / math.sqrt(tested)
     reach, units = Z_95 * spread, float(tested)
     if groups is not None:
@@ -58,13 +58,16 @@ def estimate(
         freedom = max(len(totals) - 1, 1)
         robust = math.sqrt(len(totals) / freedom * (totals**2).sum()) / len(influence)
         if robust > spread > 0:
+            if outcomes.are_periods:
+                # The next rows have periods of their own, which differ as much as these do.
+                robust = math.sqrt(robust**2 + (robust**2 - spread**2) * len(totals) / NEXT_PERIODS)
             units *= (spread / robust) ** 2
         # Where a group has one class, a mistake that has not shown yet may take all of its rows.
         if len(np.unique(codes * (truth.max() + 1) + truth)) == len(totals):
             units = min(units, len(totals))
         spread, reach = max(spread, robust), max(reach, stdtrit(freedom, 0.975) * robust)
     if statistic.parts:
-        parts = [estimate(part, tested, groups, truth) for part in statistic.parts]
+        parts = [estimate(part, outcomes) for part in statistic.parts]
         low, high = _interval_of_mean(parts, spread)
     else:
         low, high = _score_interval(statistic, reach / Z_95, statistic.trials * units)
