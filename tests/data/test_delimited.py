@@ -95,7 +95,7 @@ def test_a_variant_gives_the_same_dataset(write, variant):
         ("\ufeff", "is empty"),
         ("\n\n\n\n\n\n", "is empty"),
         (LINES[0], "header but no rows"),
-        (b"PK\3\4\0\0\0", "not a text file"),
+        (b"PK\3\4\0\0\0", "not a text file.*NUL"),
         ("<!DOCTYPE html><p>Not found", "not a table"),
         (CLEAN.replace("900", "ask"), "line 4: 'ask' in column 'weight' is not a number"),
         (CLEAN.replace("900", "ask").replace("\n", "\r\n\r\n"), "line 7: 'ask'"),

@@ -32,7 +32,7 @@ def is_counter(column: np.ndarray) -> bool:
         min(MIN_SUCCESSORS, 0.75 * len(values)),
         SUCCESSORS_PER_REPEAT * (len(known) - len(values)),
     )
-    return successors >= needed and not _are_times(values)
+    return bool(successors >= needed) and not _are_times(values)
 
 
 def _are_times(values: np.ndarray) -> bool:

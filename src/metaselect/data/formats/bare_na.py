@@ -20,8 +20,8 @@ def mark_bare_na(texts: Iterable[str], delimiter: str) -> Iterator[str]:
     bare_na = re.compile(rf"NA(?<!{inside_cell}NA)(?!{inside_cell})")
     first = 0  # It is 1 where a run starts inside quotes.
     for text in texts:
-        parts = text.split('"')
+        parts = text.split('"') if bare_na.search(text) else []
         if unquoted := parts[first::2]:
             parts[first::2] = bare_na.sub("?", '"'.join(unquoted)).split('"')
-        first = (first + len(parts) - 1) % 2
-        yield '"'.join(parts)
+        yield '"'.join(parts) if unquoted else text
+        first = (first + text.count('"')) % 2

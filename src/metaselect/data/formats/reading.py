@@ -71,7 +71,7 @@ def read_stream(
     opening = stream.read(OPENING)
     stream.seek(0)
     if "\0" in opening:
-        raise not_text(source, spec.encoding)
+        raise not_text(source, spec.encoding, ", for it holds NUL characters")
     if re.match(r"(?i)\s*<(!doctype|html)", opening):
         raise _not_a_table(source)
     if suffix == ".arff" or is_arff(opening):

@@ -90,8 +90,8 @@ def encoding_notes(encoding: str | None) -> tuple[str, ...]:
     return (f"Read the text as {encoding}; `encoding` chooses another.",) if encoding else ()
 
 
-def not_text(source: object, encoding: str | None) -> InputError:
+def not_text(source: object, encoding: str | None, cause: str = "") -> InputError:
     return InputError(
-        f"{source} is not a text file in {encoding or 'UTF-8'}. Save it as UTF-8, or name its "
-        "`encoding`, such as cp1252 or utf-16."
+        f"{source} is not a text file in {encoding or 'UTF-8'}{cause}. Save it as UTF-8, or name "
+        "its `encoding`, such as cp1252 or utf-16."
     )
