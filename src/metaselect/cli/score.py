@@ -51,7 +51,7 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
             f"The positive class, for F1 and average precision, is {assessment.positive!r}."
         )
     if alternative:
-        lines.append(f"Alternative: {alternative['when'].removesuffix('.')}.")
+        lines.append(f"The alternative is for another case. {alternative['when']}")
         lines.append("A result is called worse or better only if it is so beside both.")
     lines += ["", confusion.to_string()]
     if assessment.unseen_classes:
