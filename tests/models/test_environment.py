@@ -1,9 +1,11 @@
 """A saved model on a machine that forks, lacks a library, or has a full disk."""
 
 import ctypes
+import io
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -64,20 +66,36 @@ def test_a_missing_openmp_is_not_called_damage(library, ours, file, monkeypatch)
         load_model(FORMAT_2 / file)
 
 
-def test_a_file_that_finds_no_room_is_named_and_the_old_one_stays(table, path, tmp_path):
+@contextmanager
+def room_for(size):
     import resource
 
-    model, limits = trained("LogDisc", table), resource.getrlimit(resource.RLIMIT_FSIZE)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_file_that_finds_no_room_is_named_and_the_old_one_stays(table, path, tmp_path):
+    model = trained("LogDisc", table)
     path.write_text("old")
     for write in lambda: save_model(model, path), lambda: write_text(path, "page" * 100):
-        with pytest.raises(OSError, match="too large") as caught:
-            try:
-                resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
-                write()
-            finally:
-                resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        with pytest.raises(OSError, match="too large") as caught, room_for(100):
+            write()
         assert caught.value.filename == str(path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_unbuffered_output_is_not_cut_short_in_silence(command, table, path, file, monkeypatch):
+    save_model(trained("LogDisc", table), path)
+    command("predict", path, file)  # So that no module is compiled to disk under the limit.
+    with io.TextIOWrapper(io.FileIO(file.with_name("scores.csv"), "w"), write_through=True) as out:
+        monkeypatch.setattr(sys, "stdout", out)
+        with room_for(100):
+            status, _, messages = command("predict", path, file)
+    assert (status, "scores.csv) cannot be written" in messages) == (1, True)
 
 
 @pytest.mark.parametrize("name", ["predict", "score"])

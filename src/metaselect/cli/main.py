@@ -6,6 +6,7 @@ import gc
 import sys
 from collections.abc import Sequence
 
+from metaselect.base.files import NO_ROOM
 from metaselect.cli import describe, init, predict, recommend, score
 from metaselect.cli.output import discard_output, named_output, warnings_as_notes
 from metaselect.errors import InputError
@@ -38,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As after `| head`.
         discard_output(sys.stdout)
     except (InputError, OSError) as error:
-        print(f"metaselect: {error}", file=sys.stderr)
+        print(f"metaselect: {_message(error)}", file=sys.stderr)
         return 1
     except MemoryError:
         print("metaselect: out of memory. Free some, or use fewer rows or jobs.", file=sys.stderr)
@@ -46,3 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in NO_ROOM and error.filename:
+        return f"{error.filename} cannot be written: {error.strerror}."
+    return str(error)

@@ -1,5 +1,6 @@
 """What every command's output has in common: errors that name it, and warnings as notes."""
 
+import io
 import os
 import sys
 import warnings
@@ -14,7 +15,7 @@ from metaselect.errors import DataWarning, InputError
 @contextmanager
 def named_output() -> Iterator[None]:
     """Report a failure to write standard output with the name of the file that it leads to."""
-    with redirect_stdout(_NamedStream(sys.stdout)):
+    with redirect_stdout(_NamedStream(_buffered(sys.stdout))):
         yield
         sys.stdout.flush()
 
@@ -38,6 +39,14 @@ def warnings_as_notes() -> Iterator[None]:
 def discard_output(stream: TextIO) -> None:
     """Drop what could not be written, or Python would complain of it again when it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _buffered(stream: TextIO) -> TextIO:
+    """Under PYTHONUNBUFFERED, a write that fills the disk would be cut short with no error."""
+    if not isinstance(getattr(stream, "buffer", None), io.FileIO):
+        return stream
+    buffer = io.BufferedWriter(io.FileIO(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(buffer, stream.encoding, stream.errors, line_buffering=True)
 
 
 class _NamedStream:
