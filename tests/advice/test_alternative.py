@@ -1,4 +1,4 @@
-"""Where the data cannot tell what comes next, both futures are measured and the model serves both."""
+"""Where the data cannot tell what comes next, both futures are measured and served."""
 
 import json
 

@@ -123,4 +123,5 @@ def test_an_interval_narrows_as_the_periods_agree(name, count):
     )
     widths = [each.high - each.low for each in (flawless, steady, unsteady)]
     assert widths == sorted(widths)
-    assert widths[0] < 0.02 and widths[1] < 0.15
+    plain = LOSSES[name].estimate(replace(in_periods(rng, count, [0.05]), groups=None))
+    assert widths[0] < 0.02 and widths[1] < 3 * (plain.high - plain.low)

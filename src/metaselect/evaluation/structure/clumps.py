@@ -55,7 +55,7 @@ def _knots(cells: Cells, rows: np.ndarray, random: np.random.Generator) -> Knots
 
 
 def _points(cells: Cells, knots: Knots, rows: np.ndarray) -> np.ndarray:
-    """Return the rows with each value scaled, and its tails drawn in so that skew makes no clump."""
+    """Return the rows scaled, with each column's tails drawn in so that skew makes no clump."""
     points = np.empty((len(rows), len(knots)), np.float32)
     for place, (j, own) in enumerate(knots.items()):
         values = cells.values[j, rows]
