@@ -187,10 +187,7 @@ def test_datasets_without_plain_random_folds_are_marked_with_the_reason(made, tm
         assert all(escape(part) in (tmp_path / f"tables/{name}.tex").read_text() for part in parts)
     for name in ("losses", "norm_error"):
         notes = read_csv(tmp_path / f"tables/{name}.csv").set_index("dataset")["split_note"]
-        assert notes.dropna().to_dict() == {
-            "dataset-0": f"Not split into random folds. {reason}",
-            "dataset-1": f"Random folds may flatter. {caveat}",
-        }
+        assert notes.dropna().to_dict() == {"dataset-0": reason, "dataset-1": caveat}
 
 
 def test_a_folder_without_results_is_refused(tmp_path):

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 NOT_RANDOM, MAY_FLATTER = "†", "‡"
-MEANINGS = {NOT_RANDOM: "Not split into random folds", MAY_FLATTER: "Random folds may flatter"}
 
 
 class Mark(NamedTuple):
@@ -44,11 +43,11 @@ class SplitMarks:
 
     @property
     def footnotes(self) -> list[str]:
-        """A paragraph for each sign in use, with its meaning, its datasets and their reasons."""
+        """A paragraph for each sign in use, with its datasets and their reasons."""
         return [
-            f"{sign} {meaning}. "
+            f"{sign} "
             + " ".join(f"{', '.join(names)}: {reason}" for reason, names in reasons.items())
-            for sign, meaning in MEANINGS.items()
+            for sign in (NOT_RANDOM, MAY_FLATTER)
             if (reasons := self.reasons(sign))
         ]
 
@@ -56,7 +55,7 @@ class SplitMarks:
         """Lay out a table for its CSV file, with a last column of reasons if there are any."""
         table = by_dataset.reset_index(allow_duplicates=True)
         if self.by_dataset:
-            notes = {name: f"{MEANINGS[m.sign]}. {m.reason}" for name, m in self.by_dataset.items()}
+            notes = {name: mark.reason for name, mark in self.by_dataset.items()}
             column = [notes.get(name, "") for name in by_dataset.index]
             table.insert(table.shape[1], "split_note", column, allow_duplicates=True)
         return table
