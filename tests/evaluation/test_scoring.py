@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from metaselect.data.dataset import Dataset, Split
 from metaselect.evaluation import scoring
+from metaselect.evaluation.api import evaluate
 from metaselect.evaluation.calibration import held_out_probabilities
 from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.protocol import Protocol
@@ -85,3 +86,12 @@ def test_a_rows_repeats_and_its_group_never_calibrate_it(monkeypatch):
 )
 def test_margins_are_calibrated_under_every_protocol(keys, protocol):
     assert 0.1 < scored(drawn(200, **keys), "margin", **protocol)["log_loss"] < np.log(2)
+
+
+def test_a_class_and_a_value_that_training_lacks_do_not_spoil_the_calibration():
+    rng = np.random.default_rng(0)
+    y = np.r_[3, np.arange(1, 121) % 3]
+    values = ["new", *rng.integers(0, 7, len(y)).astype(str)[1:]]
+    X = pd.DataFrame({"a": rng.normal(2.0 * y), "c": pd.Categorical(values)})
+    table = evaluate(Dataset(X, y, tuple("abcd")), ["SVM"], Protocol(split="random", folds=3))
+    assert table["log_loss"].item() < 0.9  # Guessing gives ln 3, which is 1.1.

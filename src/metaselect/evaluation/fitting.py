@@ -148,6 +148,8 @@ def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldR
     fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
     middle = working_seconds()
     predictions = predict_rows(fitted, fold.preparation, Batch(tested), algorithm.input, test)
+    # A mean over stand-ins may round this value, by which calibration knows an unseen class.
+    predictions.scores[predictions.scores < UNSEEN_MARGIN / 2] = UNSEEN_MARGIN
     seconds = max(middle - start, 0), max(working_seconds() - middle, 0)
     return fitted, FoldResult(predictions, *seconds, tuned, passed_over)
 
