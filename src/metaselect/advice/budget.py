@@ -1,4 +1,4 @@
-"""The time that a race may spend: by the clock, or by the forecast so that it can be repeated."""
+"""The time and the memory that a race may spend."""
 
 import math
 import time
@@ -12,11 +12,15 @@ from metaselect.errors import InputError
 # Without a budget, a race may spend a time that grows ever more slowly with its first algorithm's.
 BASE_SECONDS, SCALE, GROWTH = 1.2, 3.8, 0.7
 MOST_SECONDS = 40.0
+WINNERS_SHARE = 0.2  # Of the blend's time, allowed on top of it for finding the best algorithm.
 PRICE = 0.0004  # The relative fall in loss that is worth a second.
 RESERVE = 0.03  # The share of a budget that is kept for weighing the blend and saving it.
 RESERVE_SECONDS = 0.3
 GRACE_SECONDS = 5.0  # For a first model, where one is needed and the budget has none to spare.
 HUNG_SECONDS = 900.0  # Without a budget, a fit is given up after this long.
+PLANNED_MB = 2000  # The memory that a race plans for, unless the user gives a cap.
+# The share of it that the kept models may take. A model is copied twice as it leaves its worker.
+MODELS_SHARE = 0.25
 
 
 @dataclass
@@ -54,15 +58,19 @@ class Clock:
 
 
 class Allowance:
-    """Counts in forecast seconds of one core.
+    """What a race may spend, in forecast seconds of one core and forecast megabytes of models.
 
     Without a budget nothing here depends on the machine, so the same seed gives the same model.
     """
 
-    def __init__(self, clock: Clock, workers: int, favourite_seconds: float) -> None:
+    def __init__(
+        self, clock: Clock, workers: int, favourite_seconds: float, memory_mb: int | None = None
+    ) -> None:
         self.clock, self.workers = clock, workers
+        self.megabytes = MODELS_SHARE * (memory_mb or PLANNED_MB)
         self.is_timed = clock.budget is not None
         self._planned = min(BASE_SECONDS + SCALE * favourite_seconds**GROWTH, MOST_SECONDS)
+        self._extension = WINNERS_SHARE * self._planned
         self._paces = [1.0]
         # A budget is there to be used, unless what is left to gain is next to nothing.
         self.price = PRICE / 50 / max(self.left / 30, 1) if self.is_timed else PRICE
@@ -73,6 +81,17 @@ class Allowance:
             return self.clock.left * self.workers / median(self._paces)
         return self._planned
 
+    @contextmanager
+    def extended(self) -> Iterator[None]:
+        """Allow the block a little more time, and charge the blend for nothing that it spends.
+
+        A user's budget is never extended.
+        """
+        planned = self._planned
+        self._planned = max(planned, 0) + self._extension
+        yield
+        self._planned = planned
+
     def fits_in_time(self, seconds: float) -> bool:
         """Whether one fit, which workers cannot share, would end before the deadline."""
         return seconds * median(self._paces) < self.clock.left
@@ -82,3 +101,9 @@ class Allowance:
         self._planned -= forecast
         self._paces.append(max(measured, 1e-3) / forecast)
         return measured / median(self._paces) if self.is_timed else forecast
+
+
+def memory_refusal(megabytes: float) -> str:
+    """Return the reason why an algorithm is not run, when the models would take this much."""
+    needed = 100 * math.ceil(megabytes / MODELS_SHARE / 100)
+    return f"too large a model. It needs `memory` to be about {needed:,} MB"

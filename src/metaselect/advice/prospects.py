@@ -1,5 +1,6 @@
 """What the evidence says of a dataset before any algorithm has run on it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import pandas as pd
 from metaselect.advice.evidence import Evidence
 from metaselect.data.dataset import Dataset, text_columns
 from metaselect.metalearning.forecast import Forecast, forecast
+from metaselect.portfolio.memory import model_megabytes
 from metaselect.portfolio.order import Portfolio
 
 TEXT_ATTRIBUTES = 150  # A column of free text costs about as much time as this many numbers.
@@ -21,6 +23,7 @@ class Prospects:
     dataset: Dataset
     evidence: Evidence
     forecast: Forecast
+    tree_error: float  # That of the decision tree among the landmarks, or NaN.
 
     @cached_property
     def candidates(self) -> list[str]:
@@ -57,6 +60,17 @@ class Prospects:
         fitting = self.evidence.timing.expected(rows, attributes, len(self.dataset.classes))
         return fitting[self.candidates] + FIT_SECONDS + CELL_SECONDS * rows * attributes
 
+    def megabytes(self, rows: int) -> pd.Series:
+        """Forecast the size of each candidate's model, once it is fitted on this many rows."""
+        shape = rows, len(self.dataset.classes), self.tree_error
+        algorithms = self.evidence.algorithms
+        return pd.Series({n: model_megabytes(algorithms[n], *shape) for n in self.candidates})
+
+    @property
+    def chances(self) -> pd.Series:
+        """Each candidate's chance of being as good as the best, in the forecast's order."""
+        return self.forecast.contention[self.candidates]
+
     def doubts(self) -> list[str]:
         """Reasons to trust the forecast less."""
         doubts, evidence = [], self.evidence
@@ -80,4 +94,5 @@ class Prospects:
 def prospects_of(dataset: Dataset, evidence: Evidence, features: pd.Series, seed: int) -> Prospects:
     learner = evidence.meta_learner.build(seed) if evidence.meta_learner else None
     table = evidence.table if evidence.meta_learner else evidence.steadied
-    return Prospects(dataset, evidence, forecast(table, features, learner))
+    tree_error = features.get("error.tree", math.nan)
+    return Prospects(dataset, evidence, forecast(table, features, learner), tree_error)

@@ -10,6 +10,7 @@ import pandas as pd
 from metaselect.advice import weighing, winner
 from metaselect.advice.budget import Allowance, Clock
 from metaselect.advice.compilation import LONG_BUDGET
+from metaselect.advice.entrants import Candidates
 from metaselect.advice.fitter import Fitter
 from metaselect.advice.options import Options
 from metaselect.advice.prospects import Prospects
@@ -79,18 +80,14 @@ def verify(
         options.memory,
         _may_compile(prospects, options),
     ) as fitter:
-        allowance = Allowance(clock, fitter.workers, first * trusted)
+        allowance = Allowance(clock, fitter.workers, first * trusted, options.memory)
         # More folds steady the comparison and the model; fewer leave time for more algorithms.
         folds = round(math.sqrt(max(allowance.left, 0) / first) / FEWER_FOLDS)
-        race = Race(
-            fitter,
-            allowance,
-            gains,
-            seconds,
-            list(further),
-            int(np.clip(folds, trusted, len(planned.splits))),
-        )
-        race.run(progress, enough=None if options.verify else 1)
+        folds = int(np.clip(folds, trusted, len(planned.splits)))
+        megabytes = prospects.megabytes(max(len(split.train) for split in planned.splits))
+        candidates = Candidates(gains, prospects.chances, seconds, megabytes, list(further))
+        race = Race(fitter, allowance, candidates, folds, options.loss_for(dataset), options.single)
+        race.run(progress, until_first=not options.verify)
         verification = _conclude(race, options, trusted) if race.finishers else None
     failed = pd.Series({e.name: e.failure for e in race.entrants.values() if e.failure}, dtype=str)
     warnings = [
@@ -157,7 +154,7 @@ def _further(known: dict[str, Algorithm], seconds: pd.Series) -> dict[str, tuple
 
 
 def _conclude(race: Race, options: Options, trusted: int) -> Verification:
-    planned, finishers = race.fitter.design, race.finishers
+    planned, finishers = race.fitter.design, race.finishers_as_forecast
     loss = options.loss_for(planned.dataset)
     members = np.array([entrant.probabilities for entrant in finishers])
     rows = race.rows[: members.shape[1]]
@@ -169,7 +166,9 @@ def _conclude(race: Race, options: Options, trusted: int) -> Verification:
     random = np.random.default_rng(options.seed)
     parts = deal_folds(base.truth, weighing.PARTS, random, planned.dataset.dependence.take(rows))
     outcomes = weighing.cross_fitted(members, base, aim, parts)
-    results = winner.results(race, finishers[winner.best_of(members, base, loss)], base, loss)
+    results = winner.results(
+        race.entrants.values(), finishers[winner.best_of(members, base, loss)], base, loss
+    )
     race.complete([finishers[j] for j in order])
     blend = Blend(
         [

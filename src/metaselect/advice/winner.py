@@ -1,14 +1,21 @@
 """Which algorithm is the best alone, and how the others compare with it."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from metaselect.advice.race import Entrant, Race
+from metaselect.advice.entrants import Entrant
+from metaselect.evaluation import metrics
 from metaselect.evaluation.losses import LOSSES, Loss
 from metaselect.evaluation.outcomes import Outcomes
 from metaselect.models.decision import decided, decision_costs
+from metaselect.portfolio.cases import brier_losses
+
+TINY = 1e-9  # So that rounding sets no two equal algorithms apart.
+NOISE = 0.5  # A lead of up to this many standard errors is a tie. See benchmarks/winner.py.
 
 
 def alone(probabilities: np.ndarray, base: Outcomes, loss: Loss) -> Outcomes:
@@ -18,13 +25,48 @@ def alone(probabilities: np.ndarray, base: Outcomes, loss: Loss) -> Outcomes:
 
 
 def best_of(members: np.ndarray, base: Outcomes, loss: Loss) -> int:
-    """By the metric, and among equals by log loss."""
-    each = [alone(probabilities, base, loss) for probabilities in members]
-    keys = [[key.as_loss(key.value(o)) for o in each] for key in (LOSSES["log_loss"], loss)]
-    return int(np.lexsort(keys)[0])
+    """Return the position of the winner.
+
+    `members` has each algorithm's probabilities for the rows of `base`, in the forecast's order.
+    The metric decides. A lead within noise yields to the Brier score, which is steadier, and a lead
+    in that which is within noise yields to the forecast.
+    """
+    tied = _within_noise([row_losses(each, base, loss) for each in members], base.groups)
+    briers = [brier_losses(members[j], base.truth) for j in tied]
+    return int(tied[_within_noise(briers, base.groups)[0]])
+
+
+def _within_noise(losses: list[np.ndarray], groups: np.ndarray | None) -> np.ndarray:
+    least = min(losses, key=lambda each: each.mean())
+    return np.flatnonzero([standard_errors_behind(each, least, groups) <= NOISE for each in losses])
+
+
+def row_losses(probabilities: np.ndarray, base: Outcomes, loss: Loss) -> np.ndarray:
+    """Return a loss for each row, such that their mean is the metric's and varies as it does.
+
+    Log loss stands in for a metric that these rows leave undefined.
+    """
+    outcomes = alone(probabilities, base, loss)
+    if (statistic := getattr(metrics, loss.name)(outcomes)) is None:
+        return metrics.log_loss(outcomes).influence()
+    influence = statistic.influence()
+    return loss.as_loss(statistic.value + influence - influence.mean())
+
+
+def standard_errors_behind(own: np.ndarray, others: np.ndarray, groups: np.ndarray | None) -> float:
+    """Return how far one algorithm's mean loss is above another's, compared row by row.
+
+    The rows of one group count as one observation.
+    """
+    excess = own - others
+    deviations = excess - excess.mean()
+    if groups is not None:
+        deviations = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
+    return float(excess.sum() / (math.sqrt(np.square(deviations).sum()) + TINY))
 
 
 def rows_of(outcomes: Outcomes, rows: np.ndarray | slice) -> Outcomes:
+    """Return the outcomes of these rows alone."""
     return replace(
         outcomes,
         truth=outcomes.truth[rows],
@@ -34,11 +76,16 @@ def rows_of(outcomes: Outcomes, rows: np.ndarray | slice) -> Outcomes:
     )
 
 
-def results(race: Race, winner: Entrant, base: Outcomes, loss: Loss) -> pd.DataFrame:
-    """Entrants that ran fewer folds are set beside the winner on those folds, and come after it."""
+def results(
+    entrants: Iterable[Entrant], winner: Entrant, base: Outcomes, loss: Loss
+) -> pd.DataFrame:
+    """Return a row of scores for each entrant, with the winner first and the others by their loss.
+
+    An entrant that ran fewer folds is scored by its distance from the winner on those folds.
+    """
     error, rows = LOSSES["error"], {}
     best = alone(winner.probabilities, base, loss)
-    for entrant in race.entrants.values():
+    for entrant in entrants:
         row = {"folds": len(entrant.fits), "seconds": entrant.seconds, "reason": entrant.failure}
         if entrant.fits and not entrant.failure:
             own = alone(entrant.probabilities[: len(base.truth)], base, loss)

@@ -21,6 +21,7 @@ MIN_PRECEDENTS = 30
 class Forecast:
     # By algorithm, best first: score, expected_norm_error, chance_applicable.
     ranking: pd.DataFrame
+    contention: pd.Series  # By algorithm: the chance of being within a standard error of the best.
     distances: pd.Series  # To the known datasets, nearest first.
     unlike: bool  # The data is further from the known datasets than they are from one another.
     outside: tuple[str, ...]  # The measures that are beyond the range of the known datasets.
@@ -53,7 +54,10 @@ def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None 
     norm_errors = sample(table.norm_errors.to_numpy(), marked_errors)
     # One imaginary family at even odds keeps a small study from sounding certain.
     seen = table.families.nunique()
-    applicable = (seen * (norm_errors < table.threshold).mean(axis=1) + 0.5) / (seen + 1)
+    applicable, contention = (
+        (seen * (norm_errors < limit).mean(axis=1) + 0.5) / (seen + 1)
+        for limit in (table.threshold, 1)
+    )
     ranking = pd.DataFrame(
         {
             "score": scores,
@@ -63,7 +67,9 @@ def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None 
         table.losses.columns,
     ).sort_values("score", kind="stable")
     distances, unlike, outside = similarity(table, new)
-    return Forecast(ranking, distances, unlike, outside)
+    return Forecast(
+        ranking, pd.Series(contention, table.losses.columns), distances, unlike, outside
+    )
 
 
 def _outcomes(

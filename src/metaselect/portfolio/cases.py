@@ -80,10 +80,15 @@ class Cases:
         return np.where(known, (first + second - self.distances) / 2, np.minimum(first, second))
 
 
-def brier_score(probabilities: np.ndarray, truth: np.ndarray) -> float:
-    """Half the mean squared distance from the true class: for certain predictions, the error."""
+def brier_losses(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Return half of each row's squared distance from its true class: 1 for a certain mistake."""
     given = probabilities[np.arange(len(truth)), truth]
-    return float((np.square(probabilities).sum() / len(truth) - 2 * given.mean() + 1) / 2)
+    return (np.square(probabilities).sum(axis=1) - 2 * given + 1) / 2
+
+
+def brier_score(probabilities: np.ndarray, truth: np.ndarray) -> float:
+    """Return the mean of `brier_losses`, which for certain predictions is the error rate."""
+    return float(brier_losses(probabilities, truth).mean())
 
 
 def scaled_rank(values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,121 @@
+"""The race, on algorithms whose predictions are made up so that nothing needs fitting."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from metaselect.advice.budget import Allowance, Clock
+from metaselect.advice.entrants import Candidates
+from metaselect.advice.fitter import Fit
+from metaselect.advice.race import Race
+from metaselect.data.load import from_memory
+from metaselect.evaluation.losses import LOSSES
+from metaselect.evaluation.outcomes import Predictions
+from metaselect.evaluation.pool import Failure
+from metaselect.evaluation.protocol import Protocol
+from metaselect.evaluation.splits import design
+
+ROWS = 1000
+DATASET = from_memory(np.random.default_rng(0).normal(size=(ROWS, 2)), np.arange(ROWS) % 2)
+DESIGN = design(DATASET, Protocol(folds=5, split="random"), 0)
+
+
+class ScriptedFitter:
+    """Each algorithm sees the class through noise of its own. One of skill None fails."""
+
+    design, workers = DESIGN, 1
+
+    def __init__(self, skills):
+        self.skills = skills
+
+    def run(self, wanted, likely=()):
+        return [self._fit(*task) for task in wanted]
+
+    def _fit(self, name, fold):
+        if self.skills[name] is None:
+            return Failure("broken")
+        truth = DESIGN.dataset.y[DESIGN.splits[fold].test]
+        noise = np.random.default_rng([*name.encode(), fold]).normal(size=len(truth))
+        margins = np.outer(self.skills[name] * (2 * truth - 1) + noise, [-1, 1])
+        return Fit(object(), Predictions(margins.argmax(axis=1), margins, "margin"), 0.01, 0)
+
+
+def race_of(skills, gains, *, folds=5, budget=None, memory=None, single=False, **forecasts):
+    """Run a race. `skills` is in the forecast's order, and `forecasts` overrules its figures."""
+
+    def by_name(values, default):
+        return pd.Series({name: values.get(name, default) for name in skills}, dtype=float)
+
+    candidates = Candidates(
+        lambda scores: by_name(gains, 0),
+        by_name(forecasts.get("chances", {}), 0),
+        by_name(forecasts.get("seconds", {}), 0.01),
+        by_name(forecasts.get("megabytes", {}), 0),
+        [],
+    )
+    allowance = Allowance(Clock(budget), 1, 0.05, memory)
+    race = Race(ScriptedFitter(skills), allowance, candidates, folds, LOSSES["error"], single)
+    race.run(lambda name: None)
+    return race
+
+
+def folds_run(race):
+    return {name: len(entrant.fits) for name, entrant in race.entrants.items()}
+
+
+@pytest.mark.parametrize("single", [False, True])
+@pytest.mark.parametrize("budget", [None, 60])
+def test_the_forecasts_first_choice_runs_though_it_promises_the_blend_nothing(single, budget):
+    race = race_of({"first": 1.5, "opener": 1}, {"opener": 1}, single=single, budget=budget)
+    assert folds_run(race) == {"opener": 5, "first": 5}
+    assert [entrant.name for entrant in race.finishers_as_forecast] == ["first", "opener"]
+
+
+@pytest.mark.parametrize(("budget", "folds"), [(None, 5), (60, None)])
+def test_only_a_budget_keeps_a_slow_first_choice_from_running(budget, folds):
+    skills = {"first": 1.5, "opener": 1}
+    race = race_of(skills, {"opener": 1}, seconds={"first": 100}, budget=budget)
+    assert folds_run(race).get("first") == folds
+
+
+def test_whatever_could_be_the_best_runs_until_it_is_out_of_reach():
+    skills = {"opener": 1, "strong": 1.5, "weak": 0, "unlikely": 2, "slow": 2}
+    chances = {"strong": 0.3, "weak": 0.3, "slow": 0.3}
+    race = race_of(skills, {"opener": 1}, chances=chances, seconds={"slow": 1})
+    assert folds_run(race) == {"opener": 5, "strong": 5, "weak": 1}
+
+
+@pytest.mark.parametrize(("single", "folds"), [(False, 5), (True, 1)])
+def test_an_algorithm_that_only_adds_to_the_blend_is_finished_only_for_a_blend(single, folds):
+    race = race_of({"opener": 1.5, "helper": 1}, {"opener": 1, "helper": 0.1}, single=single)
+    assert folds_run(race)["helper"] == folds
+
+
+def test_finding_the_winner_takes_no_time_from_the_blends_further_folds():
+    race = race_of({"first": 0, "opener": 1}, {"opener": 1}, folds=2, seconds={"first": 100})
+    race.complete([opener := race.entrants["opener"]])
+    assert (folds_run(race)["first"], len(opener.models)) == (1, 5)
+
+
+def test_the_race_goes_on_after_a_failure():
+    race = race_of({"broken": None, "sound": 1}, {"broken": 1, "sound": 0.1})
+    assert race.entrants["broken"].failure == "broken"
+    assert [entrant.name for entrant in race.finishers] == ["sound"]
+
+
+def test_a_model_that_is_too_large_is_not_fitted_until_there_is_the_memory_that_it_asks_for():
+    arguments = {"forest": 2, "small": 1}, {"forest": 1, "small": 0.1}
+    refused = race_of(*arguments, megabytes={"forest": 200})
+    assert folds_run(refused) == {"forest": 0, "small": 5}
+    assert "`memory` to be about 4,000 MB" in refused.entrants["forest"].failure
+    assert folds_run(race_of(*arguments, megabytes={"forest": 200}, memory=4000))["forest"] == 5
+
+
+def test_the_only_candidate_runs_however_large_it_is():
+    assert folds_run(race_of({"forest": 1}, {}, megabytes={"forest": 200})) == {"forest": 5}
+
+
+def test_a_member_gets_further_folds_only_while_there_is_room_for_their_models():
+    race = race_of({"forest": 1}, {}, folds=1, megabytes={"forest": 150})
+    race.complete(race.finishers)
+    assert len(race.entrants["forest"].models) == 3
