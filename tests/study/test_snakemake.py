@@ -24,24 +24,32 @@ rule limit:
     run:
         print("limited:", workflow.scheduler.job_rate_limiter is not None)
 """
+# The shadow job lasts from before the dataset is made until it has been read.
 SHADOW_RULE = """
+TOP = Path.cwd()
+AWAIT = "timeout 90 sh -c 'until [ -e $0 ]; do sleep 0.1; done'"
+
 
 rule aside:
     output:
         "aside.txt",
     shadow:
         "minimal"
-    priority: FIRST + 1
-    params:
-        awaited=lambda _, top=Path.cwd(): top / "results/datasets/near/runs.json",
     shell:
-        "timeout 60 sh -c 'until [ -e {params.awaited} ]; do sleep 0.1; done'; pwd > {output}"
+        "touch {TOP}/started; {AWAIT} {TOP}/results/datasets/late/dataset.json; pwd > {output}"
+
+
+rule late:
+    output:
+        TOP / "late.csv",
+    shell:
+        "{AWAIT} {TOP}/started; cp {TOP}/data0.csv {output}"
 
 
 rule both:
     input:
         "aside.txt",
-        "results/datasets/near/runs.json",
+        "results/datasets/late/dataset.json",
 """
 
 
@@ -116,9 +124,9 @@ def test_a_users_rule_can_make_a_dataset(study):
 def test_our_jobs_run_beside_a_users_rule_with_a_shadow_directory(study):
     with (study.path / "Snakefile").open("a") as snakefile:
         snakefile.write(SHADOW_RULE)
-    (study.results / "datasets/near/runs.json").unlink()
-    outcome = study.run("--set-threads", "evaluate=1", target="both")
-    assert "near: 0 fitted, 3 reused" in outcome.text
+    study.config["datasets"] = [{"name": "late", "path": str(study.path / "late.csv")}]
+    study.run(target="both")
+    assert (study.results / "datasets/late/dataset.json").exists()
     assert ".snakemake/shadow" in (study.path / "aside.txt").read_text()
 
 
