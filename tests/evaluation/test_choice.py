@@ -151,6 +151,15 @@ def test_a_class_that_belongs_to_the_entity_keeps_it_together(rng):
 
 
 @pytest.mark.parametrize("name", [str, float])
+@pytest.mark.parametrize(("effect", "kind"), [(4, "group"), (0, "random")])
+def test_an_id_that_mostly_settles_the_class_names_an_entity(rng, name, effect, kind):
+    customer = rng.integers(0, 100, 1500)
+    table = people(rng, 1500).assign(customer_id=[*map(name, customer)])
+    table["y"] = effect * rng.normal(size=100)[customer] + table.x0 > 0
+    assert kind_of(table)[0] == kind
+
+
+@pytest.mark.parametrize("name", [str, float])
 @pytest.mark.parametrize("measured", [1, 5])
 def test_a_repeated_code_that_only_predicts_leaves_the_folds_random(rng, name, measured):
     shop = rng.integers(0, 150, 3000)

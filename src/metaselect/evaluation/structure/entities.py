@@ -24,6 +24,7 @@ NEAR_COPY, IN_ENTITIES = 0.4, 0.1
 # being near-copies. It names an entity only if they are this alike, or agree so well in class.
 MANY_ROWS, CLOSE_COPY, STEADY_CLASS = 10, 0.7, 0.85
 PURE, FEWEST_PURE = 0.93, 30  # A class that never changes within so many values is the entity's.
+MOSTLY_PURE = 0.4  # This is enough for a column that is called an id.
 # How often, next to chance, a fixed attribute may differ: in all like pairs, and within an entity.
 STEADY, FIXED = 0.3, 0.04
 MOSTLY = 0.6  # Of the rows, that must share their fixed attributes with another.
@@ -31,6 +32,7 @@ LOPSIDED = 30  # The size of the average row's group, over that of the usual gro
 PROBES, SEARCHED = 100, 20_000  # Rows whose nearest neighbour is found, and rows that may be it.
 
 _ID = re.compile(r"(?i:(?<![a-z])(id|no|nr|nbr|num|number|key|code)(?![a-z]))|[a-z](Id|ID)$")
+_CALLED_ID = re.compile(r"(?i:(?<![a-z])id(?![a-z]))|[a-z](Id|ID)$")
 
 
 def by_column(cells: Cells, distinct: np.ndarray, random: np.random.Generator) -> Related | None:
@@ -55,13 +57,14 @@ def by_column(cells: Cells, distinct: np.ndarray, random: np.random.Generator) -
         others = (between > 0) & (columns != j)
         ratios = np.minimum(within[others] / between[others], 2)
         likeness = 1 - ratios.mean() if others.any() else 0
+        is_id = bool(_CALLED_ID.search(cells.names[j]))
         is_pure = (
-            agreement > PURE
+            agreement > (MOSTLY_PURE if is_id else PURE)
             and len(first) >= FEWEST_PURE
             and not (numeric[place] and cells.class_agreement(rows[first], rows[following]) > 0.5)
         )
         if is_pure or likeness > NEAR_COPY + 0.5 / len(first) ** 0.5:
-            is_clear = likeness > CLOSE_COPY or agreement > STEADY_CLASS
+            is_clear = is_pure or likeness > CLOSE_COPY or agreement > STEADY_CLASS
             candidates.append((likeness + agreement, j, is_clear))
     for _, j, is_clear in sorted(candidates, reverse=True):
         groups = as_groups(cells.values[j])
