@@ -14,6 +14,7 @@ DAYS = pd.date_range("2023-01-01", periods=ROWS)
 COUNTERS = {
     "from anywhere": STEPS + 1001,
     "from a billion": STEPS + 1_000_000_001,
+    "after the year": STEPS + 2_024_000_001,
     "descending": 50 - STEPS,
     "in tens": 10 * STEPS + 5,
     "with most rows deleted": np.sort(RANDOM.choice(3 * ROWS, ROWS, replace=False)),
@@ -48,6 +49,12 @@ def is_kept(values, seed=0, **keys):
 def test_only_counters_are_left_out_whatever_the_order_of_rows_and_columns(name):
     values = (COUNTERS | ATTRIBUTES)[name]
     assert {is_kept(values, seed) for seed in range(4)} == {name in ATTRIBUTES}
+
+
+def test_a_counter_is_left_out_although_some_rows_were_pasted_twice():
+    table = pd.DataFrame({"a": RANDOM.normal(size=ROWS), "record": STEPS + 1001})
+    rows = np.r_[STEPS, STEPS[:80]]
+    assert list(from_memory(table.take(rows), rows % 2).X) == ["a"]
 
 
 def test_a_small_table_loses_its_counter_but_not_its_years():

@@ -12,7 +12,7 @@ SUCCESSOR_SHARE = 0.2  # So a counter is still found when three rows in four hav
 # would reach this many successors without a repeat in one column of 25,000 at most.
 MIN_SUCCESSORS = 25
 SUCCESSORS_PER_REPEAT = 20
-RECENT = 1.1e9, 2.2e9  # The years 2005 to 2039, in Unix seconds.
+RECENT = 1.1e9, 2e9  # The years 2005 to 2033, in Unix seconds. Numbers like 2024000001 are later.
 
 
 def is_counter(column: np.ndarray) -> bool:

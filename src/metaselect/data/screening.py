@@ -14,6 +14,7 @@ UNIQUE_SHARE = 0.9
 TEXT_SHARE = 0.5  # Of the cells of free text, more than this differ.
 TEXT_WORDS = 3  # In a cell of free text, on average.
 SAMPLE = 1000  # Rows in which to look for a column that gives the class away.
+COMPARED = 100  # Rows that repeat a number, and are compared with the row that had it first.
 LEAK_SHARE = 0.02  # Of the changes of class that chance would give.
 
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
@@ -46,7 +47,7 @@ def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.Da
         if not exempt[j] and (nominal[j] or j < 2 or _ID_NAME.fullmatch(name)):
             identifier[j] = _identifies(X[name])
     counter = ~(exempt | nominal | identifier) & _may_count(sample) & (len(X) >= MIN_ROWS)
-    counter[counter] = [is_counter(X[name].to_numpy()) for name in names[counter]]
+    counter[counter] = [is_counter(_without_copies(X, name)) for name in names[counter]]
     # Where there is nothing else to learn from, evenly spaced numbers are the data.
     if not (empty | constant | identifier | counter).all():
         identifier |= counter
@@ -90,6 +91,17 @@ def _may_count(sample: np.ndarray) -> np.ndarray:
     steps = np.diff(np.sort(sample[whole], axis=1), axis=1) > 0
     whole[whole] = steps.sum(axis=1) > sample.shape[1] / 2
     return whole
+
+
+def _without_copies(X: pd.DataFrame, name: str) -> np.ndarray:
+    """Return a column with each value once, if it repeats only where whole rows were copied."""
+    values = X[name].to_numpy()
+    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    again = np.flatnonzero(first[codes] != np.arange(len(values)))[:COMPARED]
+    copies, originals = (
+        X.take(rows).reset_index(drop=True) for rows in (again, first[codes[again]])
+    )
+    return values[first] if copies.equals(originals) else values
 
 
 def _identifies(column: pd.Series) -> bool:
