@@ -57,6 +57,14 @@ def test_the_saved_model_serves_known_and_new_entities(kind, tmp_path):
     pd.testing.assert_frame_equal(model.predict(both)[:12], apart)
 
 
+def test_a_row_without_a_name_is_of_a_new_entity_even_if_training_had_such_rows():
+    train = visits("named", np.repeat(np.arange(150), 6), 1)
+    model = verified(train.assign(person=train["person"].mask(train.index % 30 == 0))).model
+    new = visits("named", np.arange(150, 200), 2)
+    assert model.switch
+    pd.testing.assert_frame_equal(model.predict(new.assign(person=None)), model.predict(new))
+
+
 @pytest.mark.parametrize("dated", [False, True])
 def test_the_saved_model_serves_the_same_period_and_a_later_one(dated):
     random = np.random.default_rng(0)

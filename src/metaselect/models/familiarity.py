@@ -24,7 +24,8 @@ class KnownKeys:
 
     @classmethod
     def fit(cls, X: pd.DataFrame, columns: list[str]) -> Self:
-        return cls(columns, np.unique(_hashes(X[columns])))
+        # Rows that have no key at all are not of one entity.
+        return cls(columns, np.unique(_hashes(X[columns].dropna(how="all"))))
 
     def recognises(self, X: pd.DataFrame) -> np.ndarray:
         hashes = _hashes(X[self.columns])
