@@ -57,6 +57,12 @@ def test_the_saved_model_serves_known_and_new_entities(kind, tmp_path):
     pd.testing.assert_frame_equal(model.predict(both)[:12], apart)
 
 
+def test_a_copy_is_recognised_in_single_precision():
+    train = visits("copied", np.repeat(np.arange(150), 6), 1)
+    narrow = train.astype(dict.fromkeys(train.columns[:5], "float32"))
+    assert loss(verified(train).model, narrow) < 0.2
+
+
 def test_a_row_without_a_name_is_of_a_new_entity_even_if_training_had_such_rows():
     train = visits("named", np.repeat(np.arange(150), 6), 1)
     model = verified(train.assign(person=train["person"].mask(train.index % 30 == 0))).model

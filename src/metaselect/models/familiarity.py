@@ -103,8 +103,16 @@ Familiarity = KnownKeys | KnownPeriod | KnownRegion
 def _hashes(X: pd.DataFrame) -> np.ndarray:
     """Hash the rows by value, so that neither −0 nor the order of a column's categories counts."""
     numbers = X.select_dtypes("number").columns
-    plain = X.assign(**{name: X[name].fillna(np.inf) + 0.0 for name in numbers})
+    plain = X.assign(
+        **{name: _rounded(X[name].fillna(np.inf).to_numpy()) + 0.0 for name in numbers}
+    )
     return pd.util.hash_pandas_object(plain, index=False).to_numpy()
+
+
+def _rounded(numbers: np.ndarray) -> np.ndarray:
+    """Round fractions to single precision, in which a copy may come. Whole numbers may be names."""
+    with np.errstate(over="ignore"):
+        return np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32))
 
 
 def _numbers(X: pd.DataFrame, levels: dict[str, list[str] | None]) -> np.ndarray:
