@@ -120,3 +120,17 @@ def test_a_class_that_only_the_refitted_model_has_learnt_is_not_called_unpredict
 def test_the_positive_class_follows_convention_before_rarity(labels, positive):
     X = np.random.default_rng(0).normal(size=(40, 2))
     assert metaselect.recommend(X, [labels[0]] * 10 + [labels[1]] * 30).positive == positive
+
+
+def test_a_code_that_only_predicts_has_new_values_as_its_alternative():
+    random = np.random.default_rng(0)
+    shop = np.r_[random.integers(0, 100, 1500), random.integers(100, 400, 1500)]
+    table = pd.DataFrame({"shop": [f"S{s}" for s in shop], "x": random.normal(size=3000)})
+    table["y"] = random.random(3000) < expit(table["x"] + random.choice([-2.5, 2.5], 400)[shop])
+    advice = verified(table[:1500])
+    assert advice.split["kind"] == "random"
+    assert advice.alternative["split"] == {"kind": "group", "column": "shop"}
+    assert advice.alternative["expected"]["error"]["value"] > 2 * advice.expected["error"]["value"]
+    told = verified(table[:1500], groups="shop").model
+    assert loss(advice.model, table[1500:]) == pytest.approx(loss(told, table[1500:]), rel=0.05)
+    assert loss(advice.model, table[:1500]) < 0.4

@@ -11,19 +11,27 @@ from metaselect.models.familiarity import Familiarity, KnownKeys, KnownPeriod, K
 from metaselect.models.switch import Switch
 
 
-def for_expected_rows(dataset: Dataset, choice: SplitChoice) -> Dataset:
-    """Leave out a column that was found to name entities, since it says nothing of a new one."""
-    if not choice.alternative or choice.alternative.key != (dataset.group_column,):
-        return dataset
-    attributes = dataset.X.drop(columns=dataset.group_column)
-    return replace(dataset, X=attributes) if attributes.shape[1] else dataset
+def futures_of(dataset: Dataset, choice: SplitChoice) -> list[Dataset]:
+    """Return the dataset as it is raced for the expected rows, and for any alternative.
+
+    The race for new entities leaves out the column that names them, which says nothing there.
+    """
+    if (alternative := choice.alternative) is None:
+        return [dataset]
+    return [
+        replace(each, X=each.X.drop(columns=each.group_column))
+        if alternative.key == (each.group_column,) and each.X.shape[1] > 1
+        else each
+        for each in (dataset, alternative.dataset)
+    ]
 
 
 def switch_to(blend: Blend, alternative: Alternative, expected: Dataset) -> Switch:
     """Return the switch that gives `blend` the rows of the alternative kind."""
-    other = alternative.dataset
-    follows_the_file = other.order is not None and expected.order is None
-    return Switch(_familiarity(alternative, expected), blend, not follows_the_file)
+    own, other = vars(expected.dependence), vars(alternative.dataset.dependence)
+    # The split that keeps fewer related rows apart is the one that tests on familiar rows.
+    takes_familiar = any(other[part] is None and own[part] is not None for part in own)
+    return Switch(_familiarity(alternative, expected), blend, takes_familiar)
 
 
 def _familiarity(alternative: Alternative, expected: Dataset) -> Familiarity:

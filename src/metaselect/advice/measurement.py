@@ -13,15 +13,19 @@ from metaselect.advice.expectation import Expectation, shortcomings
 from metaselect.advice.options import Options
 from metaselect.advice.prospects import Prospects
 from metaselect.advice.verification import Verification, verify
+from metaselect.data.dataset import Dataset
 from metaselect.data.new_rows import NewRows
 from metaselect.errors import InputError
 from metaselect.evaluation.choice import Alternative
 from metaselect.models.assessment import assess
 from metaselect.models.model import Model
 
+ONE_FUTURE = "Only one kind of next rows was measured in the time. Raise the budget."
+
 
 def measured(
     advice: Advice,
+    dataset: Dataset,
     futures: list[Prospects],
     alternative: Alternative | None,
     options: Options,
@@ -33,8 +37,6 @@ def measured(
 
     `futures` has the prospects for each of the two.
     """
-    dataset = futures[0].dataset
-    whole = replace(dataset, X=futures[-1].dataset.X)
     found, other, problems = _verify_each(futures, options, clock, progress)
     if found is None:
         if options.needs_model:
@@ -42,8 +44,9 @@ def measured(
         problems.append("Nothing was measured within the budget, so the ranking is the forecast.")
         return replace(advice, warnings=advice.warnings + problems)
 
-    model = Model.of(whole, found.blend, str(found.results.index[0]), metric=advice.metric)
-    model.unread = list(whole.X.columns.difference(dataset.X.columns))
+    for each in filter(None, (found, other)):
+        each.blend.unread = list(dataset.X.columns.difference(each.design.dataset.X.columns))
+    model = Model.of(dataset, found.blend, str(found.results.index[0]), metric=advice.metric)
     notes, split = list(advice.notes), advice.split
     expectations = [Expectation.of(found.outcomes, dataset.y)]
     if alternative and other:
@@ -69,7 +72,7 @@ def measured(
             "split": {"kind": alternative.kind, "column": alternative.column},
             "expected": others[0].expected,
         }
-    problems += shortcomings(expectations, options.loss_for(dataset), model, whole)
+    problems += shortcomings(expectations, options.loss_for(dataset), model, dataset)
     doubts = futures[0].doubts() if options.verify else []  # Measuring has settled them.
     if clock.compiling > 1 and options.budget:
         notes.append(f"Compiling, once for this install, took {clock.compiling:.0f} s more.")
@@ -105,10 +108,11 @@ def _verify_each(
         found, problems = verify(futures[0], options, half, progress)
         clock.excuse(half.compiling - clock.compiling)
         if found is None:
-            return None, None, problems
+            found, problems = verify(futures[0], options, clock, progress)
+            return found, None, problems + [ONE_FUTURE] * (found is not None)
         other, more = verify(futures[1], options, clock, progress)
     if other is None:
-        more.append("Only one kind of next rows was measured in the time. Raise the budget.")
+        more.append(ONE_FUTURE)
     return found, other, list(dict.fromkeys(problems + more))
 
 

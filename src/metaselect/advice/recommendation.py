@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
-from metaselect.advice.alternative import for_expected_rows
+from metaselect.advice.alternative import futures_of
 from metaselect.advice.budget import Clock
 from metaselect.advice.evidence import Evidence, read_evidence
 from metaselect.advice.metafeatures import measure_for_advice
@@ -123,7 +123,8 @@ def advise(
             features = measure_for_advice(future, evidence, options, clock)
             return prospects_of(future, evidence, features, options.seed)
 
-        prospects = foresee(for_expected_rows(dataset, choice))
+        expected, *others = futures_of(dataset, choice)
+        prospects = foresee(expected)
         if not prospects.candidates:
             raise InputError("the algorithms that were named apply to time series only.")
         ranking = prospects.forecast.ranking.loc[prospects.candidates].drop(columns="score")
@@ -140,7 +141,8 @@ def advise(
         if options.races:
             from metaselect.advice.measurement import measured
 
-            other = choice.alternative
-            futures = [prospects, foresee(other.dataset)] if other else [prospects]
-            return measured(advice, futures, other, options, clock, progress, test)
+            futures = [prospects, *map(foresee, others)]
+            return measured(
+                advice, dataset, futures, choice.alternative, options, clock, progress, test
+            )
     return advice

@@ -88,7 +88,10 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
     cells, random = Cells.of(plain.X, plain.y), np.random.default_rng(0)
     dataset, rows, evidence = plain, np.arange(len(plain.y)), ""
     choice = SplitChoice("random", None, "Folds are random, as no copies, entities or drift show.")
-    if groups := _find_groups(cells, random):
+    patterns = cells.patterns(np.arange(len(cells.values)))
+    # Entities are looked for among distinct rows, or any column of a copied table would name one.
+    distinct = one_of_each(patterns, rows)
+    if groups := _find_groups(cells, patterns, distinct, random):
         dataset = replace(plain, groups=groups.codes[cells.positions], group_column=groups.column)
         evidence = groups.evidence
         reason = f"{groups.members.capitalize()} share a fold, as {evidence}."
@@ -122,13 +125,18 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
         ungrouped = replace(dataset, groups=None, group_column=None)
         alternative = Alternative(when, "order" if date else "random", date, ungrouped, groups.key)
         choice = choice._replace(alternative=alternative)
+    elif not (groups or date) and (code := entities.by_column(cells, distinct, random, True)):
+        # A code that only predicts, as a shop's does, usually comes again. It need not.
+        [column] = code.key
+        grouped = replace(plain, groups=code.groups[cells.positions], group_column=column)
+        when = f"The next rows have values of {column!r} that have not been seen before."
+        choice = choice._replace(alternative=Alternative(when, "group", column, grouped, code.key))
     return dataset, choice, evidence
 
 
-def _find_groups(cells: Cells, random: np.random.Generator) -> _Groups | None:
-    # Entities are looked for among distinct rows, or any column of a copied table would name one.
-    patterns = cells.patterns(np.arange(len(cells.values)))
-    distinct = one_of_each(patterns, np.arange(len(patterns)))
+def _find_groups(
+    cells: Cells, patterns: np.ndarray, distinct: np.ndarray, random: np.random.Generator
+) -> _Groups | None:
     if len(distinct) >= FEWEST_ROWS:
         if named := entities.by_column(cells, distinct, random):
             [column] = named.key

@@ -11,6 +11,7 @@ from metaselect.numerics.rates import standard_error
 
 Z_95 = 1.959964
 PRIOR_TRIALS = 2  # Imagined worst cases, which keep a few lucky trials from looking certain.
+PRIOR_GROUPS = 3  # Imagined groups, which keep chance in two or three from looking like discord.
 NEXT_PERIODS = 3  # The length of the future that an interval in time order is for.
 SURPRISE = 3.0  # The worst case of a loss without a bound: the log loss of a 5% chance.
 
@@ -57,15 +58,18 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
         totals = np.bincount(codes, influence - influence.mean())
         freedom = max(len(totals) - 1, 1)
         robust = math.sqrt(len(totals) / freedom * (totals**2).sum()) / len(influence)
-        if robust > spread > 0:
-            if outcomes.are_periods:
-                # The next rows have periods of their own, which differ as much as these do.
-                robust = math.sqrt(robust**2 + (robust**2 - spread**2) * len(totals) / NEXT_PERIODS)
-            units *= (spread / robust) ** 2
+        excess = max(robust**2 - spread**2, 0)
+        if outcomes.are_periods:
+            # The next rows have periods of their own, which differ as much as these do.
+            excess *= 1 + len(totals) / NEXT_PERIODS
+        if excess:
+            units *= spread**2 / (spread**2 + excess)
         # Where a group has one class, a mistake that has not shown yet may take all of its rows.
         if len(np.unique(codes * (truth.max() + 1) + truth)) == len(totals):
             units = min(units, len(totals))
-        spread, reach = max(spread, robust), max(reach, stdtrit(freedom, 0.975) * robust)
+        # Only the excess rests on the few groups, so only it takes Student's wider quantile.
+        reach = math.sqrt(reach**2 + stdtrit(freedom + PRIOR_GROUPS, 0.975) ** 2 * excess)
+        spread = math.sqrt(spread**2 + excess)
     if statistic.parts:
         parts = [estimate(part, outcomes) for part in statistic.parts]
         low, high = _interval_of_mean(parts, spread)

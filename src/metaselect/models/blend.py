@@ -1,7 +1,7 @@
 """A weighted mean of calibrated algorithms, each of which is the mean of its fold models."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,10 +36,11 @@ class Blend:
     members: list[Member]  # The heaviest first.
     calibration: Calibration | None  # A mean of calibrated members is too cautious without it.
     costs: np.ndarray | None  # The decision is the class of least expected cost.
+    unread: Sequence[str] = ()  # Columns of the training data that it was fitted without.
 
     def predict(self, table: pd.DataFrame) -> Predictions:
         """For rows that are typed as the training rows were."""
-        batch = Batch(table)
+        batch = Batch(table.drop(columns=self.unread, errors="ignore") if self.unread else table)
         if self.calibration is None:
             found = next(self._each_fit(batch))[1]
         else:

@@ -40,7 +40,6 @@ class Model:
     # keys "when" (a sentence), "split" and "expected".
     alternative: dict[str, Any] | None = None
     switch: Switch | None = None  # Has the blend for rows of that other kind.
-    unread: Sequence[str] = ()  # Columns that `blend` was fitted without.
 
     @classmethod
     def of(cls, dataset: Dataset, blend: Blend, algorithm: str, **about: Any) -> "Model":
@@ -101,11 +100,8 @@ class Model:
         """For rows that are typed already."""
         with one_thread():
             if self.switch:
-                return self.switch.predict(table, self._by_blend)
-            return self._by_blend(table)
-
-    def _by_blend(self, table: pd.DataFrame) -> Predictions:
-        return self.blend.predict(table.drop(columns=self.unread) if self.unread else table)
+                return self.switch.predict(table, self.blend)
+            return self.blend.predict(table)
 
     def __repr__(self) -> str:
         members = " + ".join(member.algorithm for member in self.blend.members)

@@ -1,6 +1,5 @@
 """A second blend, for the kind of new rows that the first was not chosen for."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,14 +22,12 @@ class Switch:
     blend: Blend
     takes_familiar: bool  # Whether this blend takes the familiar rows, or all the others.
 
-    def predict(
-        self, table: pd.DataFrame, first: Callable[[pd.DataFrame], Predictions]
-    ) -> Predictions:
+    def predict(self, table: pd.DataFrame, first: Blend) -> Predictions:
         """Classify the rows, leaving to `first` those that this blend does not take."""
         taken = self.familiarity.recognises(table) == self.takes_familiar
         if taken.all():
             return self.blend.predict(table)
-        others = first(table[~taken] if taken.any() else table)
+        others = first.predict(table[~taken] if taken.any() else table)
         if not taken.any():
             return others
         predicted, scores, kind = Predictions.joined([others, self.blend.predict(table[taken])])

@@ -24,7 +24,7 @@ NEAR_COPY, IN_ENTITIES = 0.4, 0.1
 # being near-copies. It names an entity only if they are this alike, or agree so well in class.
 MANY_ROWS, CLOSE_COPY, STEADY_CLASS = 10, 0.7, 0.85
 PURE, FEWEST_PURE = 0.93, 30  # A class that never changes within so many values is the entity's.
-MOSTLY_PURE = 0.4  # This is enough for a column that is called an id.
+MOSTLY_PURE = 0.4  # From here, a score on known values says little of new ones.
 # How often, next to chance, a fixed attribute may differ: in all like pairs, and within an entity.
 STEADY, FIXED = 0.3, 0.04
 MOSTLY = 0.6  # Of the rows, that must share their fixed attributes with another.
@@ -35,8 +35,13 @@ _ID = re.compile(r"(?i:(?<![a-z])(id|no|nr|nbr|num|number|key|code)(?![a-z]))|[a
 _CALLED_ID = re.compile(r"(?i:(?<![a-z])id(?![a-z]))|[a-z](Id|ID)$")
 
 
-def by_column(cells: Cells, distinct: np.ndarray, random: np.random.Generator) -> Related | None:
-    """Group the rows by a name or code, if those that share it are near-copies or of one class."""
+def by_column(
+    cells: Cells, distinct: np.ndarray, random: np.random.Generator, any_code: bool = False
+) -> Related | None:
+    """Group the rows by a name or code, if those that share it are near-copies or of one class.
+
+    Mostly of one class is enough for a column that is called an id, and with `any_code` for all.
+    """
     # This many rows hold some hundreds of pairs, even if each entity has only two rows.
     rows = random.permutation(at_most(max(3000, int(20 * len(distinct) ** 0.5)), distinct, random))
     columns = cells.some_columns(random)
@@ -57,7 +62,7 @@ def by_column(cells: Cells, distinct: np.ndarray, random: np.random.Generator) -
         others = (between > 0) & (columns != j)
         ratios = np.minimum(within[others] / between[others], 2)
         likeness = 1 - ratios.mean() if others.any() else 0
-        is_id = bool(_CALLED_ID.search(cells.names[j]))
+        is_id = any_code or bool(_CALLED_ID.search(cells.names[j]))
         is_pure = (
             agreement > (MOSTLY_PURE if is_id else PURE)
             and len(first) >= FEWEST_PURE
