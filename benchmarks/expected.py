@@ -16,16 +16,16 @@ import numpy as np
 import pandas as pd
 from common import DATA, ROOT, is_set_aside
 
-from metaselect.advice.budget import Clock
-from metaselect.advice.evidence import read_evidence
+from metaselect.advice.forecasting.evidence import read_evidence
 from metaselect.advice.options import Options
 from metaselect.advice.recommendation import advise
 from metaselect.data.load import load
 from metaselect.evaluation.choice import choose_split
-from metaselect.evaluation.losses import LOSSES
-from metaselect.evaluation.outcomes import Outcomes
 from metaselect.numerics.resampling import hold_out
+from metaselect.race.budget import Clock
 from metaselect.study.config import read_config
+from metaselect.targets.losses import LOSSES
+from metaselect.targets.outcomes import Outcomes
 
 METRICS = "error", "auroc", "log_loss"
 

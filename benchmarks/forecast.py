@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from common import is_set_aside
 
-from metaselect.advice.evidence import read_evidence
-from metaselect.evaluation.losses import LOSSES
+from metaselect.advice.forecasting.evidence import read_evidence
 from metaselect.metalearning.learners.gaussian_process import GaussianProcess
+from metaselect.targets.losses import LOSSES
 
 FLOOR = 0.005  # So that the ratio of two tiny losses is not all noise.
 

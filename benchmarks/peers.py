@@ -24,9 +24,9 @@ import pandas as pd
 from common import DATA, is_set_aside
 from sklearn.metrics import roc_auc_score
 
-from metaselect.advice.evidence import SHIPPED
+from metaselect.advice.forecasting.evidence import SHIPPED
 from metaselect.data.load import load_file
-from metaselect.portfolio.figures import DISTANCES_FILE
+from metaselect.portfolio.summaries import DISTANCES_FILE
 from metaselect.tables import read_csv, write_csv
 
 RECORD = Path(__file__).with_name("peers.csv")

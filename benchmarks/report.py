@@ -20,7 +20,7 @@ REPEATS = 2
 # The command as it is, except that it first prints the seconds that importance took.
 TIMED = """
 import sys, time
-from metaselect.advice import importance
+from metaselect.advice.explanation import importance
 from metaselect.cli.main import main
 
 def timed(*arguments, measure=importance.of_blend):

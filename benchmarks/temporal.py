@@ -13,8 +13,8 @@ from sklearn.ensemble import BaggingClassifier
 from sklearn.model_selection import StratifiedKFold
 
 from metaselect.classifiers.trees.c45 import C45
-from metaselect.data.series import from_long
-from metaselect.data.series_ts import read_ts
+from metaselect.data.series.long_tables import from_long
+from metaselect.data.series.ts_files import read_ts
 from metaselect.temporal import TableClassifier, TClass, TemporalFeatures
 
 FOLDER = DATA / "temporal"

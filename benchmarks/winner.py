@@ -20,17 +20,17 @@ import pandas as pd
 from common import DATA, ROOT, is_set_aside
 from expected import without_family
 
-from metaselect.advice.budget import Clock
-from metaselect.advice.evidence import SHIPPED, read_evidence
+from metaselect.advice.forecasting.evidence import SHIPPED, read_evidence
 from metaselect.advice.options import Options
 from metaselect.advice.recommendation import advise
 from metaselect.algorithms.catalogue import STANDARD
 from metaselect.data.load import load
 from metaselect.evaluation.api import evaluate
-from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.protocol import Protocol
 from metaselect.numerics.sampling import stratified_sample
+from metaselect.race.budget import Clock
 from metaselect.study.config import read_config
+from metaselect.targets.losses import LOSSES
 
 RESULTS = ROOT / "results" / "winner"
 FEWEST_ROWS, MOST_ATTRIBUTES = 150, 65

@@ -17,11 +17,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from metaselect.advice.evidence import GROUPS, SHIPPED
+from metaselect.advice.forecasting.evidence import GROUPS, SHIPPED
 from metaselect.algorithms.catalogue import MODERN, STANDARD
 from metaselect.algorithms.search_space import configuration
 from metaselect.data.load import load
-from metaselect.portfolio.figures import DISTANCES_FILE
+from metaselect.portfolio.summaries import DISTANCES_FILE
 from metaselect.results.folder import ResultsFolder
 from metaselect.study.config import read_config
 from metaselect.study.plan import Plan

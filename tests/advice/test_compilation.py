@@ -1,12 +1,12 @@
 import pytest
 
-from metaselect.advice.budget import Clock
-from metaselect.advice.compilation import (
+from metaselect.numerics.jit import njit
+from metaselect.race.budget import Clock
+from metaselect.race.compilation import (
     UncompiledError,
     refusing_compilation,
     timing_compilation,
 )
-from metaselect.numerics.jit import njit
 
 
 def test_compiling_can_be_refused_and_once_done_is_not_charged():

@@ -6,11 +6,11 @@ import pytest
 from scipy.special import expit
 
 from metaselect import recommend
-from metaselect.advice.held_out import HeldOut
-from metaselect.advice.importance import MEASURED, permutation_importance
-from metaselect.advice.readable import readable_model
+from metaselect.advice.explanation.held_out import HeldOut
+from metaselect.advice.explanation.importance import MEASURED, permutation_importance
+from metaselect.advice.explanation.readable import readable_model
 from metaselect.data.dataset import Dataset, Split
-from metaselect.evaluation.losses import LOSSES
+from metaselect.targets.losses import LOSSES
 
 
 def measured(X, chances):

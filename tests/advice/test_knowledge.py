@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from metaselect.advice.evidence import SHIPPED, read_evidence
-from metaselect.advice.metafeatures import measure
+from metaselect.advice.forecasting.evidence import SHIPPED, read_evidence
+from metaselect.advice.forecasting.metafeatures import measure
 from metaselect.algorithms.catalogue import MODERN, STANDARD
 from metaselect.data.load import load
 from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.api import evaluate
-from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.protocol import Protocol
 from metaselect.results.folder import ResultsFolder
+from metaselect.targets.losses import LOSSES
 
 FOLDER = ResultsFolder(SHIPPED)
 REBUILD = "run scripts/rebuild_knowledge.py"

@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metaselect.advice.budget import Allowance, Clock
-from metaselect.advice.entrants import Candidates
-from metaselect.advice.fitter import Fit
-from metaselect.advice.race import Race
 from metaselect.data.load import from_memory
-from metaselect.evaluation.losses import LOSSES
-from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.pool import Failure
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import design
+from metaselect.race.budget import Allowance, Clock
+from metaselect.race.entrants import Candidates
+from metaselect.race.fitter import Fit
+from metaselect.race.race import Race
+from metaselect.targets.losses import LOSSES
+from metaselect.targets.outcomes import Predictions
 
 ROWS = 1000
 DATASET = from_memory(np.random.default_rng(0).normal(size=(ROWS, 2)), np.arange(ROWS) % 2)

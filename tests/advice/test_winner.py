@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from metaselect.advice.winner import alone, best_of, row_losses, standard_errors_behind
-from metaselect.evaluation.losses import LOSSES
-from metaselect.evaluation.outcomes import Outcomes
+from metaselect.race.winner import alone, best_of, row_losses, standard_errors_behind
+from metaselect.targets.losses import LOSSES
+from metaselect.targets.outcomes import Outcomes
 
 TRUTH = np.arange(400) % 2
 BASE = Outcomes(TRUTH, np.full((400, 2), 0.5), TRUTH)

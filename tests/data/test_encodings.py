@@ -7,7 +7,7 @@ import pytest
 
 from metaselect.data.formats import text
 from metaselect.data.load import load_file
-from metaselect.data.new_rows import read_rows
+from metaselect.data.new_rows.reading import read_rows
 from metaselect.errors import InputError
 
 TOWNS = "Köln", "München", "Düsseldorf", "Nürnberg", "Gießen"

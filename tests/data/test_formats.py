@@ -8,8 +8,8 @@ from support.openml_server import to_arff
 from support.reference import reference
 from support.study import blobs
 
-from metaselect.data.listing import expand
 from metaselect.data.load import from_memory, load, load_file, read_raw
+from metaselect.data.sources.listing import expand
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
 from metaselect.errors import InputError
 

@@ -6,9 +6,9 @@ import pytest
 from pydantic import ValidationError
 from support.reference import ROOT, reference
 
-from metaselect.data.builtins import BUILTINS
-from metaselect.data.listing import expand, fingerprint
 from metaselect.data.load import load, load_file
+from metaselect.data.sources.builtins import BUILTINS
+from metaselect.data.sources.listing import expand, fingerprint
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
 from metaselect.errors import InputError
 
@@ -18,7 +18,9 @@ def listed(*entries):
 
 
 def test_planning_imports_no_numerical_library():
-    code = "import sys, metaselect.data.listing; print({'numpy', 'openml'} & set(sys.modules))"
+    code = (
+        "import sys, metaselect.data.sources.listing; print({'numpy', 'openml'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

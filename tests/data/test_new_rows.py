@@ -12,8 +12,8 @@ from support.tables import generated
 
 from metaselect.data.formats import blocks, frames
 from metaselect.data.load import from_memory, load_file
-from metaselect.data.new_rows import read_chunks, read_rows
-from metaselect.data.surprises import Surprises
+from metaselect.data.new_rows.reading import read_chunks, read_rows
+from metaselect.data.new_rows.surprises import Surprises
 from metaselect.errors import InputError
 
 TRAIN = "a,b,colour,class\n1.5,10,red,yes\n2.5,20,blue,no\n3.5,30,red,no\n0.5,40,blue,yes\n"

@@ -8,8 +8,8 @@ from support.openml_server import API, error
 from support.reference import ROOT, reference
 from support.study import StudyFolder, blobs
 
-from metaselect.data.listing import expand, fingerprint
 from metaselect.data.load import load, read_raw
+from metaselect.data.sources.listing import expand, fingerprint
 from metaselect.data.spec import DatasetSpec
 from metaselect.errors import InputError
 
@@ -240,7 +240,7 @@ def test_the_real_client_makes_the_same_calls_and_finds_the_same(
 
 
 def test_replies_recorded_from_the_real_server_are_understood(server, settings):
-    from metaselect.data.openml.records import dataset_record, task_record
+    from metaselect.data.sources.openml.records import dataset_record, task_record
 
     for path, file in (("data/61", "data-description.xml"), ("task/1", "task.xml")):
         server.replies[API + path] = 200, reference(f"openml/{file}").read_bytes()

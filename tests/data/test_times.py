@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from metaselect.data.load import from_memory, load_file
-from metaselect.data.new_rows import read_rows
+from metaselect.data.new_rows.reading import read_rows
 from metaselect.data.schema import Notation
 from metaselect.errors import InputError
 

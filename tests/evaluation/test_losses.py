@@ -13,8 +13,8 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from metaselect.errors import InputError
-from metaselect.evaluation.losses import LOSSES, LossName, loss_named
-from metaselect.evaluation.outcomes import Outcomes
+from metaselect.targets.losses import LOSSES, LossName, loss_named
+from metaselect.targets.outcomes import Outcomes
 
 every_loss = pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
 
@@ -35,7 +35,7 @@ def repeated(outcomes, times):
 
 
 def test_the_names_load_without_numpy():
-    code = "import sys, metaselect.evaluation.losses; sys.exit('numpy' in sys.modules)"
+    code = "import sys, metaselect.targets.losses; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
     assert get_args(LossName) == tuple(LOSSES)
     with pytest.raises(InputError, match="Did you mean 'auroc'"):

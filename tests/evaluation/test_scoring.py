@@ -9,11 +9,11 @@ from sklearn.metrics import log_loss, roc_auc_score
 from metaselect.data.dataset import Dataset, Split
 from metaselect.evaluation import scoring
 from metaselect.evaluation.api import evaluate
-from metaselect.evaluation.calibration import held_out_probabilities
-from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import design
+from metaselect.targets.classes.calibration import held_out_probabilities
+from metaselect.targets.outcomes import Predictions
 
 
 def drawn(rows, **keys):

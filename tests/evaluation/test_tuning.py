@@ -12,9 +12,9 @@ from metaselect.data.dataset import Dataset, Split
 from metaselect.evaluation.api import evaluate
 from metaselect.evaluation.fitting import fit_fold
 from metaselect.evaluation.folds import Fold
-from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.tuning import tune
+from metaselect.targets.outcomes import Predictions
 
 NEIGHBOURS = "sklearn.neighbors.KNeighborsClassifier"
 

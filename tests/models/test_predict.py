@@ -169,7 +169,7 @@ def test_every_kept_column_gets_a_name_of_its_own(keep, table):
 
 
 def test_a_file_of_several_chunks_gives_one_table(command, table, path, file, monkeypatch):
-    from metaselect.data import new_rows
+    from metaselect.data.new_rows import reading as new_rows
 
     save_model(trained("LogDisc", table), path)
     whole = command("predict", path, file, "--reasons", 1)

@@ -9,11 +9,11 @@ from sklearn import metrics
 from support.models import trained
 from support.study import blobs
 
-from metaselect.evaluation.losses import LOSSES
-from metaselect.evaluation.outcomes import Outcomes
 from metaselect.models.assessment import estimates
 from metaselect.models.file import save_model
 from metaselect.models.verdicts import verdict
+from metaselect.targets.losses import LOSSES
+from metaselect.targets.outcomes import Outcomes
 
 FORMAT_1 = Path(__file__).parents[1] / "advice" / "models-v1"
 

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from metaselect.evaluation.calibration import Calibration
-from metaselect.evaluation.losses import LOSSES
-from metaselect.evaluation.outcomes import Outcomes
-from metaselect.models.decision import decided, decision_costs
 from metaselect.portfolio.cases import FLOOR, Cases, brier_score
 from metaselect.portfolio.order import Portfolio, best_value
-from metaselect.portfolio.weights import ensemble_selection, likelihoods, possible_gain
+from metaselect.race.ensemble_selection import ensemble_selection, likelihoods, possible_gain
+from metaselect.targets.classes.calibration import Calibration
+from metaselect.targets.classes.decision import decided, decision_costs
+from metaselect.targets.losses import LOSSES
+from metaselect.targets.outcomes import Outcomes
 
 SEEDS = st.integers(0, 10_000)
 

@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_curve, roc_auc_score
 
-from metaselect.evaluation.outcomes import Outcomes
 from metaselect.report.advice import curves
+from metaselect.targets.outcomes import Outcomes
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 8)), min_size=2, max_size=40))

@@ -51,7 +51,7 @@ def outdated_by(module):
 
 
 def test_editing_a_metric_scores_again_and_refits_only_what_tunes():
-    outdated = outdated_by("metaselect.evaluation.metrics")
+    outdated = outdated_by("metaselect.targets.classes.metrics")
     assert {"evaluate", "portfolio"} <= outdated
     assert outdated - set(RULES) == {"tuned"}
 

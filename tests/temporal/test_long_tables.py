@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from metaselect.data.load import load_file
-from metaselect.data.series import align, from_long
+from metaselect.data.series.long_tables import align, from_long
 from metaselect.errors import InputError
 
 NAN = np.nan

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from metaselect.data.series_ts import read_ts
+from metaselect.data.series.ts_files import read_ts
 from metaselect.errors import InputError
 
 HEADER = "@classLabel true Up Down\n@data\n"

@@ -9,10 +9,10 @@ import pandas as pd
 from metaselect.models.assessment import Estimates
 
 if TYPE_CHECKING:
-    from metaselect.advice.importance import Importance
-    from metaselect.advice.verification import Verification
-    from metaselect.evaluation.outcomes import Outcomes
+    from metaselect.advice.explanation.importance import Importance
+    from metaselect.advice.verification.planning import Verification
     from metaselect.models.model import Model
+    from metaselect.targets.outcomes import Outcomes
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from typing import get_args
 
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
-from metaselect.evaluation.losses import LOSSES, Loss, loss_named
 from metaselect.evaluation.protocol import SplitMode
+from metaselect.targets.losses import LOSSES, Loss, loss_named
 
 MOST_WORKERS = 8
 

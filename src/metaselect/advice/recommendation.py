@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any
 from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
-from metaselect.advice.alternative import futures_of
-from metaselect.advice.budget import Clock
-from metaselect.advice.evidence import Evidence, read_evidence
-from metaselect.advice.metafeatures import measure_for_advice
+from metaselect.advice.forecasting.evidence import Evidence, read_evidence
+from metaselect.advice.forecasting.forecast import Prospects, prospects_of
+from metaselect.advice.forecasting.metafeatures import measure_for_advice
 from metaselect.advice.options import Options
-from metaselect.advice.prospects import Prospects, prospects_of
+from metaselect.advice.verification.alternative import futures_of
 from metaselect.data.dataset import Dataset
 from metaselect.errors import DataWarning, InputError
 from metaselect.evaluation.choice import choose_split
-from metaselect.evaluation.outcomes import positive_class
 from metaselect.evaluation.protocol import SplitMode
+from metaselect.race.budget import Clock
+from metaselect.targets.outcomes import positive_class
 
 if TYPE_CHECKING:
-    from metaselect.data.new_rows import NewRows
+    from metaselect.data.new_rows.reading import NewRows
 
 ORDER_HINT = " If the rows are in time order, say so with `--split order`."
 
@@ -139,7 +139,7 @@ def advise(
             None if (code := positive_class(dataset)) is None else dataset.classes[code],
         )
         if options.races:
-            from metaselect.advice.measurement import measured
+            from metaselect.advice.verification.completion import measured
 
             futures = [prospects, *map(foresee, others)]
             return measured(

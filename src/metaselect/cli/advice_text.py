@@ -3,7 +3,7 @@
 import pandas as pd
 
 from metaselect.advice.advice import Advice
-from metaselect.evaluation.losses import LOSSES
+from metaselect.targets.losses import LOSSES
 
 ATTRIBUTES = 5
 

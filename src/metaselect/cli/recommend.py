@@ -9,7 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from metaselect.cli.options import add_dataset_arguments, load_dataset, reading_options
-from metaselect.evaluation.losses import LOSSES
+from metaselect.targets.losses import LOSSES
 
 EXIT_SECONDS = 0.3  # For Python to start and end, which a budget for the command must cover too.
 REPORT_SECONDS = 1.0
@@ -41,11 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     started = time.monotonic() - EXIT_SECONDS
-    from metaselect.advice.budget import Clock
-    from metaselect.advice.evidence import read_evidence
+    from metaselect.advice.forecasting.evidence import read_evidence
     from metaselect.advice.options import Options
     from metaselect.advice.recommendation import advise
     from metaselect.cli.advice_text import as_text
+    from metaselect.race.budget import Clock
 
     given = {field.name: vars(args)[field.name] for field in fields(Options) if field.name in args}
     given |= {"verify": args.verify or bool(args.test), "needs_model": bool(args.save or args.test)}
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     dataset = load_dataset(args)
     test = None
     if args.test:  # Read now, so that a fault in it is found before the work.
-        from metaselect.data.new_rows import read_rows
+        from metaselect.data.new_rows.reading import read_rows
 
         test = read_rows(args.test, dataset.schema, labelled=True, **reading_options(args))
     if args.study:  # Its own estimators live beside its results.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from metaselect.cli.options import add_reading_arguments, reading_options
 
 if TYPE_CHECKING:
-    from metaselect.data.new_rows import NewRows
+    from metaselect.data.new_rows.reading import NewRows
     from metaselect.models.model import Model
 
 
@@ -35,7 +35,7 @@ def read_with_progress(
     """The file's chunks. On a terminal, a bar shows once the work has taken a second."""
     from tqdm import tqdm
 
-    from metaselect.data.new_rows import read_chunks
+    from metaselect.data.new_rows.reading import read_chunks
 
     layout = "{percentage:3.0f}% {bar} {remaining} left"
     with tqdm(total=1, bar_format=layout, delay=1, leave=False, disable=None) as bar:

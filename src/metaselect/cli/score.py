@@ -33,7 +33,7 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
     import pandas as pd
 
     from metaselect.data.table import listed
-    from metaselect.evaluation.losses import LOSSES
+    from metaselect.targets.losses import LOSSES
 
     measured, expected = assessment.measured, assessment.expected
     alternative = assessment.alternative

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from metaselect.data.assembly import assemble, with_test_rows
-from metaselect.data.attributes import read_attributes
-from metaselect.data.builtin_source import read_builtin
+from metaselect.data.columns.assembly import assemble, with_test_rows
+from metaselect.data.columns.attributes import read_attributes
 from metaselect.data.dataset import Dataset
 from metaselect.data.formats.frames import read_frame
 from metaselect.data.formats.reading import read_table
 from metaselect.data.formats.text import format_of
-from metaselect.data.memory import as_names, label_type, per_row, with_column
-from metaselect.data.new_rows import read_rows
-from metaselect.data.openml.source import raw_table, read_openml
-from metaselect.data.series_assembly import as_long, assemble_long, assemble_ts
+from metaselect.data.new_rows.reading import read_rows
+from metaselect.data.series.assembly import as_long, assemble_long, assemble_ts
+from metaselect.data.sources.builtin_tables import read_builtin
+from metaselect.data.sources.memory import as_names, label_type, per_row, with_column
+from metaselect.data.sources.openml.source import raw_table, read_openml
 from metaselect.data.spec import DatasetSpec, OpenMLSettings, checked_spec
 from metaselect.data.table import RawTable, respellings
 from metaselect.errors import InputError

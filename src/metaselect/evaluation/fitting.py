@@ -11,12 +11,12 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation import boosters
 from metaselect.evaluation.clock import working_seconds
 from metaselect.evaluation.folds import Fold
-from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.tuning import tune
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.preparation import Preparation
+from metaselect.targets.outcomes import Predictions
 
 UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
 

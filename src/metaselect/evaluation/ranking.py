@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from metaselect.evaluation.losses import LOSSES, LossName
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.numerics.rates import norm_error
+from metaselect.targets.losses import LOSSES, LossName
 
 COLUMNS = [
     *("dataset", "algorithm", "status", "error", "norm_error", "applicable", "fit_seconds"),

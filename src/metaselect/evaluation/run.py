@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from metaselect.evaluation.fitting import FoldResult
-from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.pool import Failure
+from metaselect.targets.outcomes import Predictions
 
 
 class Limits(NamedTuple):

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.evaluation.calibration import held_out_probabilities
-from metaselect.evaluation.losses import LOSSES
-from metaselect.evaluation.outcomes import Outcomes
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
 from metaselect.numerics.resampling import deal_folds
+from metaselect.targets.classes.calibration import held_out_probabilities
+from metaselect.targets.losses import LOSSES
+from metaselect.targets.outcomes import Outcomes
 
 CALIBRATION_PARTS = 5
 

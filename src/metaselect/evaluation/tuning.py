@@ -8,9 +8,9 @@ import numpy as np
 from metaselect.algorithms.algorithm import Algorithm, combinations, label_of
 from metaselect.data.dataset import Split
 from metaselect.evaluation.folds import Fold
-from metaselect.evaluation.losses import LOSSES
-from metaselect.evaluation.outcomes import Outcomes, Predictions
 from metaselect.numerics.resampling import k_fold
+from metaselect.targets.losses import LOSSES
+from metaselect.targets.outcomes import Outcomes, Predictions
 
 INNER_FOLDS = 5
 

@@ -1,7 +1,7 @@
 """A finished table of results from elsewhere, on which to judge the meta-learners."""
 
 from metaselect.data.formats.reading import read_table
-from metaselect.data.openml.source import raw_table
+from metaselect.data.sources.openml.source import raw_table
 from metaselect.data.spec import OpenMLSettings
 from metaselect.metalearning.settings import ImportedTable
 from metaselect.metalearning.sources.aslib import read_scenario

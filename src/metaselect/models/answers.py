@@ -9,7 +9,7 @@ from metaselect.errors import InputError
 from metaselect.models.reasons import largest_effects
 
 if TYPE_CHECKING:
-    from metaselect.data.new_rows import NewRows
+    from metaselect.data.new_rows.reading import NewRows
     from metaselect.models.model import Model
 
 NO_EFFECT = 1e-9

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.losses import LOSSES, Loss
-from metaselect.evaluation.outcomes import Outcomes, rarer_of_two
 from metaselect.models.profile import shifts
 from metaselect.models.verdicts import Verdict, verdict
+from metaselect.targets.losses import LOSSES, Loss
+from metaselect.targets.outcomes import Outcomes, rarer_of_two
 
 if TYPE_CHECKING:
-    from metaselect.data.new_rows import NewRows
+    from metaselect.data.new_rows.reading import NewRows
     from metaselect.models.model import Model
 
 Estimates = dict[str, dict[str, float]]  # By metric: value, and low and high of a 95% interval.

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.calibration import Calibration
 from metaselect.evaluation.fitting import Fitted, predict_rows
-from metaselect.evaluation.outcomes import Predictions, decide
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.preparation import Preparation
+from metaselect.targets.classes.calibration import Calibration
+from metaselect.targets.outcomes import Predictions, decide
 
 
 class FoldModel(NamedTuple):

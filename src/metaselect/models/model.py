@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from metaselect.data.dataset import Dataset
-from metaselect.data.new_rows import NewRows, read_chunks, read_rows
+from metaselect.data.new_rows.reading import NewRows, read_chunks, read_rows
 from metaselect.data.schema import Schema
 from metaselect.errors import DataWarning
-from metaselect.evaluation.outcomes import Predictions, positive_class
 from metaselect.models.answers import answer, columns_shown
 from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
 from metaselect.models.switch import Switch
 from metaselect.models.threads import one_thread
+from metaselect.targets.outcomes import Predictions, positive_class
 
 if TYPE_CHECKING:
     from metaselect.models.assessment import Assessment

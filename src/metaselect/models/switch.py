@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.outcomes import Predictions
 from metaselect.models.blend import Blend
 from metaselect.models.familiarity import Familiarity
+from metaselect.targets.outcomes import Predictions
 
 
 @dataclass(eq=False)

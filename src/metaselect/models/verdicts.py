@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from metaselect.evaluation.losses import Loss
+from metaselect.targets.losses import Loss
 
 Interval = dict[str, float]  # The value, and the low and high ends of its 95% interval.
 Verdict = Literal["worse", "better"] | None

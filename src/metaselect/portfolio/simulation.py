@@ -9,16 +9,16 @@ import pandas as pd
 from metaselect.metalearning.similarity import distances_between
 from metaselect.metalearning.table import read_results
 from metaselect.portfolio.cases import FLOOR, Cases
-from metaselect.portfolio.figures import (
+from metaselect.portfolio.order import Portfolio, best_value, favourite
+from metaselect.portfolio.summaries import (
     LOSSES_FILE,
     Figures,
     figures_of,
     read_cases,
     write_figures,
 )
-from metaselect.portfolio.order import Portfolio, best_value, favourite
 from metaselect.portfolio.timing import Timing
-from metaselect.portfolio.weights import ensemble_selection, log_loss
+from metaselect.race.ensemble_selection import ensemble_selection, log_loss
 from metaselect.results.folder import ResultsFolder
 from metaselect.tables import write_csv
 

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from metaselect.errors import InputError
-from metaselect.evaluation.losses import LOSSES
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.metalearning.settings import ROPE
 from metaselect.report.split_marks import SplitMarks
 from metaselect.results.folder import ResultsFolder
+from metaselect.targets.losses import LOSSES
 
 RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error", "score_kind", "note"
 

@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 
 from metaselect.base.files import atomic, write_text
-from metaselect.evaluation.outcomes import Predictions
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
 from metaselect.metafeatures.extract import GroupResult
 from metaselect.results.folder import FORMAT
+from metaselect.targets.outcomes import Predictions
 
 Content = TypeVar("Content")
 

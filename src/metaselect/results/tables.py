@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from metaselect.base.files import write_text
-from metaselect.evaluation.losses import LossName
 from metaselect.evaluation.ranking import applicability, error_table
 from metaselect.tables import write_csv
+from metaselect.targets.losses import LossName
 
 TUNING_COLUMNS = ["dataset", "algorithm", "repeat", "fold", "parameter", "value"]
 

@@ -10,10 +10,9 @@ from pydantic import Discriminator, Field, Tag, ValidationError, field_validator
 from metaselect.algorithms.catalogue import STANDARD
 from metaselect.algorithms.spec import ALL, AlgorithmSpec
 from metaselect.base.settings import Settings
-from metaselect.data.listing import expand
+from metaselect.data.sources.listing import expand
 from metaselect.data.spec import DatasetSpec, OpenMLSettings
 from metaselect.errors import InputError, did_you_mean
-from metaselect.evaluation.losses import LOSSES, LossName
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD, Protocol
 from metaselect.metafeatures.groups import GROUPS, check_groups
 from metaselect.metafeatures.settings import OwnMeasures
@@ -27,6 +26,7 @@ from metaselect.metalearning.settings import (
     MetaEvaluation,
     MetaLearnerSpec,
 )
+from metaselect.targets.losses import LOSSES, LossName
 
 # Told apart first, so that a mistake in one form is not also reported as a failure of the other.
 Group = Annotated[

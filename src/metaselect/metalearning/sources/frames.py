@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from metaselect.data.attributes import read_attributes
 from metaselect.data.cells.names import distinct
+from metaselect.data.columns.attributes import read_attributes
 from metaselect.data.formats.reading import read_table
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import RawTable

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from metaselect.advice.importance import Importance
-from metaselect.advice.readable import Condition, Rule
+from metaselect.advice.explanation.importance import Importance
+from metaselect.advice.explanation.readable import Condition, Rule
 from metaselect.data.dataset import Dataset
 
 SHOWN = 6  # Attributes.

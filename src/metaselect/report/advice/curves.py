@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.outcomes import Outcomes
+from metaselect.targets.outcomes import Outcomes
 
 POINTS = 120  # Of a curve.
 BINS, BIN_ROWS = 10, 25

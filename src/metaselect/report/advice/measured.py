@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from metaselect.advice.advice import Advice
-from metaselect.advice.readable import readable_model
-from metaselect.advice.verification import Verification
-from metaselect.evaluation.outcomes import Outcomes
+from metaselect.advice.explanation.readable import readable_model
+from metaselect.advice.verification.planning import Verification
 from metaselect.report.advice import curves
 from metaselect.report.advice.attributes import LEAST_IMPORTANCE, effects, rule_rows
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
+from metaselect.targets.outcomes import Outcomes
 
 MOST_CLASSES = 30  # In the confusion matrix, and as curves.
 CONFUSIONS = 10

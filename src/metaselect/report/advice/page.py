@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from metaselect.advice.advice import Advice
-from metaselect.advice.evidence import Evidence
+from metaselect.advice.forecasting.evidence import Evidence
 from metaselect.base.files import write_text
 from metaselect.data.dataset import Dataset
-from metaselect.evaluation.losses import LOSSES
 from metaselect.metalearning.ranks import winners
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
 from metaselect.report.pages import render
+from metaselect.targets.losses import LOSSES
 
 LEAK = "Gives the class away"  # How the reader's note on a suspected leak begins.
 

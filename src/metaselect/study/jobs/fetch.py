@@ -4,8 +4,8 @@ import json
 
 from metaselect.base.files import write_text
 from metaselect.data.dataset import Dataset
-from metaselect.data.listing import fingerprint
 from metaselect.data.load import load
+from metaselect.data.sources.listing import fingerprint
 from metaselect.errors import InputError
 from metaselect.study.job import Job, Products
 

@@ -1,0 +1,151 @@
+"""Which of the user's columns a model depends on, measured on rows that it was not fitted on.
+
+An attribute's importance is the Brier skill that is lost when its value comes from another row. The
+skill is 1 for flawless probabilities, and 0 for the classes' shares.
+
+References
+----------
+Breiman (2001). Random forests. Machine Learning 45.
+Fisher, Rudin and Dominici (2019). All models are wrong, but many are useful. JMLR 20.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from metaselect.advice.explanation.held_out import HeldOut, held_out_folds
+from metaselect.advice.verification.planning import Verification
+from metaselect.data.dataset import Dataset, text_columns
+from metaselect.race.budget import Clock
+
+MOST_ROWS, FEWEST_ROWS = 8000, 600  # Altered rows that one pass scores,
+PASS_CELLS = 2_000_000  # and their cells, between those limits.
+TEXT_CELLS = 300  # A free text takes about as long to score as this many numbers.
+MEASURED = 64  # Attributes. Those of a wider table are screened first.
+LEADERS = 8  # They are measured a second time.
+SCREENING_ROWS = 24
+TESTED = 300  # Rows of the rarer classes, in the folds that are used.
+SECONDS = 1.0  # Kept for this out of a budget.
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    """One attribute's. The arrays have an entry for each time that its value was swapped."""
+
+    attribute: str
+    value: float
+    donors: np.ndarray  # The rows that gave their values.
+    shifts: np.ndarray  # What that did to the probability of each class.
+    weights: np.ndarray
+
+
+class _Swaps(NamedTuple):
+    rows: np.ndarray
+    donors: np.ndarray
+    weights: np.ndarray  # They undo the favour that rare classes have in the draw.
+    before: np.ndarray  # By swap and class.
+    shifts: np.ndarray  # By set of columns, swap and class.
+
+    @property
+    def sensitivities(self) -> np.ndarray:
+        """How much each set moves the model. It uses no label, so choosing by it flatters none."""
+        return (self.shifts**2).sum(axis=2) @ self.weights
+
+
+def of_blend(verification: Verification, seed: int, clock: Clock) -> list[Importance]:
+    dataset, folds = verification.design.dataset, held_out_folds(verification, TESTED)
+    return permutation_importance(dataset, folds, seed, lambda: clock.left > 0)
+
+
+def permutation_importance(
+    dataset: Dataset, folds: list[HeldOut], seed: int, has_time: Callable[[], bool] = lambda: True
+) -> list[Importance]:
+    """The most important first. Of a wide table, only those that move the model most are listed."""
+    random, rows = np.random.default_rng(seed), _rows_per_pass(dataset)
+    columns = _screen(dataset, folds[0], rows, random)
+    first = _swap(dataset, folds, columns[:, None], rows // len(columns), random)
+    passes = {column: [(first, j)] for j, column in enumerate(columns)}
+    if has_time():
+        leaders = columns[np.argsort(-first.sensitivities, kind="stable")[:LEADERS]]
+        second = _swap(dataset, folds, leaders[:, None], rows // len(leaders), random)
+        for j, column in enumerate(leaders):
+            passes[column].append((second, j))
+    found = [_importance(dataset, column, swaps) for column, swaps in passes.items()]
+    return sorted(found, key=lambda each: -each.value)
+
+
+def _importance(dataset: Dataset, column: int, passes: list[tuple[_Swaps, int]]) -> Importance:
+    parts = [swaps._replace(shifts=swaps.shifts[j]) for swaps, j in passes]
+    rows, donors, weights, before, shifts = map(np.concatenate, zip(*parts, strict=True))
+    misses = before - np.eye(len(dataset.classes))[dataset.y[rows]]
+    rise = np.average(((misses + shifts) ** 2 - misses**2).sum(axis=1), weights=weights)
+    guessing = 1 - ((np.bincount(dataset.y) / len(dataset.y)) ** 2).sum()
+    return Importance(dataset.X.columns[column], float(rise / guessing), donors, shifts, weights)
+
+
+def _rows_per_pass(dataset: Dataset) -> int:
+    """By the data and not the clock, so that the same seed gives the same figures."""
+    X = dataset.X
+    frames = np.mean([len(series) for series in X.iloc[:, 0]]) if dataset.is_temporal else 0
+    cells = X.shape[1] * (1 + 10 * frames) + TEXT_CELLS * len(text_columns(X))
+    # A boosted model has a tree per class.
+    rows = min(PASS_CELLS / cells, MOST_ROWS * 2 / max(len(dataset.classes), 4) ** 0.5)
+    return max(int(rows), 200 if dataset.is_temporal else FEWEST_ROWS)
+
+
+def _screen(dataset: Dataset, fold: HeldOut, rows: int, random: np.random.Generator) -> np.ndarray:
+    """The columns that move the model most, found by swapping sets and dividing the strongest."""
+    columns, count = np.arange(dataset.X.shape[1]), max(rows // SCREENING_ROWS, MEASURED)
+    while len(columns) > MEASURED:
+        sets = np.array_split(random.permutation(columns), min(count, len(columns)))
+        moved = _swap(dataset, [fold], sets, max(rows // len(sets), 8), random).sensitivities
+        strongest = np.concatenate([sets[j] for j in np.argsort(-moved, kind="stable")])
+        columns = np.sort(strongest[: max(len(columns) // 5 * (len(columns) > count), MEASURED)])
+    return columns
+
+
+def _swap(
+    dataset: Dataset,
+    folds: list[HeldOut],
+    sets: Sequence[np.ndarray] | np.ndarray,
+    count: int,
+    random: np.random.Generator,
+) -> _Swaps:
+    """Give about `count` held-out rows other rows' values, in each set of columns in turn."""
+    parts = []
+    for (_, tested, _), probabilities in folds:
+        # A rare class would otherwise hardly be drawn, though it is what the model is for.
+        favour = np.bincount(dataset.y)[dataset.y[tested]] ** -0.5
+        favour /= favour.mean()
+        pairs = random.choice(len(tested), (2, -(-count // len(folds))), p=favour / len(tested))
+        rows, donors = tested[pairs]
+        scores = probabilities(_swapped(dataset.X, rows, donors, [np.empty(0, int), *sets]))
+        before, *after = scores.reshape(len(sets) + 1, len(rows), -1)
+        shifts = np.swapaxes(after - before, 0, 1)
+        parts.append((rows, donors, 1 / favour[pairs].prod(axis=0), before, shifts))
+    swaps = _Swaps(*map(np.concatenate, zip(*parts, strict=True)))
+    return swaps._replace(shifts=np.swapaxes(swaps.shifts, 0, 1))
+
+
+def _swapped(
+    X: pd.DataFrame, rows: np.ndarray, donors: np.ndarray, sets: list[np.ndarray]
+) -> pd.DataFrame:
+    """A copy of the rows for each set, with the donors' values in its columns."""
+    is_swapped = np.zeros((X.shape[1], len(sets), 1), bool)
+    for j, columns in enumerate(sets):
+        is_swapped[columns, j] = True
+    is_number = (X.dtypes == np.float64).to_numpy()
+    own, given = (X.iloc[r].loc[:, is_number].to_numpy(float).T[:, None] for r in (rows, donors))
+    numbers = np.where(is_swapped[is_number], given, own).reshape(-1, len(sets) * len(rows))
+    others = {
+        X.columns[j]: X.iloc[:, j].array.take(np.where(is_swapped[j], donors, rows).ravel())
+        for j in np.flatnonzero(~is_number)
+    }
+    table = pd.DataFrame(numbers.T, columns=X.columns[is_number], copy=False)
+    if others:
+        table = pd.concat([table, pd.DataFrame(others)], axis=1)[X.columns]
+    table.attrs = X.attrs
+    return table

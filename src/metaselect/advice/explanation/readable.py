@@ -1,0 +1,139 @@
+"""The best small tree, as a rule per leaf, and how it does where the blend was tested."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from metaselect.advice.explanation.held_out import held_out_folds
+from metaselect.advice.verification.planning import Verification
+from metaselect.classifiers.symbolic import smoothed
+from metaselect.classifiers.trees.growth import BINARY, ENTROPY, Growth
+from metaselect.classifiers.trees.pruning import prune
+from metaselect.classifiers.trees.training import TrainingSet
+from metaselect.classifiers.trees.tree import Tree
+from metaselect.data.dataset import without_text
+from metaselect.numerics.sampling import stratified_sample
+from metaselect.preprocessing.columns import find_levels, to_codes
+from metaselect.race.winner import rows_of
+from metaselect.targets.classes.decision import decide, decided
+from metaselect.targets.outcomes import Outcomes
+
+LEAVES, MOST_LEAVES = 10, 30  # More classes than the first figure get a leaf each.
+MOST_COLUMNS, MOST_CELLS = 100, 150_000  # Of what a tree is grown on.
+TESTED = 1000  # Rows of the rarer classes.
+PENALTIES = np.geomspace(1e-4, 1, 60)  # Per leaf, as shares of the root's deviance.
+
+Condition = tuple[float, float] | list[str]  # Above one bound and up to the other, or some names.
+
+
+class Rule(NamedTuple):
+    conditions: dict[str, Condition]
+    decided: int
+    counts: np.ndarray  # Of the training rows that it covers, by class.
+
+
+@dataclass(frozen=True, eq=False)
+class Readable:
+    rules: list[Rule]
+    outcomes: Outcomes  # Of such trees, each on rows that it was not grown on.
+    blend_outcomes: Outcomes  # On the same rows.
+
+
+def readable_model(verification: Verification, seed: int) -> Readable | None:
+    """None for time series, whose columns no rule can test."""
+    dataset, costs = verification.design.dataset, verification.blend.costs
+    if dataset.is_temporal:
+        return None
+    table = without_text(dataset.X)
+    levels = find_levels(table)
+    matrix, classes = to_codes(table, levels), len(dataset.classes)
+    size = MOST_CELLS // int(np.clip(table.shape[1], 10, MOST_COLUMNS))
+
+    def grown(rows: np.ndarray) -> Tree:
+        rows = rows[stratified_sample(dataset.y[rows], size, seed)]
+        X, y = matrix[rows], dataset.y[rows]
+        training = TrainingSet(_screened(X, y), y, levels, dataset.dependence.take(rows))
+        tree = _small_tree(training, int(np.clip(classes, LEAVES, MOST_LEAVES)), seed)
+        return replace(
+            tree, counts=np.pad(tree.counts, ((0, 0), (0, classes - training.n_classes)))
+        )
+
+    splits = [fold.split for fold in held_out_folds(verification, TESTED)]
+    trees = [grown(split.train) for split in splits]
+    scores = np.vstack(
+        [t.route(matrix[s.test]) @ _probabilities(t) for t, s in zip(trees, splits, strict=True)]
+    )
+    blend = rows_of(verification.outcomes, slice(len(scores)))
+    tree = grown(np.arange(len(dataset.y)))
+    decisions = decide(_probabilities(tree), costs)
+    rules = [
+        Rule(_conditions(tree, leaf, list(table), levels), decisions[leaf], tree.counts[leaf])
+        for leaf in np.flatnonzero(tree.attribute < 0).tolist()
+    ]
+    return Readable(rules, decided(replace(blend, scores=scores), costs), blend)
+
+
+def _screened(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """With all but the columns of highest correlation ratio made constant, and so never tested."""
+    if X.shape[1] <= MOST_COLUMNS:
+        return X
+    known = ~np.isnan(X)
+    centred = np.where(known, X - np.nansum(X, axis=0) / np.maximum(known.sum(axis=0), 1), 0)
+    members = (y == np.unique(y)[:, None]).astype(float)
+    between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
+    ratios = between / np.maximum((centred**2).sum(axis=0), 1e-300)
+    return np.where(np.argsort(np.argsort(-ratios)) < MOST_COLUMNS, X, 0)
+
+
+def _small_tree(training: TrainingSet, leaves: int, seed: int) -> Tree:
+    """Pruned by deviance, which keeps a split that changes a rare class's odds but no decision."""
+    how = Growth(ENTROPY, BINARY, fractions=False, min_leaf=max(2.0, len(training.y) / 500))
+    kept, held_out = training.last_fold(3, seed)
+    X, y = training.matrix[held_out], training.y[held_out]
+    losses = {
+        size: -(tree.count(X, y) * np.log(_probabilities(tree)))[tree.attribute < 0].sum()
+        for size, tree in _prunings(training.grow(how, kept), leaves).items()
+    }
+    best = min(losses, key=losses.__getitem__)
+    prunings = _prunings(training.grow(how), leaves)
+    return prunings[min(prunings, key=lambda size: (size < best, abs(size - best)))]
+
+
+def _prunings(tree: Tree, leaves: int) -> dict[int, Tree]:
+    """By size, the subtrees of least deviance that have no more than so many leaves."""
+    deviance = -(tree.counts * np.log(_probabilities(tree))).sum(axis=1)
+    found = {}
+    for penalty in PENALTIES[::-1] * deviance[0]:
+        pruned = prune(tree, deviance + penalty)
+        if pruned.n_leaves > leaves:
+            break
+        found[pruned.n_leaves] = pruned
+    return found
+
+
+def _probabilities(tree: Tree) -> np.ndarray:
+    return smoothed(tree.counts, tree.counts[np.maximum(tree.parent, 0)])
+
+
+def _conditions(
+    tree: Tree, leaf: int, names: list[str], levels: list[list[str] | None]
+) -> dict[str, Condition]:
+    """What a row must satisfy to reach the leaf, with one condition for each attribute tested."""
+    path = [leaf]
+    while path[0]:
+        path.insert(0, tree.parent[path[0]])
+    first_key = np.cumsum(tree.n_keys) - tree.n_keys
+    bounds = np.tile([-np.inf, np.inf], (len(names), 1))
+    conditions: dict[str, Condition] = {}
+    for node, child in pairwise(path):
+        j, is_second = tree.attribute[node], child != node + 1
+        run = slice(first_key[node], first_key[node] + tree.n_keys[node])
+        if known := levels[j]:
+            codes = tree.keys[run][tree.branches[run] == is_second]
+            conditions[names[j]] = [known[int(code)] for code in codes]
+        else:
+            bounds[j, int(not is_second)] = tree.keys[run][0]
+            conditions[names[j]] = tuple(bounds[j])
+    return conditions

@@ -1,0 +1,110 @@
+"""The study that advice rests on: the one shipped in knowledge/, or the user's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.spec import AlgorithmSpec
+from metaselect.errors import InputError, did_you_mean
+from metaselect.metafeatures.settings import OwnMeasures
+from metaselect.metalearning.catalogue import DEFAULT
+from metaselect.metalearning.settings import MetaLearnerSpec
+from metaselect.metalearning.table import MetaTable, read_results
+from metaselect.numerics.rates import norm_error
+from metaselect.portfolio.cases import FLOOR, Cases
+from metaselect.portfolio.summaries import read_cases
+from metaselect.portfolio.timing import Timing
+from metaselect.preprocessing.encoder import Imputation
+from metaselect.results.folder import ResultsFolder
+from metaselect.targets.losses import Loss
+
+SHIPPED = Path(__file__).with_name("knowledge")
+GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
+METRIC_SHARE = 0.25  # Of what sets a metric's losses apart from the Brier scores.
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    table: MetaTable  # In the metric that was asked for.
+    cases: Cases
+    timing: Timing
+    rows: pd.Series  # Of each known dataset.
+    algorithms: dict[str, Algorithm]  # The candidates.
+    meta_learner: MetaLearnerSpec | None  # None is the default one.
+    groups: list[str]
+    own_measures: list[OwnMeasures]
+    max_rows: int | None
+    imputation: Imputation
+
+    @property
+    def steadied(self) -> MetaTable:
+        """The table with each loss drawn toward its Brier score, which is far less noisy."""
+        own, brier = np.log(self.table.losses + FLOOR), np.log(self.cases.brier + FLOOR)
+        apart = own - brier
+        drawn = brier + METRIC_SHARE * apart.sub(apart.mean(axis=1), axis=0)
+        return replace(self.table, losses=(np.exp(drawn) - FLOOR).clip(lower=0))
+
+    def among(self, names: Sequence[str] | None) -> "Evidence":
+        """With only these algorithms as candidates."""
+        if names is None:
+            return self
+        known = {name.casefold(): name for name in self.algorithms}
+        chosen = {}
+        for name in names or [""]:
+            if (found := name if name in self.algorithms else known.get(name.casefold())) is None:
+                hint = did_you_mean(name, self.algorithms)
+                raise InputError(f"the study has no results for an algorithm {name!r}.{hint}")
+            chosen[found] = self.algorithms[found]
+        return replace(self, algorithms=chosen)
+
+
+def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
+    """A folder of format 1 has no portfolio, and speaks in the loss that it was ranked by."""
+    folder = ResultsFolder(SHIPPED if path is None else path)
+    config = folder.provenance["config"]
+    if config.get("imported_table"):
+        raise InputError(f"{path} holds an imported table, whose algorithms cannot be run here.")
+    table = read_results(folder.path).with_results()
+    if table.losses.empty:
+        raise InputError("the study has no successful run to learn from. See its errors.csv.")
+    table = replace(table, threshold=config["applicability_threshold"])
+    cases = Cases.without_diversity(table.losses)
+    if len(calibrated := folder.table("calibrated")):
+        ran = {*table.losses.stack().dropna().index}
+        if not ran <= {*zip(calibrated["dataset"], calibrated["algorithm"], strict=True)}:
+            raise InputError(f"the portfolio in {path} is older than its errors. Finish the study.")
+        table = _in_metric(table, calibrated, loss).with_results()
+        cases = read_cases(folder, calibrated).take(table.losses.index, table.losses.columns)
+    shapes = folder.table("datasets").set_index("dataset").loc[table.losses.index]
+    specs = [AlgorithmSpec(**entry) for entry in config["algorithms"]]
+    named = config.get("advice", {}).get("meta_learner", DEFAULT)
+    learners = [MetaLearnerSpec(**e) for e in config["meta_learners"] if e["name"] == named]
+    return Evidence(
+        table=table,
+        cases=cases,
+        timing=Timing(folder.table("errors"), shapes),
+        rows=shapes["rows"],
+        algorithms={spec.name: spec.resolve() for spec in specs if spec.name in table.losses},
+        meta_learner=next((s for s in learners if s != MetaLearnerSpec(name=DEFAULT)), None),
+        groups=[group for group in GROUPS if group in config["metafeatures"]],
+        own_measures=[OwnMeasures(**e) for e in config["metafeatures"] if isinstance(e, dict)],
+        max_rows=config["evaluation"]["max_rows"],
+        imputation=config["evaluation"]["imputation"],
+    )
+
+
+def _in_metric(table: MetaTable, calibrated: pd.DataFrame, loss: Loss) -> MetaTable:
+    """The table with the losses of the algorithms once calibrated, as they are when saved."""
+    wide = calibrated.pivot(
+        index="dataset", columns="algorithm", values=[loss.name, f"{loss.name}_se"]
+    )
+    losses, spreads = (
+        wide[name].reindex_like(table.losses) for name in (loss.name, f"{loss.name}_se")
+    )
+    of_best = np.fmin.reduce(spreads.to_numpy(), axis=1, keepdims=True)
+    norm_errors = pd.DataFrame(norm_error(losses.to_numpy(), of_best), losses.index, losses.columns)
+    return replace(table, losses=losses, norm_errors=norm_errors)

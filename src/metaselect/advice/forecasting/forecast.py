@@ -1,0 +1,98 @@
+"""What the evidence says of a dataset before any algorithm has run on it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from metaselect.advice.forecasting.evidence import Evidence
+from metaselect.data.dataset import Dataset, text_columns
+from metaselect.metalearning.forecast import Forecast, forecast
+from metaselect.portfolio.memory import model_megabytes
+from metaselect.portfolio.order import Portfolio
+
+TEXT_ATTRIBUTES = 150  # A column of free text costs about as much time as this many numbers.
+FIT_SECONDS, CELL_SECONDS = 0.008, 6e-8  # Preparing and calibrating, which a study does not time.
+FEW_FAMILIES = 10
+NEAREST = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Prospects:
+    dataset: Dataset
+    evidence: Evidence
+    forecast: Forecast
+    tree_error: float  # That of the decision tree among the landmarks, or NaN.
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """Best first. No meta-feature sees free text, so the algorithms that read it lead."""
+        algorithms = self.evidence.algorithms
+        names = [name for name in self.forecast.ranking.index if name in algorithms]
+        names = [n for n in names if self.dataset.is_temporal or not algorithms[n].series_only]
+        return sorted(names, key=self.misses_text)
+
+    @property
+    def portfolio(self) -> Portfolio:
+        evidence = self.evidence
+        return Portfolio.near(
+            evidence.cases, self.forecast.distances, evidence.rows, len(self.dataset.y)
+        )
+
+    @property
+    def similar(self) -> dict[str, float]:
+        """The nearest known datasets and their distances, with no two of one family."""
+        distances = self.forecast.distances
+        is_first = ~self.evidence.table.families[distances.index].duplicated()
+        return distances[is_first].iloc[:NEAREST].to_dict()
+
+    def misses_text(self, name: str) -> bool:
+        return self.evidence.algorithms[name].input != "raw" and self._texts > 0
+
+    @cached_property
+    def _texts(self) -> int:
+        return len(text_columns(self.dataset.X))
+
+    def seconds(self, rows: int) -> pd.Series:
+        """By candidate, for one fit on this many rows."""
+        attributes = self.dataset.X.shape[1] + TEXT_ATTRIBUTES * self._texts
+        fitting = self.evidence.timing.expected(rows, attributes, len(self.dataset.classes))
+        return fitting[self.candidates] + FIT_SECONDS + CELL_SECONDS * rows * attributes
+
+    def megabytes(self, rows: int) -> pd.Series:
+        """Forecast the size of each candidate's model, once it is fitted on this many rows."""
+        shape = rows, len(self.dataset.classes), self.tree_error
+        algorithms = self.evidence.algorithms
+        return pd.Series({n: model_megabytes(algorithms[n], *shape) for n in self.candidates})
+
+    @property
+    def chances(self) -> pd.Series:
+        """Each candidate's chance of being as good as the best, in the forecast's order."""
+        return self.forecast.contention[self.candidates]
+
+    def doubts(self) -> list[str]:
+        """Reasons to trust the forecast less."""
+        doubts, evidence = [], self.evidence
+        if self.forecast.unlike:
+            outside = ", ".join(self.forecast.outside[:5])
+            detail = f" (outside their range: {outside})" if outside else ""
+            doubts.append(f"This data is unlike every known dataset{detail}. Verify the forecast.")
+        if (families := evidence.table.families.nunique()) < FEW_FAMILIES:
+            doubts.append(f"The study has few families of datasets to learn from: {families}.")
+        if len(self.dataset.y) > 5 * evidence.rows.max():
+            doubts.append(f"No known dataset has more than {evidence.rows.max():,} rows.")
+        if self.dataset.is_temporal:
+            doubts.append(
+                "Series are forecast from a table built with their classes, which flatters."
+            )
+        if self.dataset.costs is not None:
+            doubts.append("The forecast knows nothing of your costs. Verification measures them.")
+        return doubts
+
+
+def prospects_of(dataset: Dataset, evidence: Evidence, features: pd.Series, seed: int) -> Prospects:
+    learner = evidence.meta_learner.build(seed) if evidence.meta_learner else None
+    table = evidence.table if evidence.meta_learner else evidence.steadied
+    tree_error = features.get("error.tree", math.nan)
+    return Prospects(dataset, evidence, forecast(table, features, learner), tree_error)

@@ -1,0 +1,68 @@
+"""The user's dataset, measured as the study measured its own."""
+
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from metaselect.advice.forecasting.evidence import Evidence
+from metaselect.advice.options import Options
+from metaselect.data.dataset import Dataset
+from metaselect.errors import InputError
+from metaselect.evaluation.pool import Failure, Pool
+from metaselect.evaluation.warmup import warm_up
+from metaselect.metafeatures.extract import extract
+from metaselect.metafeatures.own import extract_own
+from metaselect.numerics.sampling import stratified_sample
+from metaselect.race.budget import Clock
+from metaselect.race.compilation import timing_compilation
+
+MOST_CELLS, MOST_ATTRIBUTES = 500_000, 1500  # Of the sample that is measured.
+
+
+def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
+    """The meta-features, on no more rows than the study measured, and on part of a wide table."""
+    if (width := dataset.X.shape[1]) > MOST_ATTRIBUTES:
+        columns = np.random.default_rng(seed).choice(width, MOST_ATTRIBUTES, replace=False)
+        dataset = replace(dataset, X=dataset.X.iloc[:, columns])
+    rows = max(MOST_CELLS // dataset.X.shape[1], 2 * len(dataset.classes))
+    sample = dataset.take(stratified_sample(dataset.y, min(rows, evidence.max_rows or rows), seed))
+    if sample.is_temporal:
+        from metaselect.temporal.features import as_table
+
+        sample = as_table(sample, seed)
+    groups = list(extract(sample, evidence.groups, seed).values())
+    for spec in evidence.own_measures:
+        with suppress(Exception):  # As in the study, the measures are then undefined.
+            groups.append(extract_own(sample, spec, seed))
+    return pd.Series({k: v for group in groups for k, v in group.values.items()}, dtype=float)
+
+
+def measure_for_advice(
+    dataset: Dataset, evidence: Evidence, options: Options, clock: Clock
+) -> pd.Series:
+    """In a fork, if this process can load the race's libraries meanwhile.
+
+    A user's own measures go to a fork too, since they are given a seeded global random state.
+    """
+
+    def work(_: None) -> tuple[pd.Series, float]:
+        compiled: list[float] = []
+        with timing_compilation(compiled.append):
+            return measure(dataset, evidence, options.seed), sum(compiled)
+
+    can_overlap = options.races and "sklearn" not in sys.modules and options.workers > 1
+    if can_overlap or evidence.own_measures:
+        with Pool(work, 1) as pool:
+            pool.submit(None)
+            warm_up(a for a in evidence.algorithms.values() if can_overlap and a.input == "raw")
+            [(_, outcome)] = iter(pool.wait, None)
+        if isinstance(outcome, Failure):
+            raise InputError(f"the data could not be measured: {outcome.reason}")
+    else:
+        outcome = work(None)
+    features, compiling = outcome
+    clock.excuse(compiling)
+    return features

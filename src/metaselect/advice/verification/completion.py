@@ -1,0 +1,126 @@
+"""The forecast's advice, completed with what a race measured and the model that it left."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import pandas as pd
+
+from metaselect.advice.advice import Advice
+from metaselect.advice.explanation import importance
+from metaselect.advice.forecasting.forecast import Prospects
+from metaselect.advice.options import Options
+from metaselect.advice.verification.alternative import switch_to
+from metaselect.advice.verification.expectation import Expectation, shortcomings
+from metaselect.advice.verification.planning import Verification, verify
+from metaselect.data.dataset import Dataset
+from metaselect.data.new_rows.reading import NewRows
+from metaselect.errors import InputError
+from metaselect.evaluation.choice import Alternative
+from metaselect.models.assessment import assess
+from metaselect.models.model import Model
+from metaselect.race.budget import GRACE_SECONDS, Clock
+
+ONE_FUTURE = "Only one kind of next rows was measured in the time. Raise the budget."
+
+
+def measured(
+    advice: Advice,
+    dataset: Dataset,
+    futures: list[Prospects],
+    alternative: Alternative | None,
+    options: Options,
+    clock: Clock,
+    progress: Callable[[str], None],
+    test: NewRows | None,
+) -> Advice:
+    """Race the algorithms for the expected rows, and again for those of the alternative.
+
+    `futures` has the prospects for each of the two.
+    """
+    found, other, problems = _verify_each(futures, options, clock, progress)
+    if found is None:
+        if options.needs_model:
+            raise InputError(f"no model could be fitted. {(*problems, 'Raise the budget.')[0]}")
+        problems.append("Nothing was measured within the budget, so the ranking is the forecast.")
+        return replace(advice, warnings=advice.warnings + problems)
+
+    for each in filter(None, (found, other)):
+        each.blend.unread = list(dataset.X.columns.difference(each.design.dataset.X.columns))
+    model = Model.of(dataset, found.blend, str(found.results.index[0]), metric=advice.metric)
+    notes, split = list(advice.notes), advice.split
+    expectations = [Expectation.of(found.outcomes, dataset.y)]
+    if alternative and other:
+        model.switch = switch_to(other.blend, alternative, dataset)
+        expectations.append(Expectation.of(other.outcomes, dataset.y))
+    if test is not None:
+        tested = assess(model, [test])
+        expectations = [
+            replace(Expectation.of(tested.outcomes, dataset.y), expected=tested.measured)
+        ]
+        split = {"kind": "test", "column": None}
+        notes += [f"The expected scores are those on {tested.rows:,} test rows.", *tested.notes]
+    elif not found.is_trusted:
+        problems.append(
+            f"The winner is unverified: the time allowed a test on {len(found.rows):,} rows only. "
+            "Raise the budget."
+        )
+    first, *others = expectations
+    model.expected, model.notes = first.expected, tuple(notes)
+    if alternative and others:
+        model.alternative = {
+            "when": alternative.when,
+            "split": {"kind": alternative.kind, "column": alternative.column},
+            "expected": others[0].expected,
+        }
+    problems += shortcomings(expectations, options.loss_for(dataset), model, dataset)
+    doubts = futures[0].doubts() if options.verify else []  # Measuring has settled them.
+    if clock.compiling > 1 and options.budget:
+        notes.append(f"Compiling, once for this install, took {clock.compiling:.0f} s more.")
+    return replace(
+        advice,
+        ranking=_ranking(advice.ranking, found.results),
+        warnings=[w for w in advice.warnings if w not in doubts] + problems,
+        notes=notes,
+        split=split,
+        verified=options.verify and (found.is_trusted or test is not None),
+        expected=first.expected,
+        baseline=first.baseline,
+        alternative=model.alternative,
+        blend=[{"algorithm": m.algorithm, "weight": m.weight} for m in found.blend.members],
+        model=model,
+        verification=found,
+        outcomes=first.outcomes,
+        permutations=importance.of_blend(found, options.seed, clock) if options.verify else [],
+    )
+
+
+def _verify_each(
+    futures: list[Prospects], options: Options, clock: Clock, progress: Callable[[str], None]
+) -> tuple[Verification | None, Verification | None, list[str]]:
+    """Return the verification of each future, and warnings. Two futures share the time evenly."""
+    with clock.reserving(importance.SECONDS):
+        if options.needs_model and clock.left < len(futures) * GRACE_SECONDS / 5:
+            clock = Clock(GRACE_SECONDS)
+        if len(futures) == 1:
+            found, problems = verify(futures[0], options, clock, progress)
+            return found, None, problems
+        half = replace(clock, reserved=clock.reserved + (clock.left / 2 if clock.budget else 0))
+        found, problems = verify(futures[0], options, half, progress)
+        clock.excuse(half.compiling - clock.compiling)
+        if found is None:
+            found, problems = verify(futures[0], options, clock, progress)
+            return found, None, problems + [ONE_FUTURE] * (found is not None)
+        other, more = verify(futures[1], options, clock, progress)
+    if other is None:
+        more.append(ONE_FUTURE)
+    return found, other, list(dict.fromkeys(problems + more))
+
+
+def _ranking(forecast: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """The measured algorithms, then the untried ones in the forecast's order, then the failed."""
+    forecast = forecast.set_index("algorithm")
+    order = results.index.append(forecast.index.difference(results.index, sort=False))
+    ranking = pd.concat([forecast, results], axis=1).loc[order]
+    ranking = ranking.fillna({"folds": 0, "seconds": 0, "reason": ""}).astype({"folds": int})
+    ranking = ranking.sort_values("reason", key=lambda reasons: reasons != "", kind="stable")
+    return ranking.rename_axis("algorithm").reset_index()

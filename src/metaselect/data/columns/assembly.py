@@ -1,0 +1,221 @@
+"""From a source's tables to a `Dataset`, under the same policies whatever the source."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api.types import union_categoricals
+
+from metaselect.data.columns.attributes import AttributeReader, read_attributes
+from metaselect.data.columns.labels import check_classes, class_position, cost_matrix, read_labels
+from metaselect.data.columns.screening import screen
+from metaselect.data.dataset import Dataset, Split
+from metaselect.data.schema import Source
+from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import RawTable, counted, listed
+from metaselect.errors import InputError
+
+# What these say holds for the data, and not just for one file of it.
+LASTING_KEYS = {"missing", "date_format", "series", "time"}
+
+
+def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None = None) -> Dataset:
+    """A table as a dataset, with or without splits of its rows."""
+    target, notes = choose_target(table, spec)
+    names = attribute_names([table], spec, target)
+    labels = read_labels(table, target, spec)
+    declared = spec.types.get(target, table.declared.get(target)) == "nominal"
+    subject = f"{table.source}: the class column {target!r}"
+    dataset = with_classes([labels], subject, declared, target, spec, splits)
+
+    # Rows without a class go first, so that a footnote or a line of units cannot decide a type.
+    table = table.keep(~labels.isna())
+    reader = AttributeReader(table, spec)
+    named = [*spec.types, *filter(None, [spec.order])]
+    X, screening_notes = screen(reader.read(names, spec.types), dataset.y, keep=named)
+    if X.empty:
+        raise InputError(
+            f"{table.source} has no attribute to learn from. {' '.join(screening_notes)}"
+        )
+    if table.repeated:
+        notes.append(f"Repeated column names get .1, .2 and so on: {listed(table.repeated)}.")
+    found = [*table.notes, *notes, *dataset.notes, *reader.notes(), *screening_notes]
+    return replace(
+        dataset,
+        X=X,
+        groups=group_codes(table, spec),
+        order=row_order(table, spec),
+        notes=tuple(dict.fromkeys(found)),
+        source=source_of(reader, target),
+    )
+
+
+def source_of(reader: AttributeReader, target: str) -> Source:
+    """How the table that a reader has read was laid out and written."""
+    table, spec = reader.table, reader.spec
+    is_text = not pa.types.is_floating(table.columns[target].type) and target not in table.spelt_out
+    return Source(
+        names=tuple(table.columns),
+        ignored=tuple(spec.ignore),
+        has_header=table.has_header,
+        subheader=table.subheader,
+        delimiter=table.delimiter,
+        decimal=table.decimal,
+        encoding=table.encoding,
+        notations=reader.notations,
+        keys=spec.model_dump(include=LASTING_KEYS, exclude_none=True),
+        label_type="str" if table.typed and is_text else None,
+    )
+
+
+def with_test_rows(
+    training: Dataset,
+    X: pd.DataFrame,
+    labels: pd.Categorical,
+    notes: Sequence[str],
+    spec: DatasetSpec,
+) -> Dataset:
+    """The training rows, then test rows that were read by their schema, with that one split."""
+    trained = pd.Categorical.from_codes(training.y, pd.Index(training.classes, dtype="str"))
+    subject = f"{spec.path}: the class column {training.target!r}"
+    parts = [trained, labels.remove_unused_categories()]
+    both = with_classes(parts, subject, True, training.target, spec)
+    test = X[~labels.isna()]
+    joined = pd.DataFrame(
+        {
+            name: union_categoricals([column, test[name]], sort_categories=True)
+            if isinstance(column.dtype, pd.CategoricalDtype)
+            else pd.concat([column, test[name]], ignore_index=True)
+            for name, column in training.X.items()
+        }
+    )
+    joined.attrs = training.X.attrs
+    found = [*training.notes, *both.notes, *(f"In the test file: {note}" for note in notes)]
+    return replace(both, X=joined, notes=tuple(dict.fromkeys(found)), source=training.source)
+
+
+def choose_target(table: RawTable, spec: DatasetSpec) -> tuple[str, list[str]]:
+    if spec.target:
+        return spec.target, []
+    others = {*spec.ignore, spec.group, spec.order, spec.series, spec.time}
+    candidates = [name for name in table.columns if name not in others]
+    if not candidates:
+        raise InputError(f"{table.source} has no column left for the class. Ignore fewer.")
+    note = f"The class is the last column, {candidates[-1]!r}; `target` chooses another."
+    return candidates[-1], [note]
+
+
+def attribute_names(tables: Sequence[RawTable], spec: DatasetSpec, target: str) -> list[str]:
+    """The columns to learn from, once every column that the spec names is known to exist."""
+    first = tables[0]
+    roles = [name for name in (target, spec.group, spec.series, spec.time) if name]
+    first.require([*roles, *filter(None, [spec.order]), *spec.ignore, *spec.types])
+    if target in spec.ignore or target in (spec.group, spec.order):
+        raise InputError(f"{first.source}: {target!r} is the class, so it cannot have another use.")
+    if target in first.repeated:
+        raise InputError(
+            f"{first.source} has several columns called {target!r}. Rename all but one."
+        )
+    set_aside = {*roles, *spec.ignore}
+    names = [name for name in first.columns if name not in set_aside]
+    if not names:
+        raise InputError(
+            f"{first.source} has no column beside {listed(first.columns)} to learn from. "
+            "Check `ignore`, or give the `delimiter`."
+        )
+    for table in tables[1:]:
+        table.require([*roles, *names])
+    return names
+
+
+def with_classes(
+    parts: Sequence[pd.Categorical],
+    subject: str,
+    declared: bool,
+    target: str,
+    spec: DatasetSpec,
+    splits: Sequence[Split] | None = None,
+) -> Dataset:
+    """A dataset, still without attributes, of the rows that have a class."""
+    labels = union_categoricals(parts, sort_categories=True)
+    labelled = ~labels.isna()
+    notes = check_classes(labels[labelled], subject, declared)
+    if not labelled.all():
+        notes.append(f"Left out {counted(int(np.sum(~labelled)), 'row')} without a class.")
+    if len(parts) == 2:
+        notes += _compare_classes(parts[0], parts[1], subject)
+        splits = [Split(np.arange(len(parts[0])), np.arange(len(parts[0]), len(labels)))]
+    classes = tuple(labels.categories.tolist())
+    return Dataset(
+        pd.DataFrame(),
+        labels.codes[labelled].astype(np.int64),
+        classes,
+        target,
+        splits=None if splits is None else _renumbered(splits, labelled),
+        costs=None if spec.costs is None else cost_matrix(spec.costs, classes),
+        notes=tuple(notes),
+        positive=class_position(spec.positive, classes, "positive") if spec.positive else None,
+        group_column=spec.group,
+        order_column=spec.order,
+    )
+
+
+def group_codes(table: RawTable, spec: DatasetSpec) -> np.ndarray | None:
+    if spec.group is None:
+        return None
+    groups = read_labels(table, spec.group, spec)
+    if (blank := groups.isna()).any():
+        place = table.place(int(blank.argmax()))
+        raise InputError(f"{table.source}, {place}: the group {spec.group!r} is empty. Fill it in.")
+    if len(groups.categories) < 2:
+        raise InputError(f"{table.source}: {spec.group!r} has one group, and folds need several.")
+    return groups.codes.astype(np.int64)
+
+
+def row_order(table: RawTable, spec: DatasetSpec) -> np.ndarray | None:
+    """When each row happened, as a number."""
+    if spec.order is None:
+        return None
+    column = read_attributes(table, [spec.order], spec, {})[0][spec.order]
+    if (blank := column.isna()).any():
+        place = table.place(int(blank.argmax()))
+        raise InputError(f"{table.source}, {place}: the order {spec.order!r} is empty. Fill it in.")
+    if column.nunique() < 2:
+        raise InputError(f"{table.source}: {spec.order!r} has one value, so it orders nothing.")
+    if column.dtype.kind == "f":
+        return column.to_numpy()
+    periods = column.cat.categories
+    if periods.str.fullmatch(r"\d+").all():
+        return column.astype(float).to_numpy()
+    # Periods such as 2024-Q1 and 2024-W05 sort as text, if they are all written alike.
+    if (
+        periods.str.match(r"\d{4}").all()
+        and periods.str.replace(r"\d", "0", regex=True).nunique() == 1
+    ):
+        return column.cat.codes.to_numpy(np.float64)
+    raise InputError(
+        f"{table.source}: the order {spec.order!r} holds {listed(periods, 3)}. It needs numbers "
+        "or dates."
+    )
+
+
+def _compare_classes(train: pd.Categorical, test: pd.Categorical, subject: str) -> list[str]:
+    unseen = test.categories.difference(train.categories).tolist()
+    if len(train.categories) < 2 or len(unseen) == len(test.categories):
+        raise InputError(
+            f"{subject} has [{listed(train.categories)}] in training and "
+            f"[{listed(test.categories)}] in the test file. Training needs two classes or more, "
+            "and the test rows need classes that are spelt the same."
+        )
+    return [f"Classes that only the test file has: {listed(unseen)}."] if unseen else []
+
+
+def _renumbered(splits: Sequence[Split], kept: np.ndarray) -> tuple[Split, ...]:
+    position = np.cumsum(kept) - 1
+    renumbered = (
+        Split(position[train[kept[train]]], position[test[kept[test]]], repeat)
+        for train, test, repeat in splits
+    )
+    return tuple(split for split in renumbered if len(split.test))

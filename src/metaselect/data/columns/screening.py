@@ -1,0 +1,134 @@
+"""Columns that are useless or harmful to learn from."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from metaselect.data.columns.counters import is_counter
+from metaselect.data.table import listed
+
+MIN_ROWS = 20  # With fewer, any column may look like an identifier.
+UNIQUE_SHARE = 0.9
+TEXT_SHARE = 0.5  # Of the cells of free text, more than this differ.
+TEXT_WORDS = 3  # In a cell of free text, on average.
+SAMPLE = 1000  # Rows in which to look for a column that gives the class away.
+COMPARED = 100  # Rows that repeat a number, and are compared with the row that had it first.
+LEAK_SHARE = 0.02  # Of the changes of class that chance would give.
+
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
+_INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?")
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row|#)|.*[a-z](Id|ID)")
+
+
+def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
+    """The table without empty columns and identifiers and with free text as text, and notes.
+
+    The columns in `keep` are taken for neither identifiers nor text.
+    """
+    names = X.columns.to_numpy()
+    nominal = np.array([dtype.kind != "f" for dtype in X.dtypes], bool)
+    rows = np.random.default_rng(0).choice(len(X), min(len(X), SAMPLE), replace=False)
+    sample = _as_floats(X.take(rows), nominal)
+
+    # Only a column that does not vary in the sample needs a look at all its rows.
+    suspect = ~(np.fmin.reduce(sample, axis=1) < np.fmax.reduce(sample, axis=1))
+    whole = _as_floats(X.loc[:, suspect], nominal[suspect])
+    low, high = np.zeros(len(names)), np.ones(len(names))
+    low[suspect], high[suspect] = np.fmin.reduce(whole, axis=1), np.fmax.reduce(whole, axis=1)
+    empty, constant = np.isnan(low), low == high
+
+    text = np.zeros(len(names), bool)
+    text[nominal] = [name not in keep and _is_free_text(X[name]) for name in names[nominal]]
+    exempt = text | ~(low < high) | X.columns.isin([*keep, *X.attrs.get("dates", ())])
+    identifier = np.zeros(len(names), bool)
+    for j, name in enumerate(names if len(names) > 1 else ()):
+        if not exempt[j] and (nominal[j] or j < 2 or _ID_NAME.fullmatch(name)):
+            identifier[j] = _identifies(X[name])
+    counter = ~(exempt | nominal | identifier) & _may_count(sample) & (len(X) >= MIN_ROWS)
+    counter[counter] = [is_counter(_without_copies(X, name)) for name in names[counter]]
+    # Where there is nothing else to learn from, evenly spaced numbers are the data.
+    if not (empty | constant | identifier | counter).all():
+        identifier |= counter
+    dropped = empty | identifier
+    found = {
+        "Left out as empty: {}.": empty,
+        "Left out as identifiers: {}. List one under `types` to keep it.": identifier,
+        "Read as free text: {}.": text,
+        "Constant, and so of no use: {}.": constant,
+        "Gives the class away: {}. If it is not known before the class is, `ignore` it.": (
+            _gives_away(sample, y[rows], nominal) & ~dropped
+        ),
+    }
+    notes = [note.format(listed(names[mask])) for note, mask in found.items() if mask.any()]
+    X = X.astype(dict.fromkeys(names[text], "str")) if text.any() else X
+    return (X.loc[:, ~dropped] if dropped.any() else X), notes
+
+
+def _as_floats(X: pd.DataFrame, nominal: np.ndarray) -> np.ndarray:
+    """A row per column, of its numbers or codes."""
+    values = np.empty(X.shape[::-1])
+    values[~nominal] = X.loc[:, ~nominal].to_numpy(np.float64).T
+    for j in np.flatnonzero(nominal):
+        codes = pd.Categorical(X.iloc[:, j]).codes
+        values[j] = np.where(codes < 0, np.nan, codes)
+    return values
+
+
+def _is_free_text(column: pd.Series) -> bool:
+    cells = column.array.categories
+    if len(cells) < MIN_ROWS or len(cells) <= TEXT_SHARE * column.count():
+        return False
+    # Chinese and Japanese put no spaces between words, which have about two characters.
+    words = [len(_WORD.findall(cell)) for cell in cells[:: len(cells) // SAMPLE + 1]]
+    return bool(np.mean(words) >= TEXT_WORDS)
+
+
+def _may_count(sample: np.ndarray) -> np.ndarray:
+    """Return which columns of a sample hold whole numbers that mostly differ, as a quick sieve."""
+    whole = ~(np.floor(sample) < sample).any(axis=1)
+    steps = np.diff(np.sort(sample[whole], axis=1), axis=1) > 0
+    whole[whole] = steps.sum(axis=1) > sample.shape[1] / 2
+    return whole
+
+
+def _without_copies(X: pd.DataFrame, name: str) -> np.ndarray:
+    """Return a column with each value once, if it repeats only where whole rows were copied."""
+    values = X[name].to_numpy()
+    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    again = np.flatnonzero(first[codes] != np.arange(len(values)))[:COMPARED]
+    copies, originals = (
+        X.take(rows).reset_index(drop=True) for rows in (again, first[codes[again]])
+    )
+    return values[first] if copies.equals(originals) else values
+
+
+def _identifies(column: pd.Series) -> bool:
+    is_index = bool(_INDEX_NAME.fullmatch(column.name))
+    if column.dtype.kind != "f":
+        levels = len(column.array.categories)
+        return levels >= (2 if is_index else MIN_ROWS) and levels > UNIQUE_SHARE * column.count()
+    values = column.to_numpy()
+    if is_index:
+        return not (values % 1).any()
+    if len(values) < MIN_ROWS or not _ID_NAME.fullmatch(column.name):
+        return False
+    return not (values % 1).any() and column.nunique() > UNIQUE_SHARE * len(values)
+
+
+def _gives_away(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.ndarray:
+    """Which columns, once sorted, leave the class almost never changing where it need not."""
+    sizes = np.bincount(y)
+    by_chance = len(y) * (1 - np.sum((sizes / len(y)) ** 2))
+    if by_chance < 12:  # In so few rows, one of many columns would do it by luck.
+        return np.zeros(len(sample), bool)
+    classes = y.astype(np.int16)[np.argsort(sample, axis=1)]
+    values = np.sort(sample, axis=1)
+    changes = classes[:, 1:] != classes[:, :-1]
+    steps = (values[:, 1:] != values[:, :-1]) & ~np.isnan(values[:, :-1])
+    # Few values may map to the classes in any order. Many must fall into a range per class.
+    within_values = (changes & ~steps).sum(axis=1)
+    between_ranges = np.where(nominal, np.inf, changes.sum(axis=1) - np.count_nonzero(sizes) + 1)
+    surprises = np.where(steps.sum(axis=1) < len(y) / 10, within_values, between_ranges)
+    return surprises <= LEAK_SHARE * by_chance

@@ -1,0 +1,1 @@
+"""Reading labelled time series, from long tables and from `.ts` files."""

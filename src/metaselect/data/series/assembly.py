@@ -1,0 +1,121 @@
+"""From `.ts` files, or tables with a row per frame, to a temporal `Dataset`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metaselect.data.columns.assembly import (
+    attribute_names,
+    choose_target,
+    group_codes,
+    row_order,
+    source_of,
+    with_classes,
+)
+from metaselect.data.columns.attributes import AttributeReader
+from metaselect.data.columns.labels import read_labels
+from metaselect.data.dataset import Dataset, kinds_of
+from metaselect.data.schema import Source
+from metaselect.data.series.long_tables import Series, align, from_long
+from metaselect.data.series.ts_files import read_ts
+from metaselect.data.spec import DatasetSpec
+from metaselect.data.table import RawTable
+from metaselect.errors import InputError
+
+
+def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
+    for key in ("target", "types", "group", "order", "series", "time"):
+        if getattr(spec, key) and getattr(spec, key) != "class":
+            raise InputError(f"{paths[0]} has no named columns, so `{key}` does not apply to it.")
+    parts = [read_ts(path, spec.encoding) for path in paths]
+    channels = parts[0].X.columns.tolist()
+    if set(spec.ignore) >= set(channels) or set(spec.ignore) - set(channels):
+        raise InputError(f"{paths[0]}: `ignore` takes some of {', '.join(channels)}, but not all.")
+    parts = [part._replace(X=part.X.drop(columns=spec.ignore, errors="ignore")) for part in parts]
+    # The file's @classLabel line says that its labels are classes, even if they are numbers.
+    declared = spec.model_copy(update={"types": {"class": "nominal"}})
+    dataset = _dataset(parts, [str(path) for path in paths], "class", declared, [])
+    return replace(dataset, source=Source(encoding=parts[0].encoding))
+
+
+def as_long(table: RawTable, spec: DatasetSpec) -> DatasetSpec | None:
+    """The spec with `series` and `time` filled in, if the table has a row per frame."""
+    free = set(table.columns) - {spec.target, spec.group, *spec.ignore, *spec.types}
+    named = {name.lower(): name for name in sorted(free)}
+    series, time = spec.series or named.get("series"), spec.time or named.get("time")
+    if spec.time and not series:
+        raise InputError(f"{table.source}: `time` needs `series`, the column that names a series.")
+    repeats = series and len(table.columns[series].unique()) <= len(table) / 2
+    if not (spec.series or (time and repeats)):
+        return None
+    return spec.model_copy(update={"series": series, "time": time})
+
+
+def assemble_long(tables: Sequence[RawTable], spec: DatasetSpec) -> Dataset:
+    assert spec.series
+    target, notes = choose_target(tables[0], spec)
+    order = f"ordered by {spec.time!r}" if spec.time else "in the file's order"
+    notes.append(f"Read as time series: rows that share {spec.series!r} are frames, {order}.")
+    names = attribute_names(tables, spec, target) + ([spec.time] if spec.time else [])
+    parts, kinds, groups, times = [], spec.types, None, None
+    readers = [AttributeReader(table, spec) for table in tables]
+    for table, reader in zip(tables, readers, strict=True):
+        keys = {name: read_labels(table, name, spec) for name in (spec.series, target)}
+        frames = reader.read(names, kinds)
+        kinds = kinds_of(frames)
+        part, table = nest_frames(frames.assign(**keys), table, spec, target)
+        if (codes := group_codes(table, spec)) is not None:
+            groups = codes[part.rows]
+        if (moments := row_order(table, spec)) is not None:
+            times = moments[part.rows]
+        parts.append(part)
+        notes += [*table.notes, *reader.notes()]
+    sources = [table.source for table in tables]
+    dataset = _dataset(parts, sources, target, spec, notes, groups, times)
+    return replace(dataset, source=source_of(readers[0], target))
+
+
+def nest_frames(
+    frames: pd.DataFrame, table: RawTable, spec: DatasetSpec, target: str | None
+) -> tuple[Series, RawTable]:
+    """The series in a table's typed frames, and the table without its rows of nothing."""
+    assert spec.series
+    filled = frames.notna().any(axis=1).to_numpy()
+    table = table.keep(filled)
+    part = from_long(
+        frames[filled].reset_index(drop=True),
+        series=spec.series,
+        time=spec.time,
+        target=target,
+        source=table.source,
+        place=table.place,
+    )
+    return part, table
+
+
+def _dataset(
+    parts: list[Series],
+    sources: list[str],
+    target: str,
+    spec: DatasetSpec,
+    notes: list[str],
+    groups: np.ndarray | None = None,
+    order: np.ndarray | None = None,
+) -> Dataset:
+    labels = [pd.Categorical(pd.array(part.labels, dtype="str")) for part in parts]
+    subject = f"{sources[0]}: the class of the series"
+    labelled = ~np.concatenate([part.isna() for part in labels])
+    dataset = with_classes(labels, subject, target in spec.types, target, spec)
+    X = parts[0].X if len(parts) == 1 else align(parts[0], parts[1], sources[1])
+    notes = [*notes, *(note for part in parts for note in part.notes), *dataset.notes]
+    return replace(
+        dataset,
+        X=X[labelled].reset_index(drop=True),
+        groups=None if groups is None else groups[labelled],
+        order=None if order is None else order[labelled],
+        notes=tuple(dict.fromkeys(notes)),
+        interval=parts[0].interval,
+    )

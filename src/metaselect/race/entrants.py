@@ -1,0 +1,38 @@
+"""The algorithms that a race may run, and the record of each one that it has run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from metaselect.models.blend import FoldModel
+from metaselect.targets.classes.calibration import Calibration
+from metaselect.targets.outcomes import Predictions
+
+Gains = Callable[[dict[str, float]], pd.Series]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """What is forecast of the algorithms. Each Series has an entry per algorithm."""
+
+    gains: Gains  # What each untried one would add to the blend, given the Brier scores so far.
+    chances: pd.Series  # Of being as good as the best alone. They are in the forecast's order.
+    seconds: pd.Series  # For one fit.
+    megabytes: pd.Series  # Of one fitted model. An algorithm that is absent takes no room.
+    further: list[str]  # Configurations to go on to when the others have nothing left to add.
+
+
+@dataclass(eq=False)
+class Entrant:
+    """An algorithm, and what it did on the first few folds."""
+
+    name: str
+    fold_seconds: float  # What another fit is expected to cost.
+    fits: list[Predictions] = field(default_factory=list)
+    models: list[FoldModel] = field(default_factory=list)  # Let go if it is of no use.
+    seconds: float = 0.0
+    failure: str = ""
+    calibration: Calibration | None = None
+    probabilities: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))

@@ -1,0 +1,142 @@
+"""Fold models, fitted in worker processes that a deadline or a memory cap can stop."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.data.dataset import Split
+from metaselect.errors import InputError
+from metaselect.evaluation.clock import working_seconds
+from metaselect.evaluation.fitting import fit_fold
+from metaselect.evaluation.folds import KEPT_BYTES, Fold
+from metaselect.evaluation.pool import Failure, Pool
+from metaselect.evaluation.splits import Design
+from metaselect.evaluation.warmup import warm_up
+from metaselect.models.blend import FoldModel
+from metaselect.preprocessing.encoder import Imputation
+from metaselect.preprocessing.preparation import Preparation
+from metaselect.race.budget import HUNG_SECONDS, Clock
+from metaselect.race.compilation import (
+    REFUSAL,
+    UncompiledError,
+    refusing_compilation,
+    timing_compilation,
+)
+from metaselect.targets.outcomes import Predictions
+
+ALL_ROWS = -1  # In place of a fold: a fit whose predictions are not out of fold.
+LEAST_WORKER_MB = 150
+
+
+class Task(NamedTuple):
+    algorithm: str
+    fold: int
+
+
+@dataclass
+class Fit:
+    model: FoldModel
+    predictions: Predictions
+    seconds: float
+    compiling: float
+
+
+class Fitter:
+    """Use it in a `with` block. A result is the same whichever worker makes it, and whenever."""
+
+    def __init__(
+        self,
+        design: Design,
+        algorithms: dict[str, Algorithm],
+        imputation: Imputation,
+        seed: int,
+        clock: Clock,
+        workers: int,
+        memory_mb: int | None,
+        compiles: bool,
+    ) -> None:
+        self.design, self.algorithms, self.clock = design, algorithms, clock
+        self._imputation, self._seed, self._compiles = imputation, seed, compiles
+        cap = memory_mb or psutil.virtual_memory().total // 2**21
+        spare = cap - psutil.Process().memory_info().rss / 2**20
+        if spare < LEAST_WORKER_MB:
+            raise InputError(
+                f"the data and the libraries take {cap - spare:,.0f} MB, which leaves no room for "
+                f"a fit under the cap of {cap:,} MB. Raise `memory`."
+            )
+        self._cap, fold_bytes = cap, 24 * design.dataset.X.size
+        self.workers = int(np.clip(spare // (LEAST_WORKER_MB + 2 * fold_bytes / 2**20), 1, workers))
+        kept = min(KEPT_BYTES, spare * 2**18 / self.workers) // fold_bytes
+        # Each worker fills its own copy of this cache.
+        self._fold = functools.lru_cache(max(int(kept), 1))(self._prepare)
+        # Before the first fork, or every worker and then this process would load the same code.
+        import_module("sklearn.linear_model")
+        warm_up(algorithm for algorithm in algorithms.values() if algorithm.input == "raw")
+        self._pool = Pool(self._work, self.workers)
+        self._done: dict[Task, Fit | Failure] = {}
+        self._preparations: dict[tuple[int, str], Preparation] = {}
+
+    def __enter__(self) -> "Fitter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.close()
+
+    def run(self, wanted: Sequence[Task], likely: Sequence[Task] = ()) -> list[Fit | Failure]:
+        """The outcomes of the `wanted` tasks, as far as they end in time and up to a failure.
+
+        Workers that would be idle start on the `likely` ones, which a later call may want.
+        """
+        self._pool.cancel(*(t for t in self._pool.tasks if t not in (*wanted, *likely)))
+        outcomes: list[Fit | Failure] = []
+        while len(outcomes) < len(wanted) and not (outcomes and isinstance(outcomes[-1], Failure)):
+            if (task := wanted[len(outcomes)]) in self._done:
+                outcomes.append(self._done.pop(task))
+                continue
+            self._start([*wanted[len(outcomes) :], *likely])
+            if (ended := self._pool.wait(self.clock.left)) is None:
+                break
+            self._receive(*ended)
+        return outcomes
+
+    def _start(self, tasks: list[Task]) -> None:
+        spare = self._cap - psutil.Process().memory_info().rss / 2**20
+        seconds = max(HUNG_SECONDS, self.clock.budget or 0)
+        for position, task in enumerate(tasks):
+            is_due = task not in self._done and task not in self._pool.tasks
+            if is_due and (self._pool.has_room or position == 0) and self.clock.left > 0:
+                self._pool.submit(task, seconds, spare / self.workers)
+
+    def _receive(self, task: Task, outcome: Fit | Failure) -> None:
+        if isinstance(outcome, Fit):
+            self.clock.excuse(outcome.compiling)
+            key = task.fold, self.algorithms[task.algorithm].input
+            shared = self._preparations.setdefault(key, outcome.model.preparation)
+            outcome.model = outcome.model._replace(preparation=shared)
+        self._done[task] = outcome
+
+    def _prepare(self, fold: int, kind: str) -> Fold:
+        rows = np.arange(len(self.design.rows))
+        split = Split(rows, rows[:1]) if fold == ALL_ROWS else self.design.splits[fold]
+        prepared = Fold(self.design.dataset, split, self._imputation, self._seed, [kind])
+        prepared.keep(kind)
+        return prepared
+
+    def _work(self, task: Task) -> Fit | Failure:
+        algorithm, compiled = self.algorithms[task.algorithm], list[float]()
+        try:
+            with timing_compilation(compiled.append) if self._compiles else refusing_compilation():
+                warm_up([algorithm])
+        except UncompiledError:
+            return Failure(REFUSAL)
+        start = working_seconds()
+        fold = self._fold(task.fold, algorithm.input)
+        fitted, result = fit_fold(algorithm, fold, self._seed)
+        model = FoldModel(fold.preparation, fitted)
+        return Fit(model, result.predictions, working_seconds() - start, sum(compiled))

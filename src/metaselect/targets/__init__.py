@@ -1,0 +1,1 @@
+"""What is to be predicted, and how predictions of it are calibrated, decided and scored."""

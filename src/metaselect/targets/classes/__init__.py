@@ -1,0 +1,1 @@
+"""A target of classes: its metrics, its calibration and its decisions."""
