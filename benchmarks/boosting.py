@@ -51,7 +51,7 @@ def measure(source):
     data = (encoder.transform(train.X), train.y, encoder.transform(test.X))
     for name, model in MODELS.items():
         seconds, predicted = cpu_seconds(partial(fit_and_predict, model, *data))
-        yield name, (predicted != test.y).mean(), seconds, len(train.y), len(dataset.classes)
+        yield name, (predicted != test.y).mean(), seconds, len(train.y), len(dataset.target.classes)
 
 
 def fit_and_predict(model, X, y, new):

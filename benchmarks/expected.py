@@ -25,7 +25,6 @@ from metaselect.numerics.resampling import hold_out
 from metaselect.race.budget import Clock
 from metaselect.study.config import read_config
 from metaselect.targets.losses import LOSSES
-from metaselect.targets.outcomes import Outcomes
 
 METRICS = "error", "auroc", "log_loss"
 
@@ -47,7 +46,7 @@ def judge(plain, future, kind, evidence):
     train, test = np.flatnonzero(~held), future.take(np.flatnonzero(held))
     advice = verified(plain.take(train), evidence)
     model, other, rows = advice.model, advice.alternative, np.arange(len(test.y))
-    outcomes = Outcomes.of(test, rows, model.classify(test.X))
+    outcomes = test.outcomes(rows, model.classify(test.X))
     is_other = other and advice.split["kind"] != kind == other["split"]["kind"]
     row = {"split": kind, "has alternative": bool(other), "cost of caution": 1.0}
     if other or advice.split["kind"] != kind:
@@ -58,9 +57,7 @@ def judge(plain, future, kind, evidence):
             told = replace(model, switch=None).classify(test.X)
         else:
             told = verified(future.take(train), evidence, "random").model.classify(test.X)
-        own, right = (
-            LOSSES["log_loss"].value(o) for o in (outcomes, Outcomes.of(test, rows, told))
-        )
+        own, right = (LOSSES["log_loss"].value(o) for o in (outcomes, test.outcomes(rows, told)))
         row["cost of caution"] = own / right
     for name in METRICS:
         printed = (other["expected"] if is_other else advice.expected)[name]

@@ -19,7 +19,7 @@ FLOOR = 0.005  # So that the ratio of two tiny losses is not all noise.
 
 def choices(evidence):
     """Each dataset's loss under the forecast, the other families' best and the oracle."""
-    table, steadied = evidence.table, evidence.steadied
+    table, steadied = evidence.table, evidence.shrunk_toward_brier
     losses = table.losses.T.fillna(table.losses.max(axis=1)).T
     for family in table.families.unique():
         own = (table.families == family).to_numpy()

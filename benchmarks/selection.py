@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from metaselect.data.spec import OpenMLSettings
 from metaselect.metafeatures.groups import GROUPS
 from metaselect.metalearning.catalogue import DEFAULT
-from metaselect.metalearning.forecast import forecast
+from metaselect.metalearning.forecast import forecast_ranking
 from metaselect.metalearning.imported import read_imported
 from metaselect.metalearning.selection.comparison import compare
 from metaselect.metalearning.selection.outputs import write_selection
@@ -112,10 +112,10 @@ def calibration(table):
     forecasts, unlike = [], []
     for name, family in table.families.items():
         others = table.take((table.families != family).to_numpy())
-        found = forecast(others, table.features.loc[name])
+        found = forecast_ranking(others, table.features.loc[name])
         usual = (others.norm_errors < table.threshold).sum() / others.norm_errors.count()
         actual = table.norm_errors.loc[name]
-        forecasts.append(found.ranking.assign(norm_error=actual, usual=usual).dropna())
+        forecasts.append(found.table.assign(norm_error=actual, usual=usual).dropna())
         unlike.append(found.unlike)
     runs = pd.concat(forecasts).eval(f"applicable = norm_error < {table.threshold}")
     for stated, outcome, edges in (
@@ -130,7 +130,7 @@ def calibration(table):
 
 
 def cost(table):
-    seconds, _ = cpu_seconds(lambda: forecast(table, table.features.iloc[0]), 3)
+    seconds, _ = cpu_seconds(lambda: forecast_ranking(table, table.features.iloc[0]), 3)
     print(f"\nOne forecast: {seconds:.3f} CPU-seconds")
     for size in (40, len(table.losses)):
         part = table.take(np.arange(len(table.losses))[:size])

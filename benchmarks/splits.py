@@ -49,7 +49,7 @@ def noise(X, share, random):
 
 def drifting(table, random, dated):
     """In each of twenty periods the classes have other shares, and a sensor wanders."""
-    weights = np.exp(random.normal(0, 1.5, (20, len(table.classes))))
+    weights = np.exp(random.normal(0, 1.5, (20, table.target.width)))
     odds = weights[:, table.y] / weights[:, table.y].sum(axis=1, keepdims=True)
     periods = (odds.cumsum(axis=0) > random.random(len(table.y)) * odds.sum(axis=0)).argmax(axis=0)
     rows = np.argsort(periods, kind="stable")

@@ -79,7 +79,7 @@ def fit_fold(model, X, y, fold, folds=FOLDS):
 
 
 def write_arff(path, dataset):
-    table = dataset.X.assign(**{dataset.target: dataset.y.astype(str)})
+    table = dataset.X.assign(**{dataset.target.name: dataset.y.astype(str)})
     levels = find_levels(table)
     with path.open("w") as file:
         print("@relation coded", file=file)

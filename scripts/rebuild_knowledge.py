@@ -44,7 +44,7 @@ def entries(sheets):
     for spec in read_config({"datasets": [{"sheet": str(s.resolve())} for s in sheets]}).datasets:
         entry = spec.model_dump(mode="json", exclude_defaults=True)
         dataset = load(spec)
-        (rows, attributes), classes = dataset.X.shape, len(dataset.classes)
+        (rows, attributes), classes = dataset.X.shape, len(dataset.target.classes)
         largest = min(rows, LARGE["max_rows"], int(MOST_WORK / classes / attributes**0.5))
         sizes = {spec.name: largest}
         if largest >= TWICE_FROM:

@@ -10,6 +10,7 @@ from metaselect.advice.explanation.held_out import HeldOut
 from metaselect.advice.explanation.importance import MEASURED, permutation_importance
 from metaselect.advice.explanation.readable import readable_model
 from metaselect.data.dataset import Dataset, Split
+from metaselect.targets.classes.target import Classes
 from metaselect.targets.losses import LOSSES
 
 
@@ -24,7 +25,7 @@ def measured(X, chances):
         return np.column_stack([1 - chances(table), chances(table)])
 
     fold = HeldOut(Split(np.arange(0), np.arange(len(y))), probabilities)
-    found = permutation_importance(Dataset(X, y, ("no", "yes")), [fold], seed=0)
+    found = permutation_importance(Dataset(X, y, Classes(("no", "yes"))), [fold], seed=0)
     return {each.attribute: each.value for each in found}, sum(scored)
 
 

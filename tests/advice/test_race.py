@@ -13,7 +13,7 @@ from metaselect.race.entrants import Candidates
 from metaselect.race.fitter import Fit
 from metaselect.race.race import Race
 from metaselect.targets.losses import LOSSES
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.target import Predictions
 
 ROWS = 1000
 DATASET = from_memory(np.random.default_rng(0).normal(size=(ROWS, 2)), np.arange(ROWS) % 2)

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from metaselect.race.winner import alone, best_of, row_losses, standard_errors_behind
+from metaselect.race.winner import best_of, member_outcomes, row_losses, standard_errors_behind
+from metaselect.targets.classes.target import Classes
 from metaselect.targets.losses import LOSSES
 from metaselect.targets.outcomes import Outcomes
 
 TRUTH = np.arange(400) % 2
-BASE = Outcomes(TRUTH, np.full((400, 2), 0.5), TRUTH)
+BASE = Outcomes(Classes(("a", "b"), positive=1), TRUTH, np.full((400, 2), 0.5), TRUTH)
 
 
 def wrong_on(rows, confidence=0.8):
@@ -38,7 +39,7 @@ def test_better_probabilities_settle_a_tie_but_never_overrule_the_metric():
 @pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
 def test_the_mean_of_the_row_losses_is_the_metric(loss):
     scores = np.random.default_rng(0).dirichlet([1, 1], len(TRUTH))
-    expected = loss.as_loss(loss.value(alone(scores, BASE, loss)))
+    expected = loss.as_loss(loss.value(member_outcomes(scores, BASE, loss)))
     assert row_losses(scores, BASE, loss).mean() == pytest.approx(expected)
 
 

@@ -84,7 +84,7 @@ def test_a_variant_gives_the_same_dataset(write, variant):
         "town": pd.Categorical(["Zürich", "Bern", None, "Zürich", "Bern", "Bern"]),
     }
     pd.testing.assert_frame_equal(dataset.X, pd.DataFrame(expected))
-    assert dataset.classes == ("None", "no", "yes")
+    assert dataset.target.classes == ("None", "no", "yes")
     assert dataset.y.tolist() == [2, 1, 0, 2, 1, 0]
 
 
@@ -158,13 +158,13 @@ def test_dates_are_days_since_1970(write, dates):
 )
 def test_a_file_without_a_header_keeps_its_first_row(write, name, rows):
     dataset = load_file(write("\n".join(rows * 4), name))
-    assert (list(dataset.X), dataset.target, len(dataset.y)) == (["x0", "x1"], "x2", 8)
+    assert (list(dataset.X), dataset.target.name, len(dataset.y)) == (["x0", "x1"], "x2", 8)
 
 
 @pytest.mark.parametrize("header", ["400,402,class", "0,1,2", "# a,b,c"])
 def test_a_header_of_numbers_is_still_a_header(write, header):
     dataset = load_file(write("\n".join([header, *["5.1,3.5,a", "6.2,2.9,b"] * 4])))
-    assert [*dataset.X, dataset.target] == header.removeprefix("# ").split(",")
+    assert [*dataset.X, dataset.target.name] == header.removeprefix("# ").split(",")
 
 
 def test_a_gzipped_file_reads_like_a_plain_one(write):
@@ -254,7 +254,7 @@ def test_a_damaged_file_loads_or_is_refused_in_one_line(tmp_path_factory, edits)
     except InputError as error:
         assert str(path) in str(error) and "\n" not in str(error)
     else:
-        assert len(dataset.X) == len(dataset.y) >= len(dataset.classes) > 1
+        assert len(dataset.X) == len(dataset.y) >= len(dataset.target.classes) > 1
 
 
 R_TABLE = """"size","remark","class"
@@ -272,7 +272,7 @@ lines","NA"
 def test_a_bare_na_among_quoted_labels_is_missing(write, monkeypatch, block, delimiter):
     monkeypatch.setattr(blocks.BlockReader, "size", block)
     dataset = load_file(write(R_TABLE.replace(",", delimiter)))
-    assert [dataset.classes[code] for code in dataset.y] == ["EU", "NA", "EU"]
+    assert [dataset.target.classes[code] for code in dataset.y] == ["EU", "NA", "EU"]
     assert dataset.X["remark"].tolist() == ["a,NA,b".replace(",", delimiter), "two\nNA\nlines", "c"]
 
 
@@ -285,4 +285,4 @@ def test_a_bare_na_among_quoted_labels_is_missing(write, monkeypatch, block, del
     ],
 )
 def test_a_bare_na_is_a_class_where_quotes_do_not_mark_the_labels(write, content, keys):
-    assert load_file(write(content), **keys).classes[1] == "NA"
+    assert load_file(write(content), **keys).target.classes[1] == "NA"

@@ -31,7 +31,7 @@ def test_each_of_excels_text_formats_gives_the_same_rows(write, name):
     saved = write(TABLE.replace(",", delimiter).replace("\n", ending).encode(encoding))
     expected, dataset = load_file(clean, "klasse"), load_file(saved, "klasse")
     pd.testing.assert_frame_equal(dataset.X, expected.X)
-    assert dataset.classes == ("früh", "spät")
+    assert dataset.target.classes == ("früh", "spät")
     assert any("`encoding`" in note for note in dataset.notes) == (encoding != "utf-8-sig")
     for schema, path in (dataset.schema, saved), (dataset.schema, clean), (expected.schema, saved):
         pd.testing.assert_frame_equal(read_rows(path, schema).X, expected.X)

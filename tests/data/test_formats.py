@@ -43,7 +43,13 @@ def test_arff_is_read_as_it_is_found_in_the_wild(write):
         "note": pd.Categorical(["x y", "z", None, "z", "z"]),
     }
     pd.testing.assert_frame_equal(dataset.X, pd.DataFrame(expected))
-    assert [dataset.classes[code] for code in dataset.y] == ["NA", "None", "NA", "None", "NA"]
+    assert [dataset.target.classes[code] for code in dataset.y] == [
+        "NA",
+        "None",
+        "NA",
+        "None",
+        "NA",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -94,12 +100,12 @@ def test_arff_dates_follow_javas_patterns(write, pattern, cell, day):
 def test_padding_counts_only_where_it_tells_declared_values_apart(write):
     text = HEAD.replace("{a,b}", "{'x','x '}").replace("{p,q}", "{' p',q}") + "1,x,p\n2,'x ','q '\n"
     dataset = load_file(write(text, "a.arff"))
-    assert (dataset.X["c"].tolist(), dataset.classes) == (["x", "x "], ("p", "q"))
+    assert (dataset.X["c"].tolist(), dataset.target.classes) == (["x", "x "], ("p", "q"))
 
 
 def test_a_class_in_a_ts_file_is_spelt_as_it_is_declared(write):
     text = "@classLabel true Walk run\n@data\n1,2:Walk\n3,4:walk\n5,6:RUN\n"
-    assert load_file(write(text, "a.ts")).classes == ("Walk", "run")
+    assert load_file(write(text, "a.ts")).target.classes == ("Walk", "run")
 
 
 SAVERS = {
@@ -120,7 +126,10 @@ def test_every_format_gives_the_same_dataset(tmp_path, name):
     SAVERS[name](table, tmp_path / name)
     dataset = load_file(tmp_path / name)
     pd.testing.assert_frame_equal(dataset.X, expected.X, check_exact=True)
-    assert (dataset.classes, dataset.y.tolist()) == (expected.classes, expected.y.tolist())
+    assert (dataset.target.classes, dataset.y.tolist()) == (
+        expected.target.classes,
+        expected.y.tolist(),
+    )
 
 
 def test_parquet_keeps_its_own_types(tmp_path):
@@ -138,7 +147,7 @@ def test_parquet_keeps_its_own_types(tmp_path):
         load_file(path)
     dataset = load_file(path, ignore=["lists"])
     assert dataset.X.iloc[0].tolist() == ["1", "007", 1.0]
-    assert dataset.classes == ("0", "1")
+    assert dataset.target.classes == ("0", "1")
 
 
 def test_a_workbook_with_several_tables_needs_a_choice(tmp_path):
@@ -191,7 +200,7 @@ def test_a_ts_file_may_declare_many_numbers_as_its_classes(write):
     labels = [str(n) for n in range(1, 53)]
     lines = [f"{n},1,2:{label}" for label in labels for n in range(2)]
     path = write("\n".join([f"@classLabel true {' '.join(labels)}", "@data", *lines]), "a.ts")
-    assert load_file(path).classes == tuple(sorted(labels))
+    assert load_file(path).target.classes == tuple(sorted(labels))
 
 
 def test_a_binary_workbook_is_read(tmp_path):
@@ -219,4 +228,4 @@ def test_a_binary_workbook_is_read(tmp_path):
             "</Relationships>",
         )
     dataset = load_file(path)
-    assert dataset.X["größe"].tolist() == [1.5, 2.5] and dataset.classes == ("p", "q")
+    assert dataset.X["größe"].tolist() == [1.5, 2.5] and dataset.target.classes == ("p", "q")

@@ -96,7 +96,7 @@ def test_the_default_sheet_lists_every_built_in_and_each_is_sound():
     specs = listed({"sheet": ROOT / "config" / "datasets.tsv"})
     assert {s.builtin: s.family for s in specs} == {name: b.family for name, b in BUILTINS.items()}
     datasets = [load(spec) for spec in specs]
-    assert len({(*data.X.shape, len(data.classes)) for data in datasets}) == len(specs) >= 40
+    assert len({(*data.X.shape, len(data.target.classes)) for data in datasets}) == len(specs) >= 40
     notes = [note for data in datasets for note in data.notes]
     assert not [note for note in notes if note.startswith(("Left out", "Gives"))]
 

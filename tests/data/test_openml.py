@@ -45,7 +45,7 @@ def test_the_default_target_row_id_and_ignored_columns_are_honoured(server, sett
         7, "x", table, target="colour", row_id_attribute="key", ignore_attribute=ignored
     )
     dataset = fetch(settings, openml=7)
-    assert (dataset.target, list(dataset.X)) == ("colour", ["c", "class"])
+    assert (dataset.target.name, list(dataset.X)) == ("colour", ["c", "class"])
 
 
 def test_sparse_string_date_and_latin_1_data_loads(server, settings):
@@ -79,7 +79,7 @@ def test_a_tasks_splits_follow_the_rows_that_have_a_class(server, settings):
     server.add_dataset(7, "blobs", table)
     server.add_task(1, 7, [*HALVES, (range(1, 60, 2), range(0, 60, 2), 1)], target="colour")
     dataset = fetch(settings, openml_task=1)
-    assert dataset.target == "colour"
+    assert dataset.target.name == "colour"
     assert [(len(s.train), len(s.test), s.repeat) for s in dataset.splits] == [
         (29, 30, 0),
         (30, 29, 0),
@@ -235,7 +235,7 @@ def test_the_real_client_makes_the_same_calls_and_finds_the_same(
     assert calls <= set(server.requests)
     assert (X["b"].tolist(), y.tolist()) == (
         ours.X["b"].tolist(),
-        [ours.classes[c] for c in ours.y],
+        [ours.target.classes[c] for c in ours.y],
     )
 
 

@@ -37,20 +37,23 @@ def noted(dataset, text):
 
 def test_the_last_column_is_the_class_and_the_user_is_told(read):
     dataset = read({"target": None, "ignore": ["extra"]}, extra=1)
-    assert dataset.target == "class" and noted(dataset, "last column, 'class'")
+    assert dataset.target.name == "class" and noted(dataset, "last column, 'class'")
     assert read().notes == ()
 
 
 def test_rows_without_a_class_are_left_out(read):
     dataset = read(**{"class": cycle("a", "b", "", "?", "a")})
-    assert (dataset.classes, len(dataset.X)) == (("a", "b"), 36)
+    assert (dataset.target.classes, len(dataset.X)) == (("a", "b"), 36)
     assert noted(dataset, "24 rows without a class")
 
 
 def test_na_is_a_class_unless_the_others_are_numbers(read):
-    assert read(**{"class": cycle("EU", "NA", "None")}).classes == ("EU", "NA", "None")
-    assert read(**{"class": cycle("0", "1.0", "NA", "1")}).classes == ("0", "1")
-    assert read({"missing": ["NA"]}, **{"class": cycle("a", "b", "NA")}).classes == ("a", "b")
+    assert read(**{"class": cycle("EU", "NA", "None")}).target.classes == ("EU", "NA", "None")
+    assert read(**{"class": cycle("0", "1.0", "NA", "1")}).target.classes == ("0", "1")
+    assert read({"missing": ["NA"]}, **{"class": cycle("a", "b", "NA")}).target.classes == (
+        "a",
+        "b",
+    )
 
 
 def test_missing_keeps_na_as_a_nominal_value(read):
@@ -60,7 +63,7 @@ def test_missing_keeps_na_as_a_nominal_value(read):
 
 def test_a_class_with_one_member_is_kept_and_pointed_out(read):
     dataset = read(**{"class": ["rare", *cycle("a", "b")[1:]]})
-    assert "rare" in dataset.classes and noted(dataset, "single row")
+    assert "rare" in dataset.target.classes and noted(dataset, "single row")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +90,7 @@ def test_many_whole_numbers_are_classes_only_if_they_are_codes():
 
 def test_types_can_insist_that_numbers_are_classes(read):
     dataset = read({"types": {"class": "nominal"}}, **{"class": np.arange(60) % 12 / 2})
-    assert len(dataset.classes) == 12
+    assert len(dataset.target.classes) == 12
 
 
 def test_an_empty_column_goes_and_a_constant_one_stays(read):
@@ -151,9 +154,9 @@ def test_an_order_of_words_is_refused(read):
 
 
 def test_the_positive_class_is_matched_by_meaning(read):
-    assert read({"positive": True}, **{"class": cycle("yes", "no")}).positive == 1
-    assert read({"positive": "0.0"}, **{"class": cycle(0, 1)}).positive == 0
-    assert read().positive is None
+    assert read({"positive": True}, **{"class": cycle("yes", "no")}).target.positive == 1
+    assert read({"positive": "0.0"}, **{"class": cycle(0, 1)}).target.positive == 0
+    assert read().target.positive is None
 
 
 def test_labels_groups_and_order_in_memory_are_paired_by_index():
@@ -230,7 +233,7 @@ def test_far_more_columns_than_rows_are_all_kept():
 
 def test_costs_follow_the_sorted_classes_even_where_yaml_made_them_booleans(read):
     dataset = read({"costs": {True: {False: 5}}}, **{"class": cycle("yes", "no")})
-    assert dataset.costs.tolist() == [[0, 1], [5, 0]]
+    assert dataset.target.costs.tolist() == [[0, 1], [5, 0]]
     with pytest.raises(InputError, match="Did you mean 'low'"):
         read({"costs": {"lo": {"top": 2}}})
 
@@ -257,16 +260,19 @@ def test_labels_in_memory_keep_their_names(labels):
     labels = [*labels, "first", " ?"] * 2
     dataset = from_memory(np.ones((len(labels), 1)), labels)
     kept = [str(label) for label in labels]
-    assert [dataset.classes[code] for code in dataset.y] == kept
-    assert list(dataset.classes) == sorted(set(kept))
+    assert [dataset.target.classes[code] for code in dataset.y] == kept
+    assert list(dataset.target.classes) == sorted(set(kept))
 
 
 def test_any_table_in_memory_follows_the_same_policies():
     rows = [[1, "a"], ["?", "b"], [3.5, None], [4, "a"]]
     dataset = from_memory(rows, pd.Series([0.0, 1.0, 1.0, np.nan], index=[9, 8, 7, 6]))
     assert kinds_of(dataset.X) == {"x0": "numeric", "x1": "nominal"}
-    assert (dataset.classes, len(dataset.X)) == (("0.0", "1.0"), 3)
-    assert from_memory(sparse.eye(4, format="csr"), [True, False] * 2).classes == ("False", "True")
+    assert (dataset.target.classes, len(dataset.X)) == (("0.0", "1.0"), 3)
+    assert from_memory(sparse.eye(4, format="csr"), [True, False] * 2).target.classes == (
+        "False",
+        "True",
+    )
     with pytest.raises(InputError, match="a label for each of 4 rows"):
         from_memory(rows, [0, 1])
 
@@ -278,4 +284,4 @@ def test_the_command_line_reaches_every_option(write):
     dataset = load_dataset(parser.parse_args([str(path), *flags.split()]))
     np.testing.assert_equal(dataset.X["a"].tolist(), [1.5, np.nan])
     assert kinds_of(dataset.X) == {"a": "numeric", "b": "nominal"}
-    assert (dataset.costs[0, 1], dataset.groups.tolist()) == (4, [0, 1])
+    assert (dataset.target.costs[0, 1], dataset.groups.tolist()) == (4, [0, 1])

@@ -6,6 +6,7 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.dataset import Dataset, Split
 from metaselect.evaluation.fitting import run_fold
 from metaselect.evaluation.folds import Fold
+from metaselect.targets.classes.target import Classes
 
 BOOSTERS = {
     "catboost.CatBoostClassifier": {"iterations": 30, "verbose": 0},
@@ -25,7 +26,10 @@ def test_a_booster_takes_nominal_columns_gaps_and_any_name(path, tmp_path, monke
     names = ["a b", "a_b", "größe[cm]", "x<1", '{"y": 2}']
     X = pd.DataFrame({"colour: {main}": pd.Categorical(colour)} | dict.fromkeys(names, noise))
     fold = Fold(
-        Dataset(X, y, tuple("abc")), Split(np.arange(240), np.arange(240, 300)), "simple", 0
+        Dataset(X, y, Classes(tuple("abc"))),
+        Split(np.arange(240), np.arange(240, 300)),
+        "simple",
+        0,
     )
 
     result = run_fold(Algorithm("booster", path, BOOSTERS[path], "native"), fold, seed=0)

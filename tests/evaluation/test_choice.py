@@ -16,6 +16,7 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.choice import choose_split
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import design
+from metaselect.targets.classes.target import Classes
 
 
 @pytest.fixture(params=[0, 1])
@@ -39,7 +40,7 @@ def dataset_of(table, dates=()):
     X = X.astype({c: "category" if X[c].dtype.kind == "O" else float for c in X})
     X.attrs["dates"] = list(dates)
     classes, y = np.unique(table["y"], return_inverse=True)
-    return Dataset(X, y, tuple(map(str, classes)))
+    return Dataset(X, y, Classes(tuple(map(str, classes))))
 
 
 def kind_of(table, dates=()):

@@ -21,13 +21,19 @@ from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.ranking import error_table
 from metaselect.evaluation.splits import design
 from metaselect.numerics.sampling import stratified_sample
+from metaselect.targets.classes.target import Classes
 
 LOGISTIC = Algorithm("logistic", "sklearn.linear_model.LogisticRegression", {"C": 0.01})
 
 
 def dataset_of(X, y, **more):
     classes = tuple("abcdefgh"[: max(y) + 1])
-    return Dataset(pd.DataFrame(X, dtype=float).rename(columns=str), np.array(y), classes, **more)
+    return Dataset(
+        pd.DataFrame(X, dtype=float).rename(columns=str),
+        np.array(y),
+        Classes(classes, costs=more.pop("costs", None)),
+        **more,
+    )
 
 
 def rows_of(*arguments, **keywords):

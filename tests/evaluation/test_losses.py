@@ -13,10 +13,13 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from metaselect.errors import InputError
+from metaselect.targets.classes.target import Classes, rarer_of_two
 from metaselect.targets.losses import LOSSES, LossName, loss_named
 from metaselect.targets.outcomes import Outcomes
 
 every_loss = pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
+
+TWO = Classes(("no", "yes"), positive=1)
 
 
 def simulated(n, shares, seed, signal=1.5):
@@ -24,14 +27,14 @@ def simulated(n, shares, seed, signal=1.5):
     truth = rng.choice(len(shares), n, p=shares)
     evidence = rng.normal(signal * np.eye(len(shares))[truth]).round(1)
     scores = softmax(signal * evidence + np.log(shares), axis=1)
-    return Outcomes(truth, scores, scores.argmax(axis=1))
+    positive = rarer_of_two(truth) if len(shares) == 2 else None
+    target = Classes(tuple("abcdef"[: len(shares)]), positive=positive)
+    return Outcomes(target, truth, scores, scores.argmax(axis=1))
 
 
 def repeated(outcomes, times):
     rows = np.repeat(np.arange(len(outcomes.truth)), times)
-    return Outcomes(
-        outcomes.truth[rows], outcomes.scores[rows], outcomes.decided[rows], groups=rows
-    )
+    return replace(outcomes.take(rows), groups=rows)
 
 
 def test_the_names_load_without_numpy():
@@ -52,7 +55,8 @@ def test_the_names_load_without_numpy():
     ],
 )
 def test_precision_and_f1_are_scikit_learns_for_the_positive_class(shares, named, labels):
-    o = replace(simulated(300, shares, 0), positive=named)
+    o = simulated(300, shares, 0)
+    o = o if named is None else replace(o, target=replace(o.target, positive=named))
     areas = [metrics.average_precision_score(o.truth == c, o.scores[:, c]) for c in labels]
     assert LOSSES["average_precision"].value(o) == pytest.approx(np.mean(areas))
     f1 = metrics.f1_score(o.truth, o.decided, labels=labels, average="macro")
@@ -71,7 +75,7 @@ def test_a_loss_is_undefined_without_what_it_needs():
 @pytest.mark.parametrize("mistakes", [0, 1, 7, 20])
 def test_the_interval_of_an_error_rate_is_wilsons(mistakes):
     decided = (np.arange(20) < mistakes).astype(int)
-    found = LOSSES["error"].estimate(Outcomes(np.zeros(20, int), np.eye(2)[decided], decided))
+    found = LOSSES["error"].estimate(Outcomes(TWO, np.zeros(20, int), np.eye(2)[decided], decided))
     expected = binomtest(mistakes, 20).proportion_ci(method="wilson")
     assert (found.low, found.high) == pytest.approx(tuple(expected), abs=1e-6)
 
@@ -110,7 +114,7 @@ def in_periods(rng, count, mistakes):
     spoilt = rng.random(4000) < np.resize(mistakes, count)[periods]
     score = np.where(spoilt, rng.random(4000), 0.05 + 0.9 * truth)
     scores = np.column_stack([1 - score, score])
-    return Outcomes(truth, scores, scores.argmax(axis=1), groups=periods, are_periods=True)
+    return Outcomes(TWO, truth, scores, scores.argmax(axis=1), groups=periods, are_periods=True)
 
 
 @pytest.mark.parametrize("count", [4, 6, 20])

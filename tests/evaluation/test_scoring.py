@@ -13,7 +13,8 @@ from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import design
 from metaselect.targets.classes.calibration import held_out_probabilities
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.classes.target import Classes
+from metaselect.targets.target import Predictions
 
 
 def drawn(rows, **keys):
@@ -21,7 +22,7 @@ def drawn(rows, **keys):
     rng = np.random.default_rng(0)
     odds = rng.normal(0, 2, rows)
     y = (rng.random(rows) < expit(odds)).astype(int)
-    return Dataset(pd.DataFrame({"odds": odds}), y, ("a", "b"), **keys)
+    return Dataset(pd.DataFrame({"odds": odds}), y, Classes(("a", "b"), positive=1), **keys)
 
 
 def scored(dataset, kind, **protocol):
@@ -93,5 +94,7 @@ def test_a_class_and_a_value_that_training_lacks_do_not_spoil_the_calibration():
     y = np.r_[3, np.arange(1, 121) % 3]
     values = ["new", *rng.integers(0, 7, len(y)).astype(str)[1:]]
     X = pd.DataFrame({"a": rng.normal(2.0 * y), "c": pd.Categorical(values)})
-    table = evaluate(Dataset(X, y, tuple("abcd")), ["SVM"], Protocol(split="random", folds=3))
+    table = evaluate(
+        Dataset(X, y, Classes(tuple("abcd"))), ["SVM"], Protocol(split="random", folds=3)
+    )
     assert table["log_loss"].item() < 0.9  # Guessing gives ln 3, which is 1.1.

@@ -14,14 +14,20 @@ from metaselect.evaluation.fitting import fit_fold
 from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.tuning import tune
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.classes.target import Classes
+from metaselect.targets.target import Predictions
 
 NEIGHBOURS = "sklearn.neighbors.KNeighborsClassifier"
 
 
 def fold_of(X, y, tested=20, **keys):
     rows = np.arange(len(y))
-    dataset = Dataset(pd.DataFrame(X).add_prefix("x"), y, ("a", "b"), **keys)
+    dataset = Dataset(
+        pd.DataFrame(X).add_prefix("x"),
+        y,
+        Classes(("a", "b"), costs=keys.pop("costs", None), positive=1),
+        **keys,
+    )
     return Fold(dataset, Split(rows[:-tested], rows[-tested:]), "simple", 0)
 
 

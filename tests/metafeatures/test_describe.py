@@ -16,6 +16,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
 from metaselect.metafeatures.api import describe_dataset
 from metaselect.metafeatures.groups import GROUPS
+from metaselect.targets.classes.target import Classes
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_a_bad_option_is_named(run, options, message):
 def test_time_series_are_described_by_their_events():
     random, y = np.random.default_rng(0), np.arange(20) % 2
     series = [np.arange(30.0) * (c - 0.5) + random.normal(size=30) for c in y]
-    data = Dataset(pd.DataFrame({"height": series}), y, ("down", "up"))
+    data = Dataset(pd.DataFrame({"height": series}), y, Classes(("down", "up")))
     found = describe_dataset(data, ["statlog"])
     assert found["N"] == 20
     assert found["p"] > 1

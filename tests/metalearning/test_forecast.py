@@ -10,7 +10,7 @@ from support.metatables import planted, with_gaps, with_losses
 
 from metaselect.errors import InputError
 from metaselect.metalearning.catalogue import DEFAULT
-from metaselect.metalearning.forecast import forecast
+from metaselect.metalearning.forecast import forecast_ranking
 from metaselect.metalearning.settings import MetaLearnerSpec
 
 LEFT = pd.Series({"noise": 1.0, "side": -1.0})
@@ -18,7 +18,7 @@ LEFT = pd.Series({"noise": 1.0, "side": -1.0})
 
 def test_the_forecast_follows_the_planted_rule_in_the_default_learners_order():
     table = planted(80)
-    ranking = forecast(table, LEFT).ranking
+    ranking = forecast_ranking(table, LEFT).table
     scores = MetaLearnerSpec(name=DEFAULT).build(0).fit(table).predict(LEFT.to_frame().T).iloc[0]
     pd.testing.assert_series_equal(ranking["score"], scores.sort_values(), check_names=False)
     assert ranking.index.tolist() == ["left", "right", "poor"]
@@ -37,7 +37,9 @@ class Contrary:
 
 def test_an_algorithm_keeps_its_own_figures_wherever_it_is_ranked():
     table = planted(80)
-    usual, contrary = (forecast(table, LEFT, learner).ranking for learner in (None, Contrary()))
+    usual, contrary = (
+        forecast_ranking(table, LEFT, learner).table for learner in (None, Contrary())
+    )
     assert contrary.index[0] == usual.index[-1] == "poor"
     figures = ["expected_norm_error", "chance_applicable"]
     pd.testing.assert_frame_equal(contrary.loc[usual.index, figures], usual[figures])
@@ -47,8 +49,8 @@ def test_an_algorithm_keeps_its_own_figures_wherever_it_is_ranked():
 def test_any_small_study_gives_a_finite_forecast(datasets, size, share, seed):
     table = with_gaps(planted(datasets, seed, size), share, seed)
     assume(table.losses.notna().any(axis=None))
-    found = forecast(table, LEFT)
-    ranking = found.ranking
+    found = forecast_ranking(table, LEFT)
+    ranking = found.table
     assert set(ranking.index) == set(table.losses.dropna(axis=1, how="all"))
     assert np.isfinite(ranking).all(axis=None)
     assert (ranking["expected_norm_error"] >= 0).all()
@@ -61,7 +63,10 @@ def test_chances_are_calibrated_on_new_datasets():
         return with_losses(table, table.losses + noise)
 
     table, new = noisy(planted(100), 1), noisy(planted(120, seed=2), 3)
-    rows = [forecast(table, row).ranking["chance_applicable"] for _, row in new.features.iterrows()]
+    rows = [
+        forecast_ranking(table, row).table["chance_applicable"]
+        for _, row in new.features.iterrows()
+    ]
     chances = pd.DataFrame(rows)[new.losses.columns].to_numpy()
     happened = (new.norm_errors < 8).to_numpy()
     for band in (chances < 0.2, (chances >= 0.2) & (chances < 0.7), chances >= 0.7):
@@ -70,23 +75,23 @@ def test_chances_are_calibrated_on_new_datasets():
 
 def test_a_known_dataset_is_its_own_nearest_and_a_wild_one_is_unlike_all():
     table = planted(60)
-    known = forecast(table, table.features.loc["d7"])
+    known = forecast_ranking(table, table.features.loc["d7"])
     assert (known.distances.index[0], known.unlike, known.outside) == ("d7", False, ())
-    wild = forecast(table, pd.Series({"noise": 1e9, "side": 50.0}))
+    wild = forecast_ranking(table, pd.Series({"noise": 1e9, "side": 50.0}))
     assert (wild.unlike, wild.outside) == (True, ("noise", "side"))
 
 
 def test_only_the_measures_that_both_sides_have_are_used():
     table = planted(40)
-    assert forecast(table, pd.Series({"side": 1.0, "new": 3.0})).ranking.index[0] == "right"
-    blind = forecast(table, pd.Series({"new": 3.0}))
-    assert blind.ranking.index[-1] == "poor"
+    assert forecast_ranking(table, pd.Series({"side": 1.0, "new": 3.0})).table.index[0] == "right"
+    blind = forecast_ranking(table, pd.Series({"new": 3.0}))
+    assert blind.table.index[-1] == "poor"
     assert blind.distances.empty
 
 
 def test_a_study_without_results_is_refused():
     with pytest.raises(InputError, match="no successful run"):
-        forecast(with_gaps(planted(5), 1), LEFT)
+        forecast_ranking(with_gaps(planted(5), 1), LEFT)
 
 
 @pytest.mark.parametrize(("module", "heavy"), [("forecast", "sklearn"), ("settings", "numpy")])

@@ -12,6 +12,7 @@ from support.study import blobs
 from metaselect.models.assessment import estimates
 from metaselect.models.file import save_model
 from metaselect.models.verdicts import verdict
+from metaselect.targets.classes.target import Classes
 from metaselect.targets.losses import LOSSES
 from metaselect.targets.outcomes import Outcomes
 
@@ -90,7 +91,7 @@ def test_chance_gives_a_verdict_about_one_time_in_twenty():
     def sample(rows):
         truth = (random.random(rows) < 0.2).astype(int)
         decided = np.where(random.random(rows) < 0.15, 1 - truth, truth)
-        outcomes = Outcomes(truth, np.eye(2)[decided], decided, positive=1)
+        outcomes = Outcomes(Classes(("a", "b"), positive=1), truth, np.eye(2)[decided], decided)
         return estimates(outcomes, [LOSSES["f1"]])["f1"]
 
     verdicts = [verdict(LOSSES["f1"], sample(300), [sample(600)]) for _ in range(1000)]

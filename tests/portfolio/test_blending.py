@@ -5,15 +5,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from metaselect.portfolio.cases import FLOOR, Cases, brier_score
-from metaselect.portfolio.order import Portfolio, best_value
-from metaselect.race.ensemble_selection import ensemble_selection, likelihoods, possible_gain
+from metaselect.portfolio.cases import SCORE_FLOOR, Cases
+from metaselect.portfolio.order import Portfolio
+from metaselect.race.ensemble_selection import ensemble_selection, possible_gain
+from metaselect.race.order import next_entrant
 from metaselect.targets.classes.calibration import Calibration
-from metaselect.targets.classes.decision import decided, decision_costs
+from metaselect.targets.classes.target import Classes
 from metaselect.targets.losses import LOSSES
 from metaselect.targets.outcomes import Outcomes
 
 SEEDS = st.integers(0, 10_000)
+
+TWO = Classes(("no", "yes"), positive=1)
+
+
+def brier_score(scores, truth):
+    return TWO.squared_errors(scores, truth).mean()
 
 
 def two_columns(second):
@@ -56,10 +63,11 @@ def test_a_vote_becomes_the_share_of_times_that_it_is_right():
 def test_a_fitted_threshold_beats_the_likeliest_class_on_new_rows(name):
     def outcomes(seed):
         odds, truth, _ = world(seed, offset=-4)
-        return Outcomes(truth, two_columns(expit(odds)), (odds > 0) * 1, positive=1)
+        return Outcomes(TWO, truth, two_columns(expit(odds)), (odds > 0) * 1)
 
     loss, new = LOSSES[name], outcomes(1)
-    tuned = decided(new, decision_costs(loss, outcomes(0)))
+    old = outcomes(0)
+    tuned = new.with_scores(new.scores, TWO.decision_costs(loss.name, old.scores, old.truth))
     assert loss.as_loss(loss.value(tuned)) < loss.as_loss(loss.value(new)) - 0.05
 
 
@@ -68,11 +76,13 @@ def test_independent_mistakes_share_the_weight_and_noise_gets_next_to_none(seed)
     odds, truth, random = world(seed)
     members = [0.7 * (odds + random.normal(size=len(odds))) for _ in range(2)]
     members.append(3 * random.normal(size=len(odds)))
-    first, second, noise = (likelihoods(two_columns(expit(each)), truth) for each in members)
-    weights = ensemble_selection(np.array([first, second, noise]))
+    first, second, noise = (TWO.row_loss.terms(two_columns(expit(each)), truth) for each in members)
+    weights = ensemble_selection(np.array([first, second, noise]), TWO.row_loss)
     assert min(weights[:2]) >= 0.3
     assert weights[2] <= 0.05
-    assert possible_gain(first, second) > 3 * possible_gain(first, noise)
+    assert possible_gain(first, second, TWO.row_loss) > 3 * possible_gain(
+        first, noise, TWO.row_loss
+    )
 
 
 @given(SEEDS)
@@ -80,7 +90,7 @@ def test_a_simulated_gain_is_that_of_the_real_blend(seed):
     odds, truth, random = world(seed, rows=300)
     a, b = (two_columns(expit(odds + random.normal(size=300))) for _ in "ab")
     best = min(brier_score((1 - w) * a + w * b, truth) for w in np.linspace(0, 1, 201))
-    real = np.log((brier_score(a, truth) + FLOOR) / (best + FLOOR))
+    real = np.log((brier_score(a, truth) + SCORE_FLOOR) / (best + SCORE_FLOOR))
     assert cases_of({"a": a, "b": b}, truth).gains(["a"])[0, 1] == pytest.approx(real, abs=1e-4)
 
 
@@ -94,9 +104,9 @@ def test_a_weaker_stranger_is_tried_before_a_twin_unless_it_is_far_slower():
     }
     cases = cases_of({name: two_columns(expit(z)) for name, z in logits.items()}, truth)
     gains = Portfolio(cases, np.zeros(1)).gains({"first": 0.1})
-    assert best_value(gains, pd.Series({"twin": 1.0, "stranger": 2.0})) == "stranger"
+    assert next_entrant(gains, pd.Series({"twin": 1.0, "stranger": 2.0}), False) == "stranger"
     close = pd.Series({"quick": 0.9, "slow": 1.0})
-    assert best_value(close, pd.Series({"quick": 1.0, "slow": 5.0})) == "quick"
+    assert next_entrant(close, pd.Series({"quick": 1.0, "slow": 5.0}), False) == "quick"
 
 
 def test_results_shift_the_weight_to_the_cases_that_behaved_alike():

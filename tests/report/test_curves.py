@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_curve, roc_auc_score
 
 from metaselect.report.advice import curves
+from metaselect.targets.classes.target import Classes
 from metaselect.targets.outcomes import Outcomes
 
 
@@ -29,7 +30,7 @@ def test_calibration_shows_overconfidence_and_no_band_of_a_few_rows():
 def test_each_threshold_says_what_it_catches_and_costs():
     chances, truth = np.array([0.95, 0.65, 0.35, 0.15]), np.array([1, 0, 1, 0])
     scores, costs = np.column_stack([1 - chances, chances]), np.array([[0, 1], [5, 0]])
-    outcomes = Outcomes(truth, scores, np.array([1, 1, 1, 0]), costs=costs)
+    outcomes = Outcomes(Classes(("a", "b"), costs=costs), truth, scores, np.array([1, 1, 1, 0]))
     rows = curves.thresholds(outcomes, 1).fillna({"threshold": 0})
     assert rows[["threshold", "caught", "false_alarms", "cost"]].to_numpy().tolist() == [
         *([0.9, 1, 0, 1.25], [0.6, 1, 1, 1.5], [0.3, 2, 1, 0.25]),

@@ -5,6 +5,7 @@ import pandas as pd
 
 from metaselect.data.dataset import Dataset
 from metaselect.metafeatures.api import describe_dataset
+from metaselect.targets.classes.target import Classes
 
 
 def dataset(X, y, **more):
@@ -12,7 +13,7 @@ def dataset(X, y, **more):
     for name, column in frame.items():
         frame[name] = column.astype(float if column.dtype.kind in "fiub" else "category")
     classes, codes = np.unique(np.asarray(y).astype(str), return_inverse=True)
-    return Dataset(frame, codes, tuple(classes), **more)
+    return Dataset(frame, codes, Classes(tuple(classes), costs=more.pop("costs", None)), **more)
 
 
 def measure(X, y, groups=None):

@@ -24,7 +24,12 @@ def model_of(algorithm, dataset, imputation="simple"):
     rows = np.arange(len(dataset.y))
     fold = Fold(dataset, Split(rows, rows[:1]), imputation, 0)
     fit = FoldModel(fold.preparation, fit_fold(algorithm, fold, seed=0)[0])
-    blend = Blend([Member(algorithm.name, algorithm.input, 1.0, None, [fit])], None, dataset.costs)
+    blend = Blend(
+        dataset.target,
+        [Member(algorithm.name, algorithm.input, 1.0, None, [fit])],
+        None,
+        dataset.target.costs,
+    )
     return Model.of(dataset, blend, algorithm.name)
 
 

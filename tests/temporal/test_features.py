@@ -11,6 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.pipeline import make_pipeline
 
 from metaselect.data.dataset import Dataset, Split
+from metaselect.targets.classes.target import Classes
 from metaselect.temporal import EVENTS, EventKind, TemporalFeatures, as_table
 
 
@@ -149,7 +150,9 @@ def test_the_table_of_a_dataset_learns_nothing_from_its_test_rows(bumps):
     X, y = bumps(20)
     split = Split(np.arange(12), np.arange(12, 20))
     codes = (y == "late").astype(int)
-    dataset = Dataset(pd.DataFrame({"x": list(X)}), codes, ("early", "late"), splits=(split,))
+    dataset = Dataset(
+        pd.DataFrame({"x": list(X)}), codes, Classes(("early", "late")), splits=(split,)
+    )
     table = as_table(dataset, seed=0)
     assert not table.is_temporal
     assert table.splits is dataset.splits

@@ -10,7 +10,7 @@ from metaselect.models.assessment import Estimates
 
 if TYPE_CHECKING:
     from metaselect.advice.explanation.importance import Importance
-    from metaselect.advice.verification.planning import Verification
+    from metaselect.advice.verification.conclusion import Verification
     from metaselect.models.model import Model
     from metaselect.targets.outcomes import Outcomes
 

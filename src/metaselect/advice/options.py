@@ -62,8 +62,8 @@ class Options:
         return self.budget is not None and self.algorithms is None
 
     def loss_for(self, dataset: Dataset) -> Loss:
-        """By default log loss, which rewards both deciding and ranking; with costs, their mean."""
-        return LOSSES[self.metric or ("log_loss" if dataset.costs is None else "error")]
+        """Return the loss that was asked for, or else the target's default."""
+        return LOSSES[self.metric or dataset.target.default_metric]
 
 
 def split_names(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.forecasting.evidence import Evidence, read_evidence
-from metaselect.advice.forecasting.forecast import Prospects, prospects_of
+from metaselect.advice.forecasting.forecast import Forecast, forecast_of
 from metaselect.advice.forecasting.metafeatures import measure_for_advice
 from metaselect.advice.options import Options
 from metaselect.advice.verification.alternative import futures_of
@@ -18,7 +18,6 @@ from metaselect.errors import DataWarning, InputError
 from metaselect.evaluation.choice import choose_split
 from metaselect.evaluation.protocol import SplitMode
 from metaselect.race.budget import Clock
-from metaselect.targets.outcomes import positive_class
 
 if TYPE_CHECKING:
     from metaselect.data.new_rows.reading import NewRows
@@ -119,29 +118,29 @@ def advise(
         evidence = (evidence or read_evidence(options.study, loss)).among(options.algorithms)
         dataset, choice = choose_split(dataset, options.split)
 
-        def foresee(future: Dataset) -> Prospects:
+        def foresee(future: Dataset) -> Forecast:
             features = measure_for_advice(future, evidence, options, clock)
-            return prospects_of(future, evidence, features, options.seed)
+            return forecast_of(future, evidence, features, options.seed)
 
         expected, *others = futures_of(dataset, choice)
-        prospects = foresee(expected)
-        if not prospects.candidates:
+        forecast = foresee(expected)
+        if not forecast.candidates:
             raise InputError("the algorithms that were named apply to time series only.")
-        ranking = prospects.forecast.ranking.loc[prospects.candidates].drop(columns="score")
-        ranking["expected_seconds"] = prospects.seconds(len(dataset.y))
+        ranking = forecast.ranking.table.loc[forecast.candidates].drop(columns="score")
+        ranking["expected_seconds"] = forecast.seconds(len(dataset.y))
         advice = Advice(
             ranking.rename_axis("algorithm").reset_index(),
             loss.name,
-            prospects.similar,
-            prospects.doubts() + ([choice.caveat + ORDER_HINT] if choice.caveat else []),
+            forecast.similar,
+            forecast.warnings() + ([choice.caveat + ORDER_HINT] if choice.caveat else []),
             [*dataset.notes, choice.reason],
             {"kind": choice.kind, "column": choice.column},
-            None if (code := positive_class(dataset)) is None else dataset.classes[code],
+            None if (code := dataset.target.positive) is None else dataset.target.classes[code],
         )
         if options.races:
             from metaselect.advice.verification.completion import measured
 
-            futures = [prospects, *map(foresee, others)]
+            futures = [forecast, *map(foresee, others)]
             return measured(
                 advice, dataset, futures, choice.alternative, options, clock, progress, test
             )

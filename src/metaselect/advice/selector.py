@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from metaselect.advice.options import Options
 from metaselect.advice.recommendation import advise_in_memory
 from metaselect.evaluation.protocol import SplitMode
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.target import Predictions
 
 
 class MetaSelectClassifier(ClassifierMixin, BaseEstimator):

@@ -39,7 +39,7 @@ STANDARD = _by_name(
     _own("kNN", "prototypes.knn.KNN"),
     _own("SMART", "discriminants.smart.SMART"),
     _native("BayesTree", "trees.bayes_tree.BayesTree"),
-    _native("CASTLE", "networks.castle.CASTLE"),
+    _native("CASTLE", "bayes.castle.CASTLE"),
     _own("DIPOL92", "discriminants.dipol.DIPOL92"),
     _own("RBF", "neural.rbf.RBF"),
     _own("LVQ", "prototypes.lvq.LVQ"),

@@ -1,3 +1,4 @@
+from .bayes.castle import CASTLE as CASTLE
 from .bayes.naive import NaiveBayes as NaiveBayes
 from .bayes.weighted import WeightedNaiveBayes as WeightedNaiveBayes
 from .discriminants.dipol import DIPOL92 as DIPOL92
@@ -12,7 +13,6 @@ from .modern.linear import PenalisedLogistic as PenalisedLogistic
 from .modern.network import MLP as MLP
 from .modern.trees import BoostedTrees as BoostedTrees
 from .modern.trees import RegularisedForest as RegularisedForest
-from .networks.castle import CASTLE as CASTLE
 from .neural.backprop import Backprop as Backprop
 from .neural.cascade import Cascade as Cascade
 from .neural.rbf import RBF as RBF

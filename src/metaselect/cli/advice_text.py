@@ -15,6 +15,8 @@ def as_text(advice: Advice) -> str:
         lines.append(f"Most similar known datasets: {', '.join(advice.similar)}")
     if advice.verified:
         lines.append(f"Winner: {advice.chosen}, the best single algorithm by {_label(advice)}.")
+        if advice.ranking["loss"].min() < advice.ranking["loss"].iloc[0]:
+            lines.append("Those that scored better are within noise of it, or ran fewer folds.")
     elif was_raced:
         lines.append(f"Recommended: {advice.chosen}. It is unverified against the others.")
     else:
@@ -77,5 +79,5 @@ def _interval(estimate: dict[str, float]) -> dict[str, str]:
 
 def _label(advice: Advice, name: str | None = None) -> str:
     name = name or advice.metric
-    has_costs = advice.model is not None and advice.model.costs is not None
+    has_costs = advice.model is not None and advice.model.target.costs is not None
     return "mean cost" if name == "error" and has_costs else LOSSES[name].label

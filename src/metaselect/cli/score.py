@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
     assessment = assess(model, read_with_progress(args, model, labelled=True, target=args.target))
     for note in assessment.notes:
         print(f"Note: {note}", file=sys.stderr)
-    has_costs = model.costs is not None
+    has_costs = model.target.costs is not None
     print(assessment.to_json() if args.json else _as_text(assessment, has_costs))
 
 

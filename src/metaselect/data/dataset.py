@@ -13,6 +13,8 @@ from pandas.api.internals import create_dataframe_from_blocks
 from metaselect.data.schema import Column, Schema, Source, describe
 from metaselect.data.spec import Kind
 from metaselect.numerics.dependence import Dependence
+from metaselect.targets.outcomes import Outcomes
+from metaselect.targets.target import Predictions, Target
 
 
 class Split(NamedTuple):
@@ -25,7 +27,7 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Examples and their classes.
+    """Examples, and the value of the target for each.
 
     `X` has a default index and unique string column names. A numeric column is float64 and finite
     or NaN. A nominal column is categorical, with the strings that occur as its sorted categories.
@@ -35,17 +37,14 @@ class Dataset:
     """
 
     X: pd.DataFrame
-    y: np.ndarray  # Positions in `classes`.
-    classes: tuple[str, ...]  # Sorted.
-    target: str = "class"
+    y: np.ndarray  # In the coding of `target`.
+    target: Target
     splits: tuple[Split, ...] | None = None  # The source's own, in place of cross-validation.
     groups: np.ndarray | None = None  # A code per row; rows that share one share a fold.
-    costs: np.ndarray | None = None  # Indexed by true class, then predicted class.
     notes: tuple[str, ...] = ()  # What reading decided or noticed, to be shown to the user.
     source: Source = field(default_factory=Source)
     interval: float | None = None  # The time between the frames of a series, where it is known.
     order: np.ndarray | None = None  # A float per row; rows are tested on models of earlier ones.
-    positive: int | None = None  # The position of the class of interest, if the user named one.
     group_column: str | None = None
     order_column: str | None = None
     is_benchmark: bool = False  # A built-in or OpenML dataset, on which others have published.
@@ -53,6 +52,16 @@ class Dataset:
     @property
     def is_temporal(self) -> bool:
         return isinstance(self.X.iat[0, 0], np.ndarray)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The sorted names of the classes, in which `y` holds positions."""
+        return self.target.classes
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        """A code per row, whose shares every fold and sample should keep."""
+        return self.target.strata(self.y)
 
     @cached_property
     def dependence(self) -> Dependence:
@@ -65,9 +74,18 @@ class Dataset:
             columns = tuple(Column(name, kind) for name, kind in channel_kinds(self.X).items())
         else:
             columns = describe(self.X, kinds_of(self.X))
-        return Schema(
-            columns, self.classes, self.target, self.source, self.is_temporal, self.interval
-        )
+        return Schema(columns, self.target, self.source, self.is_temporal, self.interval)
+
+    def outcomes(self, rows: np.ndarray, predictions: Predictions) -> Outcomes:
+        """Return the predictions for these rows beside their true values and their groups."""
+        groups = None if self.groups is None else self.groups[rows]
+        tested = int(np.count_nonzero(np.bincount(rows)))
+        return Outcomes.of(self.target, self.y[rows], predictions, groups, tested)
+
+    def guessing(self, rows: np.ndarray) -> Outcomes:
+        """Return the outcomes on these rows of a model that ignores the attributes."""
+        scores = np.broadcast_to(self.target.baseline(self.y), (len(rows), self.target.width))
+        return self.outcomes(rows, self.target.predictions(scores))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows, without the source's splits. Classes and categories stay as they are."""

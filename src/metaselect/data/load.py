@@ -61,7 +61,7 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
         test_path, training.schema, labelled=True, **spec.model_dump(include=FILE_KEYS)
     )
     _check_shape(table, len(table) + len(rows.X), spec)
-    labels = pd.Categorical.from_codes(rows.y, pd.Index(training.classes + rows.new_classes))
+    labels = pd.Categorical.from_codes(rows.y, pd.Index(training.target.classes + rows.new_classes))
     return with_test_rows(training, rows.X, labels, rows.notes, spec)
 
 

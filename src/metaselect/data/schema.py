@@ -11,6 +11,7 @@ import pandas as pd
 from metaselect.data.cells.durations import ClockUnit
 from metaselect.data.cells.meanings import Vocabulary
 from metaselect.data.spec import Kind
+from metaselect.targets.target import Target
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,10 @@ class Column:
 
 @dataclass(frozen=True)
 class Schema:
-    """The attributes, or the channels of time series, the classes, and how they were read."""
+    """The attributes, or the channels of time series, the target, and how they were read."""
 
     columns: tuple[Column, ...]
-    classes: tuple[str, ...]
-    target: str | None = None
+    target: Target
     source: Source = field(default_factory=Source)
     is_temporal: bool = False
     interval: float | None = None
@@ -93,7 +93,7 @@ class Schema:
     def from_kinds(
         cls,
         kinds: Mapping[str, Kind],
-        classes: Sequence[str],
+        target: Target,
         reading: Mapping[str, Any] | None = None,
         levels: Mapping[str, Sequence[str] | None] | None = None,
         interval: float | None = None,
@@ -103,7 +103,7 @@ class Schema:
         known = {name: tuple(names) for name, names in (levels or {}).items() if names is not None}
         columns = tuple(Column(name, kind, known.get(name)) for name, kind in kinds.items())
         source = Source(keys=dict(reading or {}))
-        return cls(columns, tuple(classes), None, source, temporal, interval)
+        return cls(columns, target, source, temporal, interval)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -120,12 +120,12 @@ class Schema:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """Of the classes."""
-        return Vocabulary(self.classes)
+        return Vocabulary(self.target.classes)
 
     def labels(self) -> np.ndarray:
         """The classes as values of the type that was trained on."""
-        names = np.array(self.classes, object)
-        label_type = self.source.label_type or _type_shown_by(self.classes)
+        names = np.array(self.target.classes, object)
+        label_type = self.source.label_type or _type_shown_by(self.target.classes)
         dtype = pd.api.types.pandas_dtype(label_type)
         if isinstance(dtype, pd.IntervalDtype):
             ends = np.array([name[1:-1].split(", ") for name in names], object).T

@@ -85,7 +85,7 @@ def _given(dataset: Dataset) -> SplitChoice | None:
 
 def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
     """Return the dataset and the choice, with a clause that says what was found, if anything."""
-    cells, random = Cells.of(plain.X, plain.y), np.random.default_rng(0)
+    cells, random = Cells.of(plain.X, plain.strata), np.random.default_rng(0)
     dataset, rows, evidence = plain, np.arange(len(plain.y)), ""
     choice = SplitChoice("random", None, "Folds are random, as no copies, entities or drift show.")
     patterns = cells.patterns(np.arange(len(cells.values)))

@@ -16,9 +16,8 @@ from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.preparation import Preparation
-from metaselect.targets.outcomes import Predictions
-
-UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
+from metaselect.targets.classes.calibration import UNSEEN_MARGIN
+from metaselect.targets.target import Predictions
 
 
 class FoldResult(NamedTuple):
@@ -145,7 +144,7 @@ def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldR
             algorithm, fold, seed, lambda a, inner: run_fold(a, inner, seed).predictions
         )
         estimator = algorithm.with_params(tuned).build(seed)
-    fitted = fit(estimator, train, dataset.y[rows], dataset.classes, seed, dependence)
+    fitted = fit(estimator, train, dataset.y[rows], dataset.target.classes, seed, dependence)
     middle = working_seconds()
     predictions = predict_rows(fitted, fold.preparation, Batch(tested), algorithm.input, test)
     # A mean over stand-ins may round this value, by which calibration knows an unseen class.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from metaselect.evaluation.fitting import FoldResult
 from metaselect.evaluation.pool import Failure
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.target import Predictions
 
 
 class Limits(NamedTuple):

@@ -20,7 +20,7 @@ def score(run: Run, design: Design) -> dict[str, Any]:
     row: dict[str, Any] = {"status": run.status, "reason": run.reason}
     if run.predictions is None:
         return row
-    outcomes = Outcomes.of(design.dataset, design.tested_rows, run.predictions)
+    outcomes = design.dataset.outcomes(design.tested_rows, run.predictions)
     # Norm_error is defined by StatLog's standard error, which knows no groups.
     outcomes = replace(outcomes, groups=None)
     by_need = {

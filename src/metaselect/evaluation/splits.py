@@ -44,7 +44,7 @@ def design(dataset: Dataset, protocol: Protocol, seed: int) -> Design:
     dataset, choice = choose_split(dataset, protocol.split)
     if dataset.splits is not None:
         return _own_splits(dataset, dataset.splits, protocol, seed, choice)
-    rows = stratified_sample(dataset.y, protocol.max_rows, seed, dataset.dependence)
+    rows = stratified_sample(dataset.strata, protocol.max_rows, seed, dataset.dependence)
     dataset, notes = dataset.take(rows), []
     if dataset.dependence.order is not None:
         splits, description = _forward(dataset, protocol.folds, seed)
@@ -71,7 +71,7 @@ def _own_splits(
 ) -> Design:
     def cap(rows: np.ndarray) -> np.ndarray:
         dependence = dataset.dependence.take(rows)
-        return rows[stratified_sample(dataset.y[rows], protocol.max_rows, seed, dependence)]
+        return rows[stratified_sample(dataset.strata[rows], protocol.max_rows, seed, dependence)]
 
     capped = [split._replace(train=cap(split.train)) for split in _first(own, protocol.max_folds)]
     rows = np.unique(np.concatenate([part for s in capped for part in (s.train, s.test)]))
@@ -108,8 +108,9 @@ def _within_limits(folds: int) -> int:
 
 
 def _k_fold(dataset: Dataset, folds: int, repeats: int, seed: int) -> tuple[tuple[Split, ...], str]:
-    y, groups = dataset.y, dataset.groups
-    folds = min(folds, np.bincount(y).max(), len(y) if groups is None else len(np.unique(groups)))
+    strata, groups = dataset.strata, dataset.groups
+    units = len(strata) if groups is None else len(np.unique(groups))
+    folds = min(folds, np.bincount(strata).max(), units)
     if folds < 2:
         raise InputError("cross-validation needs two groups of rows, and a class with two members.")
     deal = _independent_folds if groups is None else _dependent_folds
@@ -127,12 +128,12 @@ def _independent_folds(dataset: Dataset, folds: int, repeats: int, seed: int) ->
         with warnings.catch_warnings():
             # A class with fewer members than folds is simply absent from some test parts.
             warnings.filterwarnings("ignore", "The least populated class")
-            parts = list(splitter.split(dataset.y, dataset.y))
+            parts = list(splitter.split(dataset.strata, dataset.strata))
         yield from (Split(train, test, repeat) for train, test in parts)
 
 
 def _dependent_folds(dataset: Dataset, folds: int, repeats: int, seed: int) -> Iterator[Split]:
     random = np.random.default_rng(seed)
     for repeat in range(repeats):
-        for train, test in k_fold(dataset.y, folds, random, dataset.dependence):
+        for train, test in k_fold(dataset.strata, folds, random, dataset.dependence):
             yield Split(np.flatnonzero(train), np.flatnonzero(test), repeat)

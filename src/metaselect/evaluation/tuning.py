@@ -10,7 +10,7 @@ from metaselect.data.dataset import Split
 from metaselect.evaluation.folds import Fold
 from metaselect.numerics.resampling import k_fold
 from metaselect.targets.losses import LOSSES
-from metaselect.targets.outcomes import Outcomes, Predictions
+from metaselect.targets.target import Predictions
 
 INNER_FOLDS = 5
 
@@ -31,7 +31,7 @@ def tune(
     """
     candidates, loss = combinations(algorithm.tune), LOSSES[algorithm.tune_by]
     training = fold.dataset.take(fold.split.train)
-    masks = k_fold(training.y, INNER_FOLDS, np.random.default_rng(seed), training.dependence)
+    masks = k_fold(training.strata, INNER_FOLDS, np.random.default_rng(seed), training.dependence)
     splits = [Split(np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks]
     if not splits:
         return Tuning(candidates[0], {})
@@ -51,7 +51,7 @@ def tune(
                     raise
                 passed_over[label_of(candidates[position])] = f"{type(error).__name__}: {error}"
     rows = np.concatenate([split.test for split in splits])
-    outcomes = [Outcomes.of(training, rows, Predictions.joined(found)) for found in parts.values()]
+    outcomes = [training.outcomes(rows, Predictions.joined(found)) for found in parts.values()]
     losses = [loss.as_loss(loss.value(each)) for each in outcomes]
     if np.isnan(losses).all():
         raise ValueError(f"tune_by: {loss.name} is undefined here. It needs {loss.needs}.")

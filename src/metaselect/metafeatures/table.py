@@ -21,7 +21,7 @@ class MeasuredTable:
 
     def __init__(self, dataset: Dataset, seed: int = 0, tested: int | None = None) -> None:
         self.seed = seed
-        self.has_costs = dataset.costs is not None
+        self.has_costs = dataset.target.costs is not None
         self.examples = len(dataset.y)
         self.tested = self.examples
         if dataset.splits is not None and len(dataset.splits) == 1:
@@ -35,7 +35,7 @@ class MeasuredTable:
         levels = find_levels(X)
         cells = np.ascontiguousarray(to_codes(X, levels).T)
         codes, ranks = rank(cells)
-        y = np.unique(dataset.y, return_inverse=True)[1]
+        y = np.unique(dataset.strata, return_inverse=True)[1]
         row_keys, column_keys, class_keys = fingerprints(codes, y)
         rows = self.random().permutation(np.argsort(row_keys))
         columns = self.random().permutation(np.argsort(column_keys))

@@ -18,16 +18,18 @@ MIN_PRECEDENTS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class RankingForecast:
     # By algorithm, best first: score, expected_norm_error, chance_applicable.
-    ranking: pd.DataFrame
+    table: pd.DataFrame
     contention: pd.Series  # By algorithm: the chance of being within a standard error of the best.
     distances: pd.Series  # To the known datasets, nearest first.
     unlike: bool  # The data is further from the known datasets than they are from one another.
     outside: tuple[str, ...]  # The measures that are beyond the range of the known datasets.
 
 
-def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None = None) -> Forecast:
+def forecast_ranking(
+    table: MetaTable, features: pd.Series, learner: MetaLearner | None = None
+) -> RankingForecast:
     """The forecast for one dataset, from the measures that it and the table both have.
 
     An algorithm without any result is left out. The chance of being applicable is that of a run
@@ -67,7 +69,7 @@ def forecast(table: MetaTable, features: pd.Series, learner: MetaLearner | None 
         table.losses.columns,
     ).sort_values("score", kind="stable")
     distances, unlike, outside = similarity(table, new)
-    return Forecast(
+    return RankingForecast(
         ranking, pd.Series(contention, table.losses.columns), distances, unlike, outside
     )
 

@@ -1,6 +1,6 @@
 """The table that predicting gives: the kept columns, the class, its scores, and the reasons."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -26,14 +26,13 @@ def columns_shown(model: "Model", keep: list[str], reasons: int) -> list[str]:
 def answer(
     model: "Model",
     rows: "NewRows",
-    labels: np.ndarray | pd.Categorical,
+    labels: Any,
     keep: list[str],
     reasons: int,
 ) -> pd.DataFrame:
     """A row for each of `rows`, with the class taken from `labels`."""
     found = model.classify(rows.X)
-    columns = {"predicted": labels[found.predicted]}
-    columns |= {f"score_{name}": found.scores[:, c] for c, name in enumerate(model.classes)}
+    columns: dict[str, Any] = model.target.columns(found, labels)
     if reasons:
         columns |= _reasons(model, rows, found.predicted, reasons)
     taken = {*columns, rows.X.index.name} if model.schema.is_temporal else set(columns)

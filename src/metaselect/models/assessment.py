@@ -11,8 +11,9 @@ import pandas as pd
 
 from metaselect.models.profile import shifts
 from metaselect.models.verdicts import Verdict, verdict
+from metaselect.targets.classes.target import Classes, rarer_of_two
 from metaselect.targets.losses import LOSSES, Loss
-from metaselect.targets.outcomes import Outcomes, rarer_of_two
+from metaselect.targets.outcomes import Outcomes
 
 if TYPE_CHECKING:
     from metaselect.data.new_rows.reading import NewRows
@@ -52,11 +53,11 @@ def assess(model: "Model", chunks: Iterable["NewRows"]) -> Assessment:
         for name, distribution in model.profile.items():
             counts[name] += distribution.count(rows.X[name])
     truth, scores, decided = map(np.concatenate, zip(*parts, strict=True))
-    positive = model.positive
-    if positive is None and len(model.classes) == 2:  # Format 1 did not record one.
-        positive = rarer_of_two(truth[truth < 2])
-    every = Outcomes(truth, scores, decided, found.score_kind, model.costs, positive)
-    outcomes = _of_known_classes(every)
+    target = model.target
+    if target.positive is None and len(model.classes) == 2:  # Format 1 did not record one.
+        target = Classes(target.classes, target.name, target.costs, rarer_of_two(truth[truth < 2]))
+    every, positive = Outcomes(target, truth, scores, decided, found.score_kind), target.positive
+    outcomes = every.take(truth < target.width)
     unseen, known = list(rows.new_classes), list(model.classes)
     cells = np.bincount(truth * len(known) + decided, minlength=len(known + unseen) * len(known))
     notes = list(rows.notes)
@@ -78,8 +79,9 @@ def assess(model: "Model", chunks: Iterable["NewRows"]) -> Assessment:
     )
 
 
-def estimates(outcomes: Outcomes, losses: Iterable[Loss] = LOSSES.values()) -> Estimates:
-    """Every metric that is defined."""
+def estimates(outcomes: Outcomes, losses: Iterable[Loss] = ()) -> Estimates:
+    """Estimate these losses, or by default the target's, and leave out those that are undefined."""
+    losses = losses or [LOSSES[name] for name in outcomes.target.metrics]
     found = {loss.name: loss.estimate(outcomes) for loss in losses}
     return {
         name: {"value": each.value, "low": each.low, "high": each.high}
@@ -96,15 +98,10 @@ def _verdicts(model: "Model", measured: Estimates) -> dict[str, Verdict]:
     }
 
 
-def _of_known_classes(every: Outcomes) -> Outcomes:
-    known = every.truth < every.scores.shape[1]
-    return replace(
-        every, truth=every.truth[known], scores=every.scores[known], decided=every.decided[known]
-    )
-
-
 def _of_decisions(every: Outcomes, n_unseen: int) -> Estimates:
     """The metrics in which a class that training lacked can count as a mistake, at a cost of 1."""
-    costs = None if every.costs is None else np.pad(every.costs, (0, n_unseen), constant_values=1)
+    known = every.target
+    costs = None if known.costs is None else np.pad(known.costs, (0, n_unseen), constant_values=1)
+    target = Classes(known.classes, known.name, costs, known.positive)
     losses = [loss for loss in LOSSES.values() if loss.needs == "decisions"]
-    return estimates(replace(every, costs=costs), losses)
+    return estimates(replace(every, target=target), losses)

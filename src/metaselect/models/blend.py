@@ -11,8 +11,7 @@ import pandas as pd
 from metaselect.evaluation.fitting import Fitted, predict_rows
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.preparation import Preparation
-from metaselect.targets.classes.calibration import Calibration
-from metaselect.targets.outcomes import Predictions, decide
+from metaselect.targets.target import Calibrator, Predictions, Target
 
 
 class FoldModel(NamedTuple):
@@ -25,7 +24,7 @@ class Member:
     algorithm: str
     input: str
     weight: float
-    calibration: Calibration | None
+    calibration: Calibrator | None
     fits: list[FoldModel]
 
 
@@ -33,8 +32,9 @@ class Member:
 class Blend:
     """A model of format 1 is one fit with no calibration, whose scores stay as they were."""
 
+    target: Target
     members: list[Member]  # The heaviest first.
-    calibration: Calibration | None  # A mean of calibrated members is too cautious without it.
+    calibration: Calibrator | None  # A mean of calibrated members is too cautious without it.
     costs: np.ndarray | None  # The decision is the class of least expected cost.
     unread: Sequence[str] = ()  # Columns of the training data that it was fitted without.
 
@@ -49,9 +49,8 @@ class Blend:
                 for member, found in self._each_fit(batch)
                 if member.calibration
             )
-            scores = self.calibration.apply(np.asarray(mean))
-            found = Predictions(scores.argmax(axis=1), scores, "probability")
-        return found._replace(predicted=decide(found, self.costs))
+            found = self.target.predictions(self.calibration.apply(np.asarray(mean)))
+        return found._replace(predicted=found.decide(self.costs))
 
     def _each_fit(self, batch: Batch) -> Iterator[tuple[Member, Predictions]]:
         """Those that share their inputs follow each other, so that one set is held at a time."""

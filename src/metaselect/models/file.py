@@ -12,7 +12,7 @@ from typing import Any
 from metaselect.base.files import atomic, check_writable
 from metaselect.errors import DataWarning, InputError
 from metaselect.models.model import Model
-from metaselect.models.storage import foreign, format1, graph, names
+from metaselect.models.storage import foreign, format1, format2, graph, names
 from metaselect.models.storage.checks import try_out
 
 FORMAT = 3
@@ -131,7 +131,8 @@ def _read(archive: zipfile.ZipFile, trust: Collection[str]) -> Model | None:
         if manifest["metaselect_model"] > FORMAT:
             raise _NewerFormatError(f"format {manifest['metaselect_model']}")
         parts = json.loads(archive.read(OBJECTS))
-        model = graph.read(parts, _read_writable(archive, ARRAYS), trust)
+        upgrades = [format2.upgrade] if manifest["metaselect_model"] == 2 else []
+        model = graph.read(parts, _read_writable(archive, ARRAYS), trust, *upgrades)
     elif foreign.SCHEMA in archive.namelist() and (old := format1.Reader(archive, trust)).is_model:
         model = old.model()
     elif OBJECTS in archive.namelist():

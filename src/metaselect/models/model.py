@@ -18,7 +18,7 @@ from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
 from metaselect.models.switch import Switch
 from metaselect.models.threads import one_thread
-from metaselect.targets.outcomes import Predictions, positive_class
+from metaselect.targets.target import Predictions, Target
 
 if TYPE_CHECKING:
     from metaselect.models.assessment import Assessment
@@ -29,10 +29,8 @@ if TYPE_CHECKING:
 class Model:
     algorithm: str  # The best single one.
     schema: Schema
-    costs: np.ndarray | None  # The user's. The blend has those by which it decides.
     blend: Blend
     profile: Profile = field(default_factory=dict)
-    positive: int | None = None
     metric: str | None = None
     expected: dict[str, dict[str, float]] | None = None  # By metric: value, low and high.
     notes: tuple[str, ...] = ()
@@ -45,12 +43,17 @@ class Model:
     def of(cls, dataset: Dataset, blend: Blend, algorithm: str, **about: Any) -> "Model":
         """`about` has the optional fields."""
         profile = {} if dataset.is_temporal else profile_of(dataset.X)
-        positive = positive_class(dataset)
-        return cls(algorithm, dataset.schema, dataset.costs, blend, profile, positive, **about)
+        return cls(algorithm, dataset.schema, blend, profile, **about)
+
+    @property
+    def target(self) -> Target:
+        """What the model predicts. Its costs are the user's; the blend has those that decide."""
+        return self.schema.target
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.schema.classes
+        """The names of the classes, in the order of the scores."""
+        return self.target.classes
 
     @cached_property
     def labels(self) -> np.ndarray:

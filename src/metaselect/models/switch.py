@@ -7,7 +7,7 @@ import pandas as pd
 
 from metaselect.models.blend import Blend
 from metaselect.models.familiarity import Familiarity
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.target import Predictions
 
 
 @dataclass(eq=False)

@@ -16,10 +16,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-FLOOR = 0.004  # Added to a Brier score, so that the ratio of two tiny ones is not all noise.
+from metaselect.race.ensemble_selection import SCORE_FLOOR
+
 SWEEPS = 12
 NEIGHBOURS = 25  # A case's weight falls by a factor of e with every so many nearer ones.
-DOUBT = 0.15  # The weight that all cases share, since meta-features can miss a signal.
+UNIFORM_PRIOR_WEIGHT = (
+    0.15  # The weight that all cases share, since meta-features can miss a signal.
+)
 RESULT_WEIGHT = 1.0  # Of the results so far, beside what was known before any.
 
 
@@ -47,7 +50,7 @@ class Cases:
         products = self._products
         own = np.einsum("daa->da", products)
         if not blended:
-            return np.log(own.max(axis=1, keepdims=True) + FLOOR) - np.log(own + FLOOR)
+            return np.log(own.max(axis=1, keepdims=True) + SCORE_FLOOR) - np.log(own + SCORE_FLOOR)
         members, cases = self.brier.columns.get_indexer(pd.Index(blended)), np.arange(len(own))
         best = members[own[:, members].argmin(axis=1)]
         score, shared = own[cases, best], products[cases, best]
@@ -58,17 +61,19 @@ class Cases:
             score = score - falls[cases, best]
             shared = shared + steps[cases, best, None] * (products[cases, members[best]] - shared)
         falls = _line_search(score[:, None], shared, own)[1]
-        return -np.log1p(-np.minimum(falls / (score[:, None] + FLOOR), 0.99))
+        return -np.log1p(-np.minimum(falls / (score[:, None] + SCORE_FLOOR), 0.99))
 
     def weights(self, unlikeness: np.ndarray, measured: Mapping[str, float]) -> np.ndarray:
         """How much each case counts, by its distance beforehand and by the Brier scores so far."""
         if len(measured) > 1:
-            known = np.log(np.einsum("daa->da", self._products) + FLOOR)
+            known = np.log(np.einsum("daa->da", self._products) + SCORE_FLOOR)
             known = known[:, self.brier.columns.get_indexer(pd.Index(measured))]
-            apart = known - np.log(np.array(list(measured.values())) + FLOOR)
+            apart = known - np.log(np.array(list(measured.values())) + SCORE_FLOOR)
             unlikeness = unlikeness + RESULT_WEIGHT * scaled_rank(apart.std(axis=1))
         weights = np.exp(-scaled_rank(unlikeness) * len(unlikeness) / NEIGHBOURS)
-        return (1 - DOUBT) * weights / weights.sum() + DOUBT / len(weights)
+        return (1 - UNIFORM_PRIOR_WEIGHT) * weights / weights.sum() + UNIFORM_PRIOR_WEIGHT / len(
+            weights
+        )
 
     @cached_property
     def _products(self) -> np.ndarray:
@@ -78,17 +83,6 @@ class Cases:
         first, second = own[:, :, None], own[:, None]
         known = ~np.isnan(scores[:, :, None] + scores[:, None])
         return np.where(known, (first + second - self.distances) / 2, np.minimum(first, second))
-
-
-def brier_losses(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Return half of each row's squared distance from its true class: 1 for a certain mistake."""
-    given = probabilities[np.arange(len(truth)), truth]
-    return (np.square(probabilities).sum(axis=1) - 2 * given + 1) / 2
-
-
-def brier_score(probabilities: np.ndarray, truth: np.ndarray) -> float:
-    """Return the mean of `brier_losses`, which for certain predictions is the error rate."""
-    return float(brier_losses(probabilities, truth).mean())
 
 
 def scaled_rank(values: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Which algorithm to try next: the one with the most expected gain to the blend per second."""
+"""What each algorithm is expected to add to a blend on one dataset, by the cases like it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,8 +8,6 @@ import pandas as pd
 
 from metaselect.portfolio.cases import Cases, scaled_rank
 
-HASTE = 0.03  # The relative fall in the score for which a first algorithm may take e times as long.
-OVERHEAD = 0.5  # Times the seconds of the most promising algorithm. See `best_value`.
 MOST_GAIN = 0.05  # On one case, so that a few easy datasets do not decide for all.
 SIZE_WEIGHT = 2.0  # Of the number of rows, beside all the meta-features.
 
@@ -38,18 +36,3 @@ class Portfolio:
         weights = self.cases.weights(self.unlikeness, known)
         gains = self.cases.gains(list(known)).clip(max=MOST_GAIN if known else np.inf)
         return pd.Series(weights @ gains, self.cases.brier.columns).drop(list(known))
-
-
-def favourite(gains: pd.Series, seconds: pd.Series, haste: float = HASTE) -> str:
-    """The algorithm to start with, which must be good alone: there may be time for no other."""
-    return str((gains - haste * np.log(seconds[gains.index])).idxmax())
-
-
-def best_value(gains: pd.Series, seconds: pd.Series) -> str:
-    """The algorithm that adds most to a blend per second.
-
-    Each is also charged part of the time of the one with the most gain, since a quick and weak
-    algorithm seldom saves having to run that one after it.
-    """
-    seconds = seconds[gains.index]
-    return str((gains / (seconds + OVERHEAD * seconds[gains.idxmax()])).idxmax())

@@ -8,17 +8,18 @@ import pandas as pd
 
 from metaselect.metalearning.similarity import distances_between
 from metaselect.metalearning.table import read_results
-from metaselect.portfolio.cases import FLOOR, Cases
-from metaselect.portfolio.order import Portfolio, best_value, favourite
+from metaselect.portfolio.cases import Cases
+from metaselect.portfolio.order import Portfolio
 from metaselect.portfolio.summaries import (
     LOSSES_FILE,
-    Figures,
-    figures_of,
+    OutOfFoldSummary,
     read_cases,
-    write_figures,
+    summarise,
+    write_summaries,
 )
 from metaselect.portfolio.timing import Timing
-from metaselect.race.ensemble_selection import ensemble_selection, log_loss
+from metaselect.race.ensemble_selection import SCORE_FLOOR, ensemble_selection
+from metaselect.race.order import next_entrant
 from metaselect.results.folder import ResultsFolder
 from metaselect.tables import write_csv
 
@@ -28,48 +29,48 @@ SCORE_COLUMNS = ["dataset", "order", "members", "relative_log_loss", "time_share
 
 
 def write_portfolio(folder: ResultsFolder) -> list[Path]:
-    """Returns every file written. Imported results have no predictions, and get empty tables."""
-    errors, figures = folder.table("errors", "predictions"), {}
+    """Write the tables and return their paths. Imported results get empty ones."""
+    errors, summaries = folder.table("errors", "predictions"), {}
     for dataset, rows in errors.dropna(subset="predictions").groupby("dataset"):
         runs = {name: folder.predictions(str(dataset), name) for name in rows["algorithm"]}
-        figures[str(dataset)] = figures_of({name: run for name, run in runs.items() if run})
+        summaries[str(dataset)] = summarise({name: run for name, run in runs.items() if run})
     order, scores = pd.DataFrame(columns=ORDER_COLUMNS), pd.DataFrame(columns=SCORE_COLUMNS)
     files = []
-    if figures:
-        files = write_figures(figures, folder.path)
+    if summaries:
+        files = write_summaries(summaries, folder.path)
         cases = read_cases(folder, folder.table(Path(LOSSES_FILE).stem))
-        shapes = folder.table("datasets").set_index("dataset").loc[list(figures)]
+        shapes = folder.table("datasets").set_index("dataset").loc[list(summaries)]
         timing = Timing(errors, shapes)
         order = fixed_order(cases, timing.seconds)
         features = read_results(folder.path).features.reindex(shapes.index)
         scores = pd.DataFrame(
-            _left_out(figures, cases, errors, shapes, features), columns=SCORE_COLUMNS
+            _left_out(summaries, cases, errors, shapes, features), columns=SCORE_COLUMNS
         )
     tables = {"portfolio.csv": order, "portfolio_evaluation.csv": scores}
     return files + [write_csv(table, folder.path / name) for name, table in tables.items()]
 
 
 def fixed_order(cases: Cases, seconds: pd.DataFrame, count: int | None = None) -> pd.DataFrame:
-    """The algorithms in the order of their mean gain per second, with every dataset alike."""
+    """Return the algorithms in the order of their mean gain per second over all the datasets."""
     usual = np.exp(np.log(seconds).mean()).dropna()
     left = cases.brier.columns.intersection(usual.index)
     rows: list[tuple[int, str, float, float]] = []
     for position in range(min(count or len(left), len(left))):
         chosen = [row[1] for row in rows]
         gains = pd.Series(cases.gains(chosen).mean(axis=0), cases.brier.columns)[left].drop(chosen)
-        best = (best_value if chosen else favourite)(gains, usual)
+        best = next_entrant(gains, usual, not chosen)
         rows.append((position + 1, best, gains[best] if chosen else np.nan, usual[best]))
     return pd.DataFrame(rows, columns=ORDER_COLUMNS)
 
 
 def _left_out(
-    figures: dict[str, Figures],
+    summaries: dict[str, OutOfFoldSummary],
     cases: Cases,
     errors: pd.DataFrame,
     shapes: pd.DataFrame,
     features: pd.DataFrame,
 ) -> Iterator[tuple[str, str, int, float, float]]:
-    """Each dataset's real blends, in orders that were learnt without its family."""
+    """Yield the scores of each dataset's real blends, in orders learnt without its family."""
     families = shapes["family"].fillna(shapes.index.to_series())
     seconds = Timing(errors, shapes).seconds
     for family in families.unique() if families.nunique() > 1 else ():
@@ -78,40 +79,41 @@ def _left_out(
         fixed = fixed_order(known, timing.seconds, max(SIZES))["algorithm"]
         distances = distances_between(features.loc[own], features.loc[others])
         for name in own:
-            ran = figures[name].losses.index
+            ran = summaries[name].losses.index
             shape = shapes.loc[name, ["rows", "attributes", "classes"]]
             portfolio = Portfolio.near(known, distances.loc[name], shapes["rows"], shape["rows"])
             orders = {
                 "fixed": [algorithm for algorithm in fixed if algorithm in ran],
-                "adaptive": _adaptive(portfolio, timing.expected(*shape), figures[name]),
+                "adaptive": _adaptive(portfolio, timing.expected(*shape), summaries[name]),
             }
             blends = {
                 (kind, size): order[:size] for kind, order in orders.items() for size in SIZES
             }
-            best = figures[name].losses["log_loss"].min() + FLOOR
+            best = summaries[name].losses["log_loss"].min() + SCORE_FLOOR
             for (kind, size), members in (blends | {("all", len(ran)): list(ran)}).items():
                 if members:
-                    loss = _held_out_loss(figures[name], members) + FLOOR
+                    loss = _held_out_loss(summaries[name], members) + SCORE_FLOOR
                     share = seconds.loc[name, members].sum() / seconds.loc[name].sum()
                     yield name, kind, size, loss / best, share
 
 
-def _adaptive(portfolio: Portfolio, seconds: pd.Series, figures: Figures) -> list[str]:
-    """As `recommend` orders them, in the light of each result."""
-    scores, measured = figures.losses["brier"], dict[str, float]()
+def _adaptive(portfolio: Portfolio, seconds: pd.Series, summary: OutOfFoldSummary) -> list[str]:
+    """Order the algorithms as `recommend` does, in the light of each result."""
+    scores, measured = summary.losses["brier"], dict[str, float]()
     left = scores.index.intersection(seconds.index)
     for _ in range(min(max(SIZES), len(left))):
         gains = portfolio.gains(measured)[left.difference(list(measured))]
-        best = (best_value if measured else favourite)(gains, seconds)
+        best = next_entrant(gains, seconds, not measured)
         measured[best] = scores[best]
     return list(measured)
 
 
-def _held_out_loss(figures: Figures, members: list[str]) -> float:
-    """The blend's log loss, with each half of the predictions weighted as suits the other."""
-    given = figures.likelihoods[figures.losses.index.get_indexer(pd.Index(members))]
-    if figures.halves.all():
-        return float(log_loss(given.mean(axis=0)))
-    halves = figures.halves, ~figures.halves
-    parts = [ensemble_selection(given[:, ~half]) @ given[:, half] for half in halves]
-    return float(log_loss(np.concatenate(parts)))
+def _held_out_loss(summary: OutOfFoldSummary, members: list[str]) -> float:
+    """Return the blend's loss, with each half of the predictions weighted as suits the other."""
+    given = summary.terms[summary.losses.index.get_indexer(pd.Index(members))]
+    loss = summary.target.row_loss
+    if summary.halves.all():
+        return float(loss.mean(given.mean(axis=0)))
+    halves = summary.halves, ~summary.halves
+    parts = [ensemble_selection(given[:, ~half], loss) @ given[:, half] for half in halves]
+    return float(loss.mean(np.concatenate(parts)))

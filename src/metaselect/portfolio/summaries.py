@@ -7,75 +7,70 @@ import numpy as np
 import pandas as pd
 
 from metaselect.base.files import atomic
-from metaselect.portfolio.cases import Cases, brier_score
-from metaselect.race.ensemble_selection import likelihoods
+from metaselect.portfolio.cases import Cases
 from metaselect.results.folder import OutOfFold, ResultsFolder
 from metaselect.tables import write_csv
-from metaselect.targets.classes.calibration import Calibration
-from metaselect.targets.classes.decision import decided, decision_costs
 from metaselect.targets.losses import LOSSES
-from metaselect.targets.outcomes import Outcomes, rarer_of_two
+from metaselect.targets.outcomes import Outcomes
+from metaselect.targets.target import Predictions, Target
 
 LOSSES_FILE, DISTANCES_FILE = "calibrated.csv", "distances.npz"
 MAX_CELLS = 400_000  # Predictions times classes, per algorithm.
 
 
 @dataclass(frozen=True, eq=False)
-class Figures:
+class OutOfFoldSummary:
+    """The losses of one dataset's algorithms, and the distances between their predictions."""
+
     # By algorithm: `brier`, each metric as a loss, and for the best ones its standard error.
     losses: pd.DataFrame
     distances: np.ndarray
-    likelihoods: np.ndarray  # A row per algorithm.
+    target: Target
+    terms: np.ndarray  # A row per algorithm, of its predictions as the row loss has them.
     halves: np.ndarray  # A mask of about half of the predictions, in whole folds where possible.
 
 
-def figures_of(runs: dict[str, OutOfFold]) -> Figures:
-    """From the runs that finished on one dataset. Costs are left out."""
+def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
+    """Calibrate and summarise the runs that finished on one dataset. Costs are left out."""
     first = next(iter(runs.values()))
     kept = slice(None, None, 1 + first.scores.size // MAX_CELLS)
-    truth, folds = first.truth[kept], first.fold[kept]
-    calibrated = np.array(
-        [
-            Calibration.fit(run.scores[kept], run.score_kind, truth).apply(run.scores[kept])
-            for run in runs.values()
-        ]
-    )
-    positive = rarer_of_two(truth) if len(first.classes) == 2 else None
+    target, truth, folds = first.target, first.truth[kept], first.fold[kept]
+    found = (Predictions(r.predicted[kept], r.scores[kept], r.score_kind) for r in runs.values())
+    calibrated = np.array([target.calibrate(p, truth, False).apply(p.scores) for p in found])
     tested = len(np.unique(first.row[kept]))
-    plain = [
-        Outcomes(truth, p, p.argmax(axis=1), positive=positive, tested=tested) for p in calibrated
-    ]
-    columns = {"brier": np.array([brier_score(scores, truth) for scores in calibrated])}
-    for name, loss in LOSSES.items():
-        tuned = plain
+    plain = [Outcomes.of(target, truth, target.predictions(s), tested=tested) for s in calibrated]
+    columns = {"brier": np.array([target.squared_errors(s, truth).mean() for s in calibrated])}
+    for name in target.metrics:
+        loss, tuned = LOSSES[name], plain
         if loss.needs == "decisions":
-            tuned = [decided(outcomes, decision_costs(loss, outcomes)) for outcomes in plain]
+            tuned = [outcomes.tuned_for(name, outcomes.scores) for outcomes in plain]
         columns[name] = values = loss.as_loss(np.array([loss.value(each) for each in tuned]))
         columns[f"{name}_se"] = errors = np.full(len(runs), np.nan)
         best = np.nan_to_num(values, nan=np.inf).argmin()
         errors[best] = loss.estimate(tuned[best]).standard_error
     flat = calibrated.reshape(len(runs), -1)
     products = flat @ flat.T / (2 * len(truth))
-    return Figures(
+    return OutOfFoldSummary(
         pd.DataFrame(columns, pd.Index(list(runs), name="algorithm")),
         np.diag(products)[:, None] + np.diag(products) - 2 * products,
-        np.array([likelihoods(scores, truth) for scores in calibrated]),
+        target,
+        np.array([target.row_loss.terms(scores, truth) for scores in calibrated]),
         (folds if folds.any() else np.arange(len(truth))) % 2 == 0,
     )
 
 
-def write_figures(figures: dict[str, Figures], folder: Path) -> list[Path]:
-    """By dataset."""
-    losses = pd.concat({name: each.losses for name, each in figures.items()}, names=["dataset"])
+def write_summaries(summaries: dict[str, OutOfFoldSummary], folder: Path) -> list[Path]:
+    """Write each dataset's calibrated losses and prediction distances."""
+    losses = pd.concat({name: each.losses for name, each in summaries.items()}, names=["dataset"])
     # Each dataset's upper triangle, in the order of the table's rows.
-    triangles = [f.distances[np.triu_indices(len(f.losses), 1)] for f in figures.values()]
+    triangles = [f.distances[np.triu_indices(len(f.losses), 1)] for f in summaries.values()]
     with atomic(folder / DISTANCES_FILE) as scratch:
         np.savez_compressed(scratch, roots=np.sqrt(np.concatenate(triangles).clip(0)).astype("<f2"))
     return [write_csv(losses.reset_index(), folder / LOSSES_FILE), folder / DISTANCES_FILE]
 
 
 def read_cases(folder: ResultsFolder, losses: pd.DataFrame) -> Cases:
-    """`losses` is the folder's table of calibrated losses."""
+    """Read the cases of a study. `losses` is the folder's table of calibrated losses."""
     with np.load(folder.path / DISTANCES_FILE) as stored:
         triangles = stored["roots"].astype(np.float64) ** 2
     rows, datasets = pd.factorize(losses["dataset"])

@@ -28,7 +28,7 @@ class Preparation:
             from metaselect.temporal.features import TemporalFeatures
 
             self.events_ = TemporalFeatures(random_state=self.seed)
-            table = self.events_.fit_transform(training.X, training.y)
+            table = self.events_.fit_transform(training.X, training.strata)
         if "encoded" in kinds:
             self.encoder_ = Encoder(self.imputation).fit(table)
         if "raw" in kinds:

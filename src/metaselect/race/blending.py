@@ -1,65 +1,75 @@
-"""From the finishers' out-of-fold probabilities to a blend, and to its expected scores."""
+"""From the finishers' out-of-fold scores to a blend's parameters, and to its expected scores."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metaselect.race.ensemble_selection import ensemble_selection, likelihoods
-from metaselect.race.winner import best_of, rows_of
-from metaselect.targets.classes.calibration import Calibration
-from metaselect.targets.classes.decision import decide, decision_costs
+from metaselect.race.ensemble_selection import ensemble_selection
+from metaselect.race.winner import best_of
 from metaselect.targets.losses import Loss
 from metaselect.targets.outcomes import Outcomes
+from metaselect.targets.target import Calibrator
 
-PARTS = 5
+PARTS = 5  # Of the rows, for cross-fitting.
 
 
 @dataclass(frozen=True)
-class Aim:
+class BlendObjective:
+    """What a blend is chosen for."""
+
     loss: Loss
     single: bool  # Keep one algorithm.
     drifts: bool  # The rows are in time order.
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class BlendParameters:
+    """All that turns the members' scores into a blend's decisions."""
+
     weights: np.ndarray  # Per finisher.
-    calibration: Calibration
+    calibration: Calibrator
     costs: np.ndarray | None
 
-    def probabilities(self, members: np.ndarray) -> np.ndarray:
+    def scores(self, members: np.ndarray) -> np.ndarray:
+        """Return the blend's calibrated scores."""
         return self.calibration.apply(np.tensordot(self.weights, members, 1))
 
 
-def fit_recipe(members: np.ndarray, base: Outcomes, aim: Aim) -> Recipe:
-    """`members` has each finisher's probabilities for the rows of `base`.
+def fit_blend(members: np.ndarray, base: Outcomes, objective: BlendObjective) -> BlendParameters:
+    """Choose the weights, the calibration and the threshold.
 
-    Weights are chosen by log loss, which is the least noisy guide to every metric.
+    `members` has each finisher's scores for the rows of `base`. The weights follow the target's row
+    loss, which is the least noisy guide to every metric.
     """
-    weights = ensemble_selection(np.array([likelihoods(each, base.truth) for each in members]))
-    if aim.single:
-        weights = np.eye(len(members))[best_of(members, base, aim.loss)]
+    target, truth = base.target, base.truth
+    if objective.single:
+        weights = np.eye(len(members))[best_of(members, base, objective.loss)]
+    else:
+        terms = np.array([target.row_loss.terms(each, truth) for each in members])
+        weights = ensemble_selection(terms, target.row_loss)
     mean = np.tensordot(weights, members, 1)
-    calibration = Calibration.fit(mean, "probability", base.truth, aim.drifts)
-    costs = decision_costs(aim.loss, replace(base, scores=calibration.apply(mean)))
-    return Recipe(weights, calibration, costs)
+    calibration = target.calibrate(target.predictions(mean), truth, objective.drifts)
+    costs = target.decision_costs(objective.loss.name, calibration.apply(mean), truth)
+    return BlendParameters(weights, calibration, costs)
 
 
-def cross_fitted(members: np.ndarray, base: Outcomes, aim: Aim, parts: np.ndarray) -> Outcomes:
-    """The blend's predictions, with each part of the rows under a recipe fitted to the others.
+def cross_fitted(
+    members: np.ndarray, base: Outcomes, objective: BlendObjective, parts: np.ndarray
+) -> Outcomes:
+    """Return the blend's outcomes, with each part of the rows under parameters fitted to the rest.
 
-    So they have none of the optimism of having chosen the winner, the weights or the threshold.
+    They therefore have none of the optimism of having chosen the winner, weights or threshold.
 
     References
     ----------
     Tsamardinos, Greasidou and Borboudakis (2018), Bootstrapping the out-of-sample predictions for
     efficient and accurate cross-validation.
     """
-    scores, decisions = np.empty(members.shape[1:]), np.empty(len(parts), np.int64)
+    scores, decided = np.empty(members.shape[1:]), np.empty_like(base.decided)
     for part in np.unique(parts):
         own = parts == part
         others = own if own.all() else ~own
-        recipe = fit_recipe(members[:, others], rows_of(base, others), aim)
-        scores[own] = recipe.probabilities(members[:, own])
-        decisions[own] = decide(scores[own], recipe.costs)
-    return replace(base, scores=scores, decided=decisions)
+        parameters = fit_blend(members[:, others], base.take(others), objective)
+        scores[own] = parameters.scores(members[:, own])
+        decided[own] = base.target.predictions(scores[own]).decide(parameters.costs)
+    return replace(base, scores=scores, decided=decided)

@@ -8,19 +8,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from metaselect.errors import InputError
-
-# Without a budget, a race may spend a time that grows ever more slowly with its first algorithm's.
-BASE_SECONDS, SCALE, GROWTH = 1.2, 3.8, 0.7
-MOST_SECONDS = 40.0
-WINNERS_SHARE = 0.2  # Of the blend's time, allowed on top of it for finding the best algorithm.
-PRICE = 0.0004  # The relative fall in loss that is worth a second.
-RESERVE = 0.03  # The share of a budget that is kept for weighing the blend and saving it.
-RESERVE_SECONDS = 0.3
-GRACE_SECONDS = 5.0  # For a first model, where one is needed and the budget has none to spare.
-HUNG_SECONDS = 900.0  # Without a budget, a fit is given up after this long.
-PLANNED_MB = 2000  # The memory that a race plans for, unless the user gives a cap.
-# The share of it that the kept models may take. A model is copied twice as it leaves its worker.
-MODELS_SHARE = 0.25
+from metaselect.race.policy import POLICY
 
 
 @dataclass
@@ -41,7 +29,8 @@ class Clock:
         if self.budget is None:
             return math.inf
         spent = time.monotonic() - self.started - self.compiling
-        return self.budget * (1 - RESERVE) - RESERVE_SECONDS - self.reserved - spent
+        usable = self.budget * (1 - POLICY.reserve_share) - POLICY.reserve_seconds
+        return usable - self.reserved - spent
 
     @contextmanager
     def reserving(self, seconds: float) -> Iterator[None]:
@@ -53,7 +42,8 @@ class Clock:
         finally:
             self.reserved -= seconds
 
-    def excuse(self, seconds: float) -> None:
+    def exclude_compile_time(self, seconds: float) -> None:
+        """Charge the budget nothing for these seconds."""
         self.compiling += seconds
 
 
@@ -64,16 +54,18 @@ class Allowance:
     """
 
     def __init__(
-        self, clock: Clock, workers: int, favourite_seconds: float, memory_mb: int | None = None
+        self, clock: Clock, workers: int, first_seconds: float, memory_mb: int | None = None
     ) -> None:
         self.clock, self.workers = clock, workers
-        self.megabytes = MODELS_SHARE * (memory_mb or PLANNED_MB)
+        self.megabytes = POLICY.models_share * (memory_mb or POLICY.planned_megabytes)
         self.is_timed = clock.budget is not None
-        self._planned = min(BASE_SECONDS + SCALE * favourite_seconds**GROWTH, MOST_SECONDS)
-        self._extension = WINNERS_SHARE * self._planned
+        growth = POLICY.seconds_scale * first_seconds**POLICY.seconds_growth
+        self._planned = min(POLICY.base_seconds + growth, POLICY.most_seconds)
+        self._extension = POLICY.winner_share * self._planned
         self._paces = [1.0]
-        # A budget is there to be used, unless what is left to gain is next to nothing.
-        self.price = PRICE / 50 / max(self.left / 30, 1) if self.is_timed else PRICE
+        self.price = POLICY.price  # The relative fall in loss that is worth a second.
+        if self.is_timed:
+            self.price = POLICY.budget_price / max(self.left / POLICY.budget_price_seconds, 1)
 
     @property
     def left(self) -> float:
@@ -93,11 +85,11 @@ class Allowance:
         self._planned = planned
 
     def fits_in_time(self, seconds: float) -> bool:
-        """Whether one fit, which workers cannot share, would end before the deadline."""
+        """Return whether one fit, which workers cannot share, would end before the deadline."""
         return seconds * median(self._paces) < self.clock.left
 
     def charge(self, forecast: float, measured: float) -> float:
-        """Records a fit, and returns what another like it will cost."""
+        """Record a fit, and return what another like it will cost."""
         self._planned -= forecast
         self._paces.append(max(measured, 1e-3) / forecast)
         return measured / median(self._paces) if self.is_timed else forecast
@@ -105,5 +97,5 @@ class Allowance:
 
 def memory_refusal(megabytes: float) -> str:
     """Return the reason why an algorithm is not run, when the models would take this much."""
-    needed = 100 * math.ceil(megabytes / MODELS_SHARE / 100)
+    needed = 100 * math.ceil(megabytes / POLICY.models_share / 100)
     return f"too large a model. It needs `memory` to be about {needed:,} MB"

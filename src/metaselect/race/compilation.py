@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-LONG_BUDGET = 200.0  # Seconds. Compiling every algorithm takes less than a tenth of this.
 REFUSAL = "not compiled yet, which a run without a budget will do"
 
 
@@ -13,7 +12,7 @@ class UncompiledError(Exception):
 
 @contextmanager
 def timing_compilation(record: Callable[[float], None]) -> Iterator[None]:
-    """Tells `record` the seconds that the block spent on compiling, if any."""
+    """Tell `record` the seconds that the block spent on compiling, if any."""
     from numba.core.event import install_timer
 
     with install_timer("numba:compile", record):
@@ -22,7 +21,7 @@ def timing_compilation(record: Callable[[float], None]) -> Iterator[None]:
 
 @contextmanager
 def refusing_compilation() -> Iterator[None]:
-    """Code that is in Numba's cache still loads."""
+    """Raise `UncompiledError` in place of compiling. Code that is in Numba's cache still loads."""
     from numba.core.event import Event, Listener, install_listener
 
     class Refusal(Listener):

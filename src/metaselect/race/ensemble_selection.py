@@ -1,43 +1,37 @@
-"""Blending by log loss, for which each member is just the probability that it gave the truth."""
+"""Choosing a blend's weights from its members' out-of-fold predictions."""
 
 import numpy as np
 
+from metaselect.targets.row_losses import TINY, RowLoss
+
 STEPS = 20
-TINY = 1e-12
+SCORE_FLOOR = 0.004  # Added to a mean loss, so that the ratio of two tiny ones is not all noise.
 
 
-def likelihoods(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """The probability given to each row's true class."""
-    return (probabilities[np.arange(len(truth)), truth] + TINY).astype(np.float32)
+def ensemble_selection(predictions: np.ndarray, loss: RowLoss) -> np.ndarray:
+    """Return a weight for each member, by adding members greedily and with replacement.
 
-
-def log_loss(given: np.ndarray) -> np.ndarray:
-    """Of each row of likelihoods."""
-    return -np.log(given).mean(axis=-1, dtype=np.float64)
-
-
-def ensemble_selection(given: np.ndarray) -> np.ndarray:
-    """A weight per row of likelihoods: members are added greedily, with replacement.
+    `predictions` has a row per member, as `loss.terms` gives it.
 
     References
     ----------
     Caruana and others (2004), Ensemble selection from libraries of models.
     """
-    counts, total = np.zeros(len(given)), np.zeros(given.shape[1], np.float32)
-    for _ in range(STEPS if len(given) > 1 else 1):
-        best = log_loss(total + given).argmin()
+    counts, total = np.zeros(len(predictions)), np.zeros_like(predictions[0])
+    for size in range(1, (STEPS if len(predictions) > 1 else 1) + 1):
+        best = loss.mean((total + predictions) / size).argmin()
         counts[best] += 1
-        total += given[best]
+        total += predictions[best]
     return counts / counts.sum()
 
 
-def possible_gain(blend: np.ndarray, candidate: np.ndarray) -> float:
-    """The fall in log loss from adding the candidate, if it was one standard error unlucky.
+def possible_gain(blend: np.ndarray, candidate: np.ndarray, loss: RowLoss) -> float:
+    """Return the fall in loss from adding the candidate, if it was one standard error unlucky.
 
-    It is a Newton step in the candidate's weight.
+    It is that of one Newton step in the candidate's weight.
     """
-    ratios = np.minimum(candidate / blend, 20).astype(np.float64) - 1
-    curvature = (ratios**2).mean() + TINY
-    slope = max(ratios.mean() + ratios.std() / np.sqrt(len(ratios)), 0)
+    slopes, curvatures = loss.descent(blend, candidate)
+    curvature = curvatures.mean() + TINY
+    slope = max(slopes.mean() + slopes.std() / np.sqrt(len(slopes)), 0)
     step = min(slope / curvature, 1)
     return float(step * slope - step**2 * curvature / 2)

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.models.blend import FoldModel
-from metaselect.targets.classes.calibration import Calibration
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.target import Calibrator, Predictions
 
 Gains = Callable[[dict[str, float]], pd.Series]
 
@@ -17,7 +16,7 @@ Gains = Callable[[dict[str, float]], pd.Series]
 class Candidates:
     """What is forecast of the algorithms. Each Series has an entry per algorithm."""
 
-    gains: Gains  # What each untried one would add to the blend, given the Brier scores so far.
+    gains: Gains  # What each untried one would add to the blend, given the scores so far.
     chances: pd.Series  # Of being as good as the best alone. They are in the forecast's order.
     seconds: pd.Series  # For one fit.
     megabytes: pd.Series  # Of one fitted model. An algorithm that is absent takes no room.
@@ -34,5 +33,6 @@ class Entrant:
     models: list[FoldModel] = field(default_factory=list)  # Let go if it is of no use.
     seconds: float = 0.0
     failure: str = ""
-    calibration: Calibration | None = None
-    probabilities: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    calibration: Calibrator | None = None
+    # Calibrated, for the rows of its folds so far.
+    scores: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))

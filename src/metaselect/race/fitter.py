@@ -21,14 +21,15 @@ from metaselect.evaluation.warmup import warm_up
 from metaselect.models.blend import FoldModel
 from metaselect.preprocessing.encoder import Imputation
 from metaselect.preprocessing.preparation import Preparation
-from metaselect.race.budget import HUNG_SECONDS, Clock
+from metaselect.race.budget import Clock
 from metaselect.race.compilation import (
     REFUSAL,
     UncompiledError,
     refusing_compilation,
     timing_compilation,
 )
-from metaselect.targets.outcomes import Predictions
+from metaselect.race.policy import POLICY
+from metaselect.targets.target import Predictions
 
 ALL_ROWS = -1  # In place of a fold: a fit whose predictions are not out of fold.
 LEAST_WORKER_MB = 150
@@ -48,7 +49,10 @@ class Fit:
 
 
 class Fitter:
-    """Use it in a `with` block. A result is the same whichever worker makes it, and whenever."""
+    """Fits algorithms on a design's folds. Use it in a `with` block.
+
+    A result is the same whichever worker makes it, and whenever.
+    """
 
     def __init__(
         self,
@@ -89,7 +93,7 @@ class Fitter:
         self._pool.close()
 
     def run(self, wanted: Sequence[Task], likely: Sequence[Task] = ()) -> list[Fit | Failure]:
-        """The outcomes of the `wanted` tasks, as far as they end in time and up to a failure.
+        """Return the outcomes of the `wanted` tasks, up to the deadline or a failure.
 
         Workers that would be idle start on the `likely` ones, which a later call may want.
         """
@@ -107,7 +111,7 @@ class Fitter:
 
     def _start(self, tasks: list[Task]) -> None:
         spare = self._cap - psutil.Process().memory_info().rss / 2**20
-        seconds = max(HUNG_SECONDS, self.clock.budget or 0)
+        seconds = max(POLICY.hung_seconds, self.clock.budget or 0)
         for position, task in enumerate(tasks):
             is_due = task not in self._done and task not in self._pool.tasks
             if is_due and (self._pool.has_room or position == 0) and self.clock.left > 0:
@@ -115,7 +119,7 @@ class Fitter:
 
     def _receive(self, task: Task, outcome: Fit | Failure) -> None:
         if isinstance(outcome, Fit):
-            self.clock.excuse(outcome.compiling)
+            self.clock.exclude_compile_time(outcome.compiling)
             key = task.fold, self.algorithms[task.algorithm].input
             shared = self._preparations.setdefault(key, outcome.model.preparation)
             outcome.model = outcome.model._replace(preparation=shared)

@@ -1,39 +1,25 @@
 """Running algorithms on the user's data, to grow a blend and to find the best one alone."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from metaselect.evaluation.pool import Failure
-from metaselect.portfolio.cases import FLOOR, brier_score
-from metaselect.portfolio.order import best_value, favourite
 from metaselect.race.budget import Allowance, memory_refusal
-from metaselect.race.ensemble_selection import (
-    ensemble_selection,
-    likelihoods,
-    log_loss,
-    possible_gain,
-)
 from metaselect.race.entrants import Candidates, Entrant
 from metaselect.race.fitter import ALL_ROWS, Fit, Fitter, Task
-from metaselect.race.winner import row_losses, standard_errors_behind
-from metaselect.targets.classes.calibration import Calibration
+from metaselect.race.order import next_entrant
+from metaselect.race.policy import POLICY
+from metaselect.race.standings import Standings
 from metaselect.targets.losses import Loss
-from metaselect.targets.outcomes import Outcomes, Predictions
-
-BAGGING_SHARE = 0.35  # Of the allowance, kept for the folds that the race did not need.
-REFIT = 2.0  # In time order, a fit on all the rows takes about this many times a fold's.
-URGENCY = 0.2  # The haste with which a first algorithm is chosen when none may end in time.
-PATIENCE = 40  # Further configurations that may add nothing before a long race ends.
-WORTHWHILE = 0.0002  # A relative fall in log loss.
-WINNERS_LEAD = 0.01  # The relative fall in loss that finding the best algorithm is worth.
-OUT_OF_REACH = 2.0  # Standard errors behind the leader, from which an entrant is given up.
+from metaselect.targets.target import Predictions
 
 
 class Race:
-    """Each entrant runs one fold, and the rest only if it may add to the blend or be the best.
+    """A race of algorithms on the folds of one dataset.
+
+    Each entrant runs one fold, and the rest only if it may add to the blend or be the best.
 
     The blend is served first. Then come the algorithms that could be the best alone by `loss`.
     With `single`, an entrant is finished only if it could be the best. Entrants are compared on the
@@ -50,28 +36,20 @@ class Race:
         single: bool = False,
     ) -> None:
         self.fitter, self.allowance, self.folds = fitter, allowance, folds
-        self._candidates, self._loss, self._single = candidates, loss, single
+        self._candidates, self._single = candidates, single
         self._seconds, self._further = candidates.seconds, candidates.further
         self._first_choice = candidates.chances.index[0]
         self.entrants: dict[str, Entrant] = {}
-        self.finishers: list[Entrant] = []  # Those that ran every compared fold, or the most.
-        self._given: list[np.ndarray] = []  # Each finisher's likelihoods.
-        self._weights = np.zeros(0)
-        self._losses: dict[str, np.ndarray] = {}  # Each finisher's, by row.
-        self._scores: dict[str, float] = {}  # Brier scores on the first fold.
+        dataset = fitter.design.dataset
+        self.rows = np.concatenate([split.test for split in fitter.design.splits[:folds]])
+        self._target, self._truth = dataset.target, dataset.y[self.rows]
+        self._standings = Standings(dataset.guessing(self.rows), loss)
+        self.finishers = self._standings.finishers  # Those that ran every compared fold, or most.
+        self._scores: dict[str, float] = {}  # Mean squared errors on the first fold.
         self._fruitless = 0
         self._is_ordered = fitter.design.dataset.order is not None
         has_spare_folds = folds < len(fitter.design.splits) and not self._is_ordered
-        self._reserve = BAGGING_SHARE * allowance.left if has_spare_folds else 0.0
-
-    @cached_property
-    def rows(self) -> np.ndarray:
-        """Those of the compared folds, fold after fold."""
-        return np.concatenate([split.test for split in self.fitter.design.splits[: self.folds]])
-
-    @cached_property
-    def truth(self) -> np.ndarray:
-        return self.fitter.design.dataset.y[self.rows]
+        self._reserve = POLICY.bagging_share * allowance.left if has_spare_folds else 0.0
 
     def run(self, progress: Callable[[str], None], until_first: bool = False) -> None:
         """Run the race, or with `until_first` only until one algorithm has finished."""
@@ -129,10 +107,10 @@ class Race:
         gains = self._untried_gains()
         if gains.empty or self.allowance.clock.left <= 0:
             return None
-        affordable = np.array([self._affords(each, 1.5) for each in self._seconds[gains.index]])
+        affordable = self._seconds[gains.index].map(lambda s: self._affords(s, POLICY.opener_fits))
         if affordable.any():
-            return favourite(gains[affordable], self._seconds)
-        return favourite(gains, self._seconds, URGENCY)
+            return next_entrant(gains[affordable], self._seconds, True)
+        return next_entrant(gains, self._seconds, True, POLICY.urgent_time_penalty)
 
     def _next_for_blend(self) -> str | None:
         """Return the algorithm that adds most to the blend for its time, if any is worth it."""
@@ -140,13 +118,13 @@ class Race:
         seconds = self._seconds[gains.index]
         affordable = np.array([self._affords(s, self._runs, self._reserved) for s in seconds], bool)
         worthwhile = affordable & (gains > self.allowance.price * seconds * self.folds)
-        return best_value(gains[worthwhile], seconds) if worthwhile.any() else None
+        return next_entrant(gains[worthwhile], seconds, False) if worthwhile.any() else None
 
     def _next_further(self) -> str | None:
         """Return the next configuration that there is time for, until too many have been no use."""
         names = (name for name in self._further if name not in self.entrants)
         names = (n for n in names if self._affords(self._seconds[n], self._runs, self._reserved))
-        return next(names, None) if self._fruitless < PATIENCE else None
+        return next(names, None) if self._fruitless < POLICY.patience else None
 
     def _enter(self, name: str, progress: Callable[[str], None]) -> None:
         """Run an algorithm for what it may add to the blend."""
@@ -160,11 +138,11 @@ class Race:
 
     def _contenders(self) -> list[str]:
         """Return the forecast's first choice, and then the others by their chance per second."""
-        gains = WINNERS_LEAD * self._candidates.chances.drop(self._first_choice)
+        gains = POLICY.winner_gain * self._candidates.chances.drop(self._first_choice)
         gains = gains[gains > self.allowance.price * self._seconds[gains.index] * self.folds]
         names = [self._first_choice]
         while len(gains):
-            names.append(best_value(gains, self._seconds))
+            names.append(next_entrant(gains, self._seconds, False))
             gains = gains.drop(names[-1])
         return names
 
@@ -191,13 +169,13 @@ class Race:
         rest = [Task(name, fold) for fold in range(1, self.folds)]
         self._validate(entrant, [0], rest or self._guess())
         if entrant.fits:
-            truth = self.truth[: len(entrant.probabilities)]
-            self._scores[name] = brier_score(entrant.probabilities, truth)
+            truth = self._truth[: len(entrant.scores)]
+            self._scores[name] = float(self._target.squared_errors(entrant.scores, truth).mean())
             self._fruitless += name in self._further
         return entrant
 
     def _guess(self) -> list[Task]:
-        """The first fold of the likely next entrant, for a worker that would be idle."""
+        """Return the first fold of the likely next entrant, for a worker that would be idle."""
         name = (self._next_for_blend() or self._next_further()) if self.fitter.workers > 1 else None
         return [Task(name, 0)] if name and self._has_room(name, self._runs + 1) else []
 
@@ -215,51 +193,34 @@ class Race:
         has_room = self._has_room(entrant.name, self._runs - len(entrant.fits))
         if entrant.failure or not (has_room and self._may_finish(entrant)):
             return False
-        leader = min(self.finishers, key=lambda finisher: self._losses[finisher.name].mean())
-        rows = self.rows[: len(entrant.probabilities)]
-        own, leaders = (self._row_losses(e.probabilities[: len(rows)]) for e in (entrant, leader))
-        groups = self.fitter.design.dataset.groups
-        behind = standard_errors_behind(own, leaders, None if groups is None else groups[rows])
-        return behind < OUT_OF_REACH
-
-    def _row_losses(self, probabilities: np.ndarray) -> np.ndarray:
-        predictions = Predictions(probabilities.argmax(axis=1), probabilities, "probability")
-        base = Outcomes.of(self.fitter.design.dataset, self.rows[: len(probabilities)], predictions)
-        return row_losses(probabilities, base, self._loss)
+        return self._standings.behind_leader(entrant) < POLICY.out_of_reach
 
     def _may_help(self, entrant: Entrant) -> bool:
+        """Return whether what it may add to the blend is worth the time of its other folds."""
         if not self.finishers:
             return True
         if self._single:
             return self._may_win(entrant)
-        tested = len(entrant.probabilities)
-        blend = (self._weights @ self._given)[:tested]
-        gain = possible_gain(blend, likelihoods(entrant.probabilities, self.truth[:tested]))
         worth = self.allowance.price * entrant.fold_seconds * (self.folds - 1)
-        return self._may_finish(entrant) and gain / (log_loss(blend) + FLOOR) > worth
+        return self._may_finish(entrant) and self._standings.possible_gain(entrant) > worth
 
     def _admit(self, entrant: Entrant) -> None:
-        before = log_loss(self._weights @ self._given) if self.finishers else np.inf
-        self.finishers.append(entrant)
-        self._losses[entrant.name] = self._row_losses(entrant.probabilities)
-        self._given.append(likelihoods(entrant.probabilities, self.truth))
-        self._weights = ensemble_selection(np.array(self._given))
-        if log_loss(self._weights @ self._given) < before * (1 - WORTHWHILE) - 1 / len(self.truth):
+        before = self._standings.blend_loss
+        self._standings.admit(entrant)
+        if self._standings.blend_loss < before * (1 - POLICY.least_gain) - 1 / len(self.rows):
             self._fruitless = 0
-        if entrant.name in self._further and not self._weights[-1]:
-            # A long race would otherwise keep thousands of models.
-            self.finishers.pop().models.clear()
-            self._given, self._weights = self._given[:-1], self._weights[:-1]
+        if entrant.name in self._further:  # A long race would otherwise keep thousands of models.
+            self._standings.drop_last_if_unused()
 
     def _validate(self, entrant: Entrant, folds: Sequence[int], likely: list[Task]) -> None:
         fits = self._fit(entrant, folds, likely)
         entrant.models += [fit.model for fit in fits]
         entrant.fits += [fit.predictions for fit in fits]
         if fits:
-            _, scores, kind = Predictions.joined(entrant.fits)
-            truth = self.truth[: len(scores)]
-            entrant.calibration = Calibration.fit(scores, kind, truth, self._is_ordered)
-            entrant.probabilities = entrant.calibration.apply(scores)
+            found = Predictions.joined(entrant.fits)
+            truth = self._truth[: len(found.scores)]
+            entrant.calibration = self._target.calibrate(found, truth, self._is_ordered)
+            entrant.scores = entrant.calibration.apply(found.scores)
 
     def _fit(
         self, entrant: Entrant, folds: Sequence[int], likely: Sequence[Task] = ()
@@ -279,13 +240,14 @@ class Race:
     @property
     def _runs(self) -> float:
         """The fits that an entrant needs, if it is to be in the saved model."""
-        return self.folds + REFIT * self._is_ordered
+        return self.folds + POLICY.refit_cost * self._is_ordered
 
     @property
     def _reserved(self) -> float:
-        """Kept back for `complete`."""
-        members = [e for e, weight in zip(self.finishers, self._weights, strict=True) if weight]
-        return REFIT * sum(e.fold_seconds for e in members) if self._is_ordered else self._reserve
+        """The seconds that are kept back for `complete`."""
+        if not self._is_ordered:
+            return self._reserve
+        return POLICY.refit_cost * sum(member.fold_seconds for member in self._standings.members)
 
     def _megabytes_with(self, name: str, fits: float) -> float:
         """Forecast the size of the models that are kept, with this many more of one algorithm."""
@@ -298,6 +260,5 @@ class Race:
         return is_small or self._megabytes_with(name, fits) <= self.allowance.megabytes
 
     def _affords(self, seconds: float, fits: float, reserved: float = 0.0) -> bool:
-        return seconds * fits < self.allowance.left - reserved and self.allowance.fits_in_time(
-            seconds
-        )
+        has_time = seconds * fits < self.allowance.left - reserved
+        return has_time and self.allowance.fits_in_time(seconds)

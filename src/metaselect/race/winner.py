@@ -2,53 +2,50 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from metaselect.portfolio.cases import brier_losses
 from metaselect.race.entrants import Entrant
-from metaselect.targets.classes import metrics
-from metaselect.targets.classes.decision import decided, decision_costs
+from metaselect.race.policy import POLICY
 from metaselect.targets.losses import LOSSES, Loss
 from metaselect.targets.outcomes import Outcomes
 
 TINY = 1e-9  # So that rounding sets no two equal algorithms apart.
-NOISE = 0.5  # A lead of up to this many standard errors is a tie. See benchmarks/winner.py.
 
 
-def alone(probabilities: np.ndarray, base: Outcomes, loss: Loss) -> Outcomes:
-    """One algorithm's outcomes on the first rows of `base`, under the threshold that suits it."""
-    outcomes = replace(rows_of(base, slice(len(probabilities))), scores=probabilities)
-    return decided(outcomes, decision_costs(loss, outcomes))
+def member_outcomes(scores: np.ndarray, base: Outcomes, loss: Loss) -> Outcomes:
+    """Return one algorithm's outcomes on the first rows of `base`, decided as suits the loss."""
+    return base.take(slice(len(scores))).tuned_for(loss.name, scores)
 
 
 def best_of(members: np.ndarray, base: Outcomes, loss: Loss) -> int:
     """Return the position of the winner.
 
-    `members` has each algorithm's probabilities for the rows of `base`, in the forecast's order.
-    The metric decides. A lead within noise yields to the Brier score, which is steadier, and a lead
-    in that which is within noise yields to the forecast.
+    `members` has each algorithm's scores for the rows of `base`, in the forecast's order.
+    The metric decides. A lead within noise yields to the squared error, which is steadier, and a
+    lead in that which is within noise yields to the forecast.
     """
     tied = _within_noise([row_losses(each, base, loss) for each in members], base.groups)
-    briers = [brier_losses(members[j], base.truth) for j in tied]
-    return int(tied[_within_noise(briers, base.groups)[0]])
+    squares = [base.target.squared_errors(members[j], base.truth) for j in tied]
+    return int(tied[_within_noise(squares, base.groups)[0]])
 
 
 def _within_noise(losses: list[np.ndarray], groups: np.ndarray | None) -> np.ndarray:
     least = min(losses, key=lambda each: each.mean())
-    return np.flatnonzero([standard_errors_behind(each, least, groups) <= NOISE for each in losses])
+    return np.flatnonzero(
+        [standard_errors_behind(each, least, groups) <= POLICY.tie for each in losses]
+    )
 
 
-def row_losses(probabilities: np.ndarray, base: Outcomes, loss: Loss) -> np.ndarray:
+def row_losses(scores: np.ndarray, base: Outcomes, loss: Loss) -> np.ndarray:
     """Return a loss for each row, such that their mean is the metric's and varies as it does.
 
-    Log loss stands in for a metric that these rows leave undefined.
+    The squared error stands in for a metric that these rows leave undefined.
     """
-    outcomes = alone(probabilities, base, loss)
-    if (statistic := getattr(metrics, loss.name)(outcomes)) is None:
-        return metrics.log_loss(outcomes).influence()
+    outcomes = member_outcomes(scores, base, loss)
+    if (statistic := loss.statistic(outcomes)) is None:
+        return base.target.squared_errors(scores, outcomes.truth)
     influence = statistic.influence()
     return loss.as_loss(statistic.value + influence - influence.mean())
 
@@ -65,17 +62,6 @@ def standard_errors_behind(own: np.ndarray, others: np.ndarray, groups: np.ndarr
     return float(excess.sum() / (math.sqrt(np.square(deviations).sum()) + TINY))
 
 
-def rows_of(outcomes: Outcomes, rows: np.ndarray | slice) -> Outcomes:
-    """Return the outcomes of these rows alone."""
-    return replace(
-        outcomes,
-        truth=outcomes.truth[rows],
-        scores=outcomes.scores[rows],
-        decided=outcomes.decided[rows],
-        groups=None if outcomes.groups is None else outcomes.groups[rows],
-    )
-
-
 def results(
     entrants: Iterable[Entrant], winner: Entrant, base: Outcomes, loss: Loss
 ) -> pd.DataFrame:
@@ -83,13 +69,13 @@ def results(
 
     An entrant that ran fewer folds is scored by its distance from the winner on those folds.
     """
-    error, rows = LOSSES["error"], {}
-    best = alone(winner.probabilities, base, loss)
+    error, rows = LOSSES[base.target.metrics[0]], {}
+    best = member_outcomes(winner.scores, base, loss)
     for entrant in entrants:
         row = {"folds": len(entrant.fits), "seconds": entrant.seconds, "reason": entrant.failure}
         if entrant.fits and not entrant.failure:
-            own = alone(entrant.probabilities[: len(base.truth)], base, loss)
-            shared = rows_of(best, slice(len(own.truth)))
+            own = member_outcomes(entrant.scores[: len(base.truth)], base, loss)
+            shared = best.take(slice(len(own.truth)))
             measured = error.estimate(own)
             row |= {"error": measured.value, "error_low": measured.low, "error_high": measured.high}
             for column, key in ("estimate", error), ("loss", loss):

@@ -11,6 +11,8 @@ import pandas as pd
 
 from metaselect.errors import InputError
 from metaselect.tables import read_csv
+from metaselect.targets.classes.target import Classes, rarer_of_two
+from metaselect.targets.target import Target
 
 FORMAT = 2  # Of everything in a results folder. Format 1 has the same tables and predictions.
 
@@ -27,6 +29,12 @@ class OutOfFold:
     scores: np.ndarray  # A column per class.
     score_kind: str  # "probability", "margin" or "vote".
     classes: list[str]
+
+    @property
+    def target(self) -> Target:
+        """The target that was predicted, without the dataset's costs or positive class."""
+        positive = rarer_of_two(self.truth) if len(self.classes) == 2 else None
+        return Classes(tuple(self.classes), positive=positive)
 
 
 class ResultsFolder:

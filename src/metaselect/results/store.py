@@ -20,7 +20,7 @@ from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
 from metaselect.metafeatures.extract import GroupResult
 from metaselect.results.folder import FORMAT
-from metaselect.targets.outcomes import Predictions
+from metaselect.targets.target import Predictions
 
 Content = TypeVar("Content")
 
@@ -53,7 +53,7 @@ class Store:
         if run.predictions is not None:
             sizes = [len(split.test) for split in design.splits]
             arrays |= run.predictions._asdict() | {
-                "classes": design.dataset.classes,
+                "classes": design.dataset.target.classes,
                 "row": design.rows[design.tested_rows],
                 "truth": design.dataset.y[design.tested_rows],
                 "fold": np.repeat(np.arange(len(sizes)), sizes),
@@ -145,7 +145,7 @@ def _parse_run(file: BinaryIO) -> Run:
 def content_checksum(design: Design) -> str:
     """A checksum of the values and classes. Renaming or reformatting a file does not move it."""
     dataset, digest = design.dataset, hashlib.sha256()
-    digest.update(json.dumps([list(dataset.X), dataset.classes, dataset.X.shape]).encode())
+    digest.update(json.dumps([list(dataset.X), dataset.target.classes, dataset.X.shape]).encode())
     digest.update(dataset.y.astype(np.int64).tobytes())
     for _, column in dataset.X.items():
         if isinstance(column.dtype, pd.CategoricalDtype):

@@ -21,6 +21,8 @@ TUNING = "metaselect.evaluation.tuning"
 # A `Dataset` imports these to describe its source, and they import the parsers of cells. Stored
 # runs and measures need not count them, since their keys hold the values that were parsed.
 READING = "metaselect.data.schema", "metaselect.data.spec"
+# A `Target` imports these to score predictions, which is done whenever a stored run is read.
+SCORING = tuple(f"metaselect.targets.classes.{name}" for name in ("metrics", "decision"))
 
 # The rules that span all datasets, and the config keys that each reads.
 STUDY_RULES = {
@@ -49,9 +51,9 @@ class Plan:
         _refuse_missing_modules(config, learners)
 
         self.code = Code()  # All that any key covers.
-        work_key = partial(self._code_key, leaving_out=READING)
+        work_key = partial(self._code_key, leaving_out=(*READING, *SCORING))
         fitting = work_key(
-            "metaselect.evaluation.fitting", leaving_out=(*READING, TEMPORAL, TUNING)
+            "metaselect.evaluation.fitting", leaving_out=(*READING, *SCORING, TEMPORAL, TUNING)
         )
         tuning = work_key(TUNING, leaving_out=(*READING, TEMPORAL))
         self.algorithm_keys = {

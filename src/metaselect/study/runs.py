@@ -32,7 +32,10 @@ class StoredRuns:
             given, imputation, temporal, dependence_checksum(data), dataset.X.attrs
         )
         # Only tuning sees these. Other runs are scored by them when they are read.
-        self._aims = dataset.positive, None if dataset.costs is None else dataset.costs.tolist()
+        self._aims = (
+            dataset.target.positive,
+            None if dataset.target.costs is None else dataset.target.costs.tolist(),
+        )
         self._format1 = Format1(self._store, data, *given, imputation)
         self.files: dict[str, Path] = {}  # Of the runs read or written, by algorithm.
         self.helpers: dict[str, str] = {}  # Their helper modules' checksums.

@@ -33,14 +33,14 @@ class Loss:
 
     def value(self, outcomes: "Outcomes") -> float:
         """The value alone, which is quicker than its `estimate`."""
-        statistic = self._statistic(outcomes)
+        statistic = self.statistic(outcomes)
         return math.nan if statistic is None else float(statistic.value)
 
     def estimate(self, outcomes: "Outcomes") -> "Estimate":
         """The value with its standard error and 95% interval."""
         from metaselect.targets.uncertainty import UNDEFINED, estimate
 
-        statistic = self._statistic(outcomes)
+        statistic = self.statistic(outcomes)
         if statistic is None:
             return UNDEFINED
         return estimate(statistic, outcomes)
@@ -54,7 +54,8 @@ class Loss:
         """What `as_loss` gives, in words."""
         return f"1 − {self.label}" if self.higher_is_better else self.label
 
-    def _statistic(self, outcomes: "Outcomes") -> "Statistic | None":
+    def statistic(self, outcomes: "Outcomes") -> "Statistic | None":
+        """Return the value with each prediction's influence on it, or None if it is undefined."""
         from metaselect.targets.classes import metrics
 
         if outcomes.score_kind not in _SERVED_BY[self.needs]:

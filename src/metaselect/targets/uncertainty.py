@@ -13,7 +13,7 @@ Z_95 = 1.959964
 PRIOR_TRIALS = 2  # Imagined worst cases, which keep a few lucky trials from looking certain.
 PRIOR_GROUPS = 3  # Imagined groups, which keep chance in two or three from looking like discord.
 NEXT_PERIODS = 3  # The length of the future that an interval in time order is for.
-SURPRISE = 3.0  # The worst case of a loss without a bound: the log loss of a 5% chance.
+WORST_LOSS = 3.0  # The worst case of a loss without a bound: the log loss of a 5% chance.
 
 
 class Statistic(NamedTuple):
@@ -47,7 +47,11 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
     Liang and Zeger (1986). Longitudinal data analysis using generalized linear models.
     Biometrika 73(1). The source of the standard error that is robust to groups.
     """
-    influence, groups, truth = statistic.influence(), outcomes.groups, outcomes.truth
+    influence, groups, truth = (
+        statistic.influence(),
+        outcomes.groups,
+        outcomes.target.strata(outcomes.truth),
+    )
     tested = outcomes.tested or len(influence)
     spread = influence.std() / math.sqrt(tested)
     reach, units = Z_95 * spread, float(tested)
@@ -105,7 +109,7 @@ def _score_interval(statistic: Statistic, spread: float, trials: float) -> tuple
     """
     least, most = statistic.bounds
     span, value = most - least, statistic.value - least
-    step = (span if math.isfinite(span) else SURPRISE) / trials
+    step = (span if math.isfinite(span) else WORST_LOSS) / trials
     # The variance at a mean m is taken to be dispersion * m * (1 - m / span).
     dispersion = (spread**2 + PRIOR_TRIALS * step**2) / (
         value * (1 - value / span) + PRIOR_TRIALS * step

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.advice.explanation.held_out import HeldOut, held_out_folds
-from metaselect.advice.verification.planning import Verification
+from metaselect.advice.verification.conclusion import Verification
 from metaselect.data.dataset import Dataset, text_columns
 from metaselect.race.budget import Clock
 
@@ -80,9 +80,11 @@ def permutation_importance(
 def _importance(dataset: Dataset, column: int, passes: list[tuple[_Swaps, int]]) -> Importance:
     parts = [swaps._replace(shifts=swaps.shifts[j]) for swaps, j in passes]
     rows, donors, weights, before, shifts = map(np.concatenate, zip(*parts, strict=True))
-    misses = before - np.eye(len(dataset.classes))[dataset.y[rows]]
-    rise = np.average(((misses + shifts) ** 2 - misses**2).sum(axis=1), weights=weights)
-    guessing = 1 - ((np.bincount(dataset.y) / len(dataset.y)) ** 2).sum()
+    target, truth = dataset.target, dataset.y[rows]
+    rises = target.squared_errors(before + shifts, truth) - target.squared_errors(before, truth)
+    some = dataset.guessing(np.arange(0, len(dataset.y), len(dataset.y) // MOST_ROWS + 1))
+    rise = np.average(rises, weights=weights)
+    guessing = max(target.squared_errors(some.scores, some.truth).mean(), 1e-12)
     return Importance(dataset.X.columns[column], float(rise / guessing), donors, shifts, weights)
 
 
@@ -92,7 +94,7 @@ def _rows_per_pass(dataset: Dataset) -> int:
     frames = np.mean([len(series) for series in X.iloc[:, 0]]) if dataset.is_temporal else 0
     cells = X.shape[1] * (1 + 10 * frames) + TEXT_CELLS * len(text_columns(X))
     # A boosted model has a tree per class.
-    rows = min(PASS_CELLS / cells, MOST_ROWS * 2 / max(len(dataset.classes), 4) ** 0.5)
+    rows = min(PASS_CELLS / cells, MOST_ROWS * 2 / max(dataset.target.width, 4) ** 0.5)
     return max(int(rows), 200 if dataset.is_temporal else FEWEST_ROWS)
 
 
@@ -116,13 +118,13 @@ def _swap(
 ) -> _Swaps:
     """Give about `count` held-out rows other rows' values, in each set of columns in turn."""
     parts = []
-    for (_, tested, _), probabilities in folds:
+    for (_, tested, _), predict in folds:
         # A rare class would otherwise hardly be drawn, though it is what the model is for.
-        favour = np.bincount(dataset.y)[dataset.y[tested]] ** -0.5
+        favour = np.bincount(dataset.strata)[dataset.strata[tested]] ** -0.5
         favour /= favour.mean()
         pairs = random.choice(len(tested), (2, -(-count // len(folds))), p=favour / len(tested))
         rows, donors = tested[pairs]
-        scores = probabilities(_swapped(dataset.X, rows, donors, [np.empty(0, int), *sets]))
+        scores = predict(_swapped(dataset.X, rows, donors, [np.empty(0, int), *sets]))
         before, *after = scores.reshape(len(sets) + 1, len(rows), -1)
         shifts = np.swapaxes(after - before, 0, 1)
         parts.append((rows, donors, 1 / favour[pairs].prod(axis=0), before, shifts))

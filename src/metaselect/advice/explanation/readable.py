@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metaselect.advice.explanation.held_out import held_out_folds
-from metaselect.advice.verification.planning import Verification
+from metaselect.advice.verification.conclusion import Verification
 from metaselect.classifiers.symbolic import smoothed
 from metaselect.classifiers.trees.growth import BINARY, ENTROPY, Growth
 from metaselect.classifiers.trees.pruning import prune
@@ -16,8 +16,6 @@ from metaselect.classifiers.trees.tree import Tree
 from metaselect.data.dataset import without_text
 from metaselect.numerics.sampling import stratified_sample
 from metaselect.preprocessing.columns import find_levels, to_codes
-from metaselect.race.winner import rows_of
-from metaselect.targets.classes.decision import decide, decided
 from metaselect.targets.outcomes import Outcomes
 
 LEAVES, MOST_LEAVES = 10, 30  # More classes than the first figure get a leaf each.
@@ -48,12 +46,12 @@ def readable_model(verification: Verification, seed: int) -> Readable | None:
         return None
     table = without_text(dataset.X)
     levels = find_levels(table)
-    matrix, classes = to_codes(table, levels), len(dataset.classes)
+    matrix, classes = to_codes(table, levels), dataset.target.width
     size = MOST_CELLS // int(np.clip(table.shape[1], 10, MOST_COLUMNS))
 
     def grown(rows: np.ndarray) -> Tree:
-        rows = rows[stratified_sample(dataset.y[rows], size, seed)]
-        X, y = matrix[rows], dataset.y[rows]
+        rows = rows[stratified_sample(dataset.strata[rows], size, seed)]
+        X, y = matrix[rows], dataset.strata[rows]
         training = TrainingSet(_screened(X, y), y, levels, dataset.dependence.take(rows))
         tree = _small_tree(training, int(np.clip(classes, LEAVES, MOST_LEAVES)), seed)
         return replace(
@@ -65,14 +63,14 @@ def readable_model(verification: Verification, seed: int) -> Readable | None:
     scores = np.vstack(
         [t.route(matrix[s.test]) @ _probabilities(t) for t, s in zip(trees, splits, strict=True)]
     )
-    blend = rows_of(verification.outcomes, slice(len(scores)))
+    blend = verification.outcomes.take(slice(len(scores)))
     tree = grown(np.arange(len(dataset.y)))
-    decisions = decide(_probabilities(tree), costs)
+    decisions = dataset.target.predictions(_probabilities(tree)).decide(costs)
     rules = [
         Rule(_conditions(tree, leaf, list(table), levels), decisions[leaf], tree.counts[leaf])
         for leaf in np.flatnonzero(tree.attribute < 0).tolist()
     ]
-    return Readable(rules, decided(replace(blend, scores=scores), costs), blend)
+    return Readable(rules, blend.with_scores(scores, costs), blend)
 
 
 def _screened(X: np.ndarray, y: np.ndarray) -> np.ndarray:

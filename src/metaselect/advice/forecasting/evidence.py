@@ -15,14 +15,15 @@ from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.settings import MetaLearnerSpec
 from metaselect.metalearning.table import MetaTable, read_results
 from metaselect.numerics.rates import norm_error
-from metaselect.portfolio.cases import FLOOR, Cases
+from metaselect.portfolio.cases import Cases
 from metaselect.portfolio.summaries import read_cases
 from metaselect.portfolio.timing import Timing
 from metaselect.preprocessing.encoder import Imputation
+from metaselect.race.ensemble_selection import SCORE_FLOOR
 from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import Loss
 
-SHIPPED = Path(__file__).with_name("knowledge")
+SHIPPED = Path(__file__).parents[1] / "knowledge"
 GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
 METRIC_SHARE = 0.25  # Of what sets a metric's losses apart from the Brier scores.
 
@@ -41,12 +42,12 @@ class Evidence:
     imputation: Imputation
 
     @property
-    def steadied(self) -> MetaTable:
+    def shrunk_toward_brier(self) -> MetaTable:
         """The table with each loss drawn toward its Brier score, which is far less noisy."""
-        own, brier = np.log(self.table.losses + FLOOR), np.log(self.cases.brier + FLOOR)
+        own, brier = np.log(self.table.losses + SCORE_FLOOR), np.log(self.cases.brier + SCORE_FLOOR)
         apart = own - brier
         drawn = brier + METRIC_SHARE * apart.sub(apart.mean(axis=1), axis=0)
-        return replace(self.table, losses=(np.exp(drawn) - FLOOR).clip(lower=0))
+        return replace(self.table, losses=(np.exp(drawn) - SCORE_FLOOR).clip(lower=0))
 
     def among(self, names: Sequence[str] | None) -> "Evidence":
         """With only these algorithms as candidates."""

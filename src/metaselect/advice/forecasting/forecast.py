@@ -8,7 +8,7 @@ import pandas as pd
 
 from metaselect.advice.forecasting.evidence import Evidence
 from metaselect.data.dataset import Dataset, text_columns
-from metaselect.metalearning.forecast import Forecast, forecast
+from metaselect.metalearning.forecast import RankingForecast, forecast_ranking
 from metaselect.portfolio.memory import model_megabytes
 from metaselect.portfolio.order import Portfolio
 
@@ -19,17 +19,19 @@ NEAREST = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Prospects:
+class Forecast:
+    """The order, time and memory that a study predicts for each algorithm on one dataset."""
+
     dataset: Dataset
     evidence: Evidence
-    forecast: Forecast
+    ranking: RankingForecast
     tree_error: float  # That of the decision tree among the landmarks, or NaN.
 
     @cached_property
     def candidates(self) -> list[str]:
-        """Best first. No meta-feature sees free text, so the algorithms that read it lead."""
+        """The algorithms, best first. No measure sees free text, so those that read it lead."""
         algorithms = self.evidence.algorithms
-        names = [name for name in self.forecast.ranking.index if name in algorithms]
+        names = [name for name in self.ranking.table.index if name in algorithms]
         names = [n for n in names if self.dataset.is_temporal or not algorithms[n].series_only]
         return sorted(names, key=self.misses_text)
 
@@ -37,13 +39,13 @@ class Prospects:
     def portfolio(self) -> Portfolio:
         evidence = self.evidence
         return Portfolio.near(
-            evidence.cases, self.forecast.distances, evidence.rows, len(self.dataset.y)
+            evidence.cases, self.ranking.distances, evidence.rows, len(self.dataset.y)
         )
 
     @property
     def similar(self) -> dict[str, float]:
         """The nearest known datasets and their distances, with no two of one family."""
-        distances = self.forecast.distances
+        distances = self.ranking.distances
         is_first = ~self.evidence.table.families[distances.index].duplicated()
         return distances[is_first].iloc[:NEAREST].to_dict()
 
@@ -55,27 +57,27 @@ class Prospects:
         return len(text_columns(self.dataset.X))
 
     def seconds(self, rows: int) -> pd.Series:
-        """By candidate, for one fit on this many rows."""
+        """Forecast each candidate's time for one fit on this many rows."""
         attributes = self.dataset.X.shape[1] + TEXT_ATTRIBUTES * self._texts
-        fitting = self.evidence.timing.expected(rows, attributes, len(self.dataset.classes))
+        fitting = self.evidence.timing.expected(rows, attributes, self.dataset.target.width)
         return fitting[self.candidates] + FIT_SECONDS + CELL_SECONDS * rows * attributes
 
     def megabytes(self, rows: int) -> pd.Series:
         """Forecast the size of each candidate's model, once it is fitted on this many rows."""
-        shape = rows, len(self.dataset.classes), self.tree_error
+        shape = rows, self.dataset.target.width, self.tree_error
         algorithms = self.evidence.algorithms
         return pd.Series({n: model_megabytes(algorithms[n], *shape) for n in self.candidates})
 
     @property
     def chances(self) -> pd.Series:
         """Each candidate's chance of being as good as the best, in the forecast's order."""
-        return self.forecast.contention[self.candidates]
+        return self.ranking.contention[self.candidates]
 
-    def doubts(self) -> list[str]:
-        """Reasons to trust the forecast less."""
+    def warnings(self) -> list[str]:
+        """Return the reasons to trust the forecast less."""
         doubts, evidence = [], self.evidence
-        if self.forecast.unlike:
-            outside = ", ".join(self.forecast.outside[:5])
+        if self.ranking.unlike:
+            outside = ", ".join(self.ranking.outside[:5])
             detail = f" (outside their range: {outside})" if outside else ""
             doubts.append(f"This data is unlike every known dataset{detail}. Verify the forecast.")
         if (families := evidence.table.families.nunique()) < FEW_FAMILIES:
@@ -86,13 +88,14 @@ class Prospects:
             doubts.append(
                 "Series are forecast from a table built with their classes, which flatters."
             )
-        if self.dataset.costs is not None:
+        if self.dataset.target.costs is not None:
             doubts.append("The forecast knows nothing of your costs. Verification measures them.")
         return doubts
 
 
-def prospects_of(dataset: Dataset, evidence: Evidence, features: pd.Series, seed: int) -> Prospects:
+def forecast_of(dataset: Dataset, evidence: Evidence, features: pd.Series, seed: int) -> Forecast:
+    """Forecast how the algorithms will do on a dataset that has these meta-features."""
     learner = evidence.meta_learner.build(seed) if evidence.meta_learner else None
-    table = evidence.table if evidence.meta_learner else evidence.steadied
+    table = evidence.table if evidence.meta_learner else evidence.shrunk_toward_brier
     tree_error = features.get("error.tree", math.nan)
-    return Prospects(dataset, evidence, forecast(table, features, learner), tree_error)
+    return Forecast(dataset, evidence, forecast_ranking(table, features, learner), tree_error)

@@ -27,8 +27,10 @@ def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
     if (width := dataset.X.shape[1]) > MOST_ATTRIBUTES:
         columns = np.random.default_rng(seed).choice(width, MOST_ATTRIBUTES, replace=False)
         dataset = replace(dataset, X=dataset.X.iloc[:, columns])
-    rows = max(MOST_CELLS // dataset.X.shape[1], 2 * len(dataset.classes))
-    sample = dataset.take(stratified_sample(dataset.y, min(rows, evidence.max_rows or rows), seed))
+    rows = max(MOST_CELLS // dataset.X.shape[1], 2 * dataset.target.width)
+    sample = dataset.take(
+        stratified_sample(dataset.strata, min(rows, evidence.max_rows or rows), seed)
+    )
     if sample.is_temporal:
         from metaselect.temporal.features import as_table
 
@@ -64,5 +66,5 @@ def measure_for_advice(
     else:
         outcome = work(None)
     features, compiling = outcome
-    clock.excuse(compiling)
+    clock.exclude_compile_time(compiling)
     return features

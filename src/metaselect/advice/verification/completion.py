@@ -7,18 +7,20 @@ import pandas as pd
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.explanation import importance
-from metaselect.advice.forecasting.forecast import Prospects
+from metaselect.advice.forecasting.forecast import Forecast
 from metaselect.advice.options import Options
 from metaselect.advice.verification.alternative import switch_to
+from metaselect.advice.verification.conclusion import Verification
 from metaselect.advice.verification.expectation import Expectation, shortcomings
-from metaselect.advice.verification.planning import Verification, verify
+from metaselect.advice.verification.planning import verify
 from metaselect.data.dataset import Dataset
 from metaselect.data.new_rows.reading import NewRows
 from metaselect.errors import InputError
 from metaselect.evaluation.choice import Alternative
 from metaselect.models.assessment import assess
 from metaselect.models.model import Model
-from metaselect.race.budget import GRACE_SECONDS, Clock
+from metaselect.race.budget import Clock
+from metaselect.race.policy import POLICY
 
 ONE_FUTURE = "Only one kind of next rows was measured in the time. Raise the budget."
 
@@ -26,7 +28,7 @@ ONE_FUTURE = "Only one kind of next rows was measured in the time. Raise the bud
 def measured(
     advice: Advice,
     dataset: Dataset,
-    futures: list[Prospects],
+    futures: list[Forecast],
     alternative: Alternative | None,
     options: Options,
     clock: Clock,
@@ -35,7 +37,7 @@ def measured(
 ) -> Advice:
     """Race the algorithms for the expected rows, and again for those of the alternative.
 
-    `futures` has the prospects for each of the two.
+    `futures` has the forecast for each of the two.
     """
     found, other, problems = _verify_each(futures, options, clock, progress)
     if found is None:
@@ -48,15 +50,13 @@ def measured(
         each.blend.unread = list(dataset.X.columns.difference(each.design.dataset.X.columns))
     model = Model.of(dataset, found.blend, str(found.results.index[0]), metric=advice.metric)
     notes, split = list(advice.notes), advice.split
-    expectations = [Expectation.of(found.outcomes, dataset.y)]
+    expectations = [Expectation.of(found.outcomes, dataset)]
     if alternative and other:
         model.switch = switch_to(other.blend, alternative, dataset)
-        expectations.append(Expectation.of(other.outcomes, dataset.y))
+        expectations.append(Expectation.of(other.outcomes, dataset))
     if test is not None:
         tested = assess(model, [test])
-        expectations = [
-            replace(Expectation.of(tested.outcomes, dataset.y), expected=tested.measured)
-        ]
+        expectations = [replace(Expectation.of(tested.outcomes, dataset), expected=tested.measured)]
         split = {"kind": "test", "column": None}
         notes += [f"The expected scores are those on {tested.rows:,} test rows.", *tested.notes]
     elif not found.is_trusted:
@@ -73,7 +73,7 @@ def measured(
             "expected": others[0].expected,
         }
     problems += shortcomings(expectations, options.loss_for(dataset), model, dataset)
-    doubts = futures[0].doubts() if options.verify else []  # Measuring has settled them.
+    doubts = futures[0].warnings() if options.verify else []  # Measuring has settled them.
     if clock.compiling > 1 and options.budget:
         notes.append(f"Compiling, once for this install, took {clock.compiling:.0f} s more.")
     return replace(
@@ -95,18 +95,18 @@ def measured(
 
 
 def _verify_each(
-    futures: list[Prospects], options: Options, clock: Clock, progress: Callable[[str], None]
+    futures: list[Forecast], options: Options, clock: Clock, progress: Callable[[str], None]
 ) -> tuple[Verification | None, Verification | None, list[str]]:
     """Return the verification of each future, and warnings. Two futures share the time evenly."""
     with clock.reserving(importance.SECONDS):
-        if options.needs_model and clock.left < len(futures) * GRACE_SECONDS / 5:
-            clock = Clock(GRACE_SECONDS)
+        if options.needs_model and clock.left < len(futures) * POLICY.grace_seconds / 5:
+            clock = Clock(POLICY.grace_seconds)
         if len(futures) == 1:
             found, problems = verify(futures[0], options, clock, progress)
             return found, None, problems
         half = replace(clock, reserved=clock.reserved + (clock.left / 2 if clock.budget else 0))
         found, problems = verify(futures[0], options, half, progress)
-        clock.excuse(half.compiling - clock.compiling)
+        clock.exclude_compile_time(half.compiling - clock.compiling)
         if found is None:
             found, problems = verify(futures[0], options, clock, progress)
             return found, None, problems + [ONE_FUTURE] * (found is not None)

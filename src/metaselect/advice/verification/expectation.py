@@ -1,6 +1,6 @@
 """What a model can be expected to do, beside guessing, and what is wrong with it if anything."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,6 @@ from metaselect.data.dataset import Dataset
 from metaselect.data.table import listed
 from metaselect.models.assessment import Estimates, estimates
 from metaselect.models.model import Model
-from metaselect.targets.classes.decision import decided
 from metaselect.targets.losses import LOSSES, Loss
 from metaselect.targets.outcomes import Outcomes
 
@@ -26,8 +25,11 @@ class Expectation:
     baseline: Estimates
 
     @classmethod
-    def of(cls, outcomes: Outcomes, training_classes: np.ndarray) -> Self:
-        return cls(outcomes, estimates(outcomes), estimates(_guessing(outcomes, training_classes)))
+    def of(cls, outcomes: Outcomes, training: Dataset) -> Self:
+        """Score the outcomes, and a model that knows only the training rows' target values."""
+        scores = np.broadcast_to(training.target.baseline(training.y), outcomes.scores.shape)
+        guessing = outcomes.with_scores(scores, training.target.costs)
+        return cls(outcomes, estimates(outcomes), estimates(guessing))
 
     def beats_guessing(self, loss: Loss) -> bool:
         """Return whether the whole interval is better than guessing, if the loss is defined."""
@@ -40,23 +42,16 @@ class Expectation:
     def can_rank(self) -> bool:
         return self.expected.get("auroc", {}).get("low", 0) > 0.5
 
-    def predictions_per_row(self) -> np.ndarray:
-        """Return how often each class was predicted, for each tested row that it has."""
-        true, said = (
-            np.bincount(classes, minlength=self.outcomes.scores.shape[1])
-            for classes in (self.outcomes.truth, self.outcomes.decided)
-        )
-        return np.divide(said, true, out=np.full(len(true), np.inf), where=true > 0)
-
 
 def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dataset) -> list[str]:
     """Return plain warnings with their remedies. Each is true whichever of the futures comes."""
     found = []
     has_threshold = loss.name in ("balanced_error", "f1")
-    key = loss if has_threshold else LOSSES["error"]
+    key = loss if has_threshold else LOSSES[data.target.metrics[0]]
     if not any(future.beats_guessing(key) for future in futures):
         found.append(_no_better(key, any(future.can_rank for future in futures)))
-    rates = np.max([future.predictions_per_row() for future in futures], axis=0)
+    tested = [future.outcomes for future in futures]
+    rates = np.max([data.target.prediction_rates(o.decided, o.truth) for o in tested], axis=0)
     if data.order is not None:
         # The saved model has also learnt the latest rows, which no tested model had.
         for code in np.flatnonzero(rates < FEWEST_PREDICTIONS):
@@ -71,13 +66,6 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
         how_often = "almost never" if rates[ignored].any() else "never"
         found.append(f"The model {how_often} predicts the class {names}. {remedy}")
     return found
-
-
-def _guessing(outcomes: Outcomes, training_classes: np.ndarray) -> Outcomes:
-    """Always guess the commonest class, or with costs the cheapest, scored by the class shares."""
-    counts = np.bincount(training_classes, minlength=outcomes.scores.shape[1])
-    shares = np.broadcast_to(counts / counts.sum(), outcomes.scores.shape)
-    return decided(replace(outcomes, scores=shares), outcomes.costs)
 
 
 def _no_better(loss: Loss, can_rank: bool) -> str:

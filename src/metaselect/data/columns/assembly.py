@@ -16,6 +16,7 @@ from metaselect.data.schema import Source
 from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import RawTable, counted, listed
 from metaselect.errors import InputError
+from metaselect.targets.classes.target import Classes, positive_class
 
 # What these say holds for the data, and not just for one file of it.
 LASTING_KEYS = {"missing", "date_format", "series", "time"}
@@ -78,10 +79,10 @@ def with_test_rows(
     spec: DatasetSpec,
 ) -> Dataset:
     """The training rows, then test rows that were read by their schema, with that one split."""
-    trained = pd.Categorical.from_codes(training.y, pd.Index(training.classes, dtype="str"))
-    subject = f"{spec.path}: the class column {training.target!r}"
+    trained = pd.Categorical.from_codes(training.y, pd.Index(training.target.classes, dtype="str"))
+    subject = f"{spec.path}: the class column {training.target.name!r}"
     parts = [trained, labels.remove_unused_categories()]
-    both = with_classes(parts, subject, True, training.target, spec)
+    both = with_classes(parts, subject, True, str(training.target.name), spec)
     test = X[~labels.isna()]
     joined = pd.DataFrame(
         {
@@ -148,15 +149,17 @@ def with_classes(
         notes += _compare_classes(parts[0], parts[1], subject)
         splits = [Split(np.arange(len(parts[0])), np.arange(len(parts[0]), len(labels)))]
     classes = tuple(labels.categories.tolist())
+    y = labels.codes[labelled].astype(np.int64)
+    costs = None if spec.costs is None else cost_matrix(spec.costs, classes)
+    positive = positive_class(classes, y)
+    if spec.positive:
+        positive = class_position(spec.positive, classes, "positive")
     return Dataset(
         pd.DataFrame(),
-        labels.codes[labelled].astype(np.int64),
-        classes,
-        target,
+        y,
+        Classes(classes, target, costs, positive),
         splits=None if splits is None else _renumbered(splits, labelled),
-        costs=None if spec.costs is None else cost_matrix(spec.costs, classes),
         notes=tuple(notes),
-        positive=class_position(spec.positive, classes, "positive") if spec.positive else None,
         group_column=spec.group,
         order_column=spec.order,
     )

@@ -48,7 +48,7 @@ def read_delimited(
     hints = {} if schema else _hints(layout, spec, decimal or ".")
     blank_is_row = schema is not None and layout.width == 1
     # In new rows NA is missing already, unless it is also a class.
-    may_be_class = spec.missing is None and (schema is None or "NA" in schema.classes)
+    may_be_class = spec.missing is None and (schema is None or "NA" in schema.target.classes)
     from_header = "\n".join(sample.split("\n")[max(layout.first_line - 2, 0) :])
     bare_na_is_gap = may_be_class and quotes_all_text(from_header)
     reader = BlockReader(

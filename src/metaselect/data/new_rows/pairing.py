@@ -31,7 +31,7 @@ def pair_columns(
         named = source.has_header and source.names and order != given[: len(order)]
         spare = {name: f"{name} (blank)" for name in given[len(order) :]}
         return dict(zip(given, order, strict=False)) | spare, [note] if named else []
-    names = respellings(given, [*source.names, *needed, *filter(None, [schema.target])])
+    names = respellings(given, [*source.names, *needed, *filter(None, [schema.target.name])])
     for name in table.repeated:
         if (meant := names.get(name, name)) in needed and f"{meant}.1" not in (
             *source.names,
@@ -57,12 +57,12 @@ def _training_order(
         [
             name
             for name in everything
-            if name not in left_out and (labelled or name != schema.target)
+            if name not in left_out and (labelled or name != schema.target.name)
         ]
         for left_out in (
             set(),
             set(schema.source.ignored),
-            set(everything) - {*needed, schema.target},
+            set(everything) - {*needed, schema.target.name},
         )
         for labelled in (True, False)
     ]
@@ -92,9 +92,9 @@ def _training_order(
 
 def _holds_classes(table: RawTable, order: Sequence[str], schema: Schema) -> bool:
     """Whether the place of the class, if this order has one, mostly holds classes or nothing."""
-    if schema.target not in order:
+    if schema.target.name not in order:
         return True
-    cells = table.cells(list(table.columns)[order.index(schema.target)])
+    cells = table.cells(list(table.columns)[order.index(schema.target.name)])
     known = schema.vocabulary.find(cells.texts.to_pylist()) >= 0
     strange = ~(known | spelt_as(cells.texts, missing.IN_NUMBERS))
     return bool(cells.counts()[strange].sum() <= len(table) / 10)

@@ -97,7 +97,8 @@ class _Reader:
             yield from self._from_tables([table], frame.index)
         if self.labelled and not self.matched:
             raise InputError(
-                f"{self.path or 'X'}: no row has one of the classes {listed(self.schema.classes)} "
+                f"{self.path or 'X'}: no row has one of the classes "
+                f"{listed(self.schema.target.classes)} "
                 f"in column {self._target()!r}. It must be filled in, and spelt the same."
             )
 
@@ -148,7 +149,7 @@ class _Reader:
         notes = [*self.notes, *describe_surprises(self.schema, self.surprises, self.rows)]
         y = None
         if labels is not None:
-            known = len(self.schema.classes)
+            known = len(self.schema.target.classes)
             new = [
                 self.new_classes.setdefault(name, known + len(self.new_classes))
                 for name in labels.categories[known:]
@@ -171,14 +172,14 @@ class _Reader:
         )
 
     def _target(self) -> str:
-        if target := self.spec.target or self.schema.target:
+        if target := self.spec.target or self.schema.target.name:
             return target
         raise InputError("this model does not know the name of its class column. Give `target`.")
 
     def _labels(self, table: RawTable) -> pd.Categorical:
         cells = table.cells(self._target())
         absent = spelt_as(cells.texts, missing.IN_NAMES | given_spellings(self.spec))
-        dtype = pd.CategoricalDtype(pd.Index(self.schema.classes, dtype="str"))
+        dtype = pd.CategoricalDtype(pd.Index(self.schema.target.classes, dtype="str"))
         return match_names(cells, absent, self.schema.vocabulary, dtype)
 
     def _nested(

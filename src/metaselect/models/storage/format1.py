@@ -18,6 +18,7 @@ from metaselect.models.model import Model
 from metaselect.models.portable.convert import as_portable
 from metaselect.models.storage import foreign, names
 from metaselect.models.storage.checks import checked
+from metaselect.targets.classes.target import Classes
 
 _COLLECTIONS = {"builtins.list": list, "builtins.tuple": tuple, "builtins.set": set}
 
@@ -94,7 +95,7 @@ def _has_text_keys(node: dict[str, Any]) -> bool:
 
 
 def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
-    """An object's state as format 2 has it."""
+    """An object's state as the current format has it."""
     if name == "Encoder":
         state["donors_"] = state.pop("neighbours_")
         # In format 1 an unseen value was a missing one, and its models predict as they did.
@@ -106,15 +107,14 @@ def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
     elif name == "Model":
         fit = FoldModel(state["preparation"], state["fitted"])
         member = Member(state["algorithm"], state["input"], 1.0, None, [fit])
-        blend, costs = Blend([member], None, state["costs"]), state["costs"]
-        return vars(Model(state["algorithm"], _schema(state), costs, blend))
+        target = Classes(tuple(state["classes"]), None, state["costs"])
+        blend = Blend(target, [member], None, target.costs)
+        return vars(Model(state["algorithm"], _schema(state, target), blend))
     return state
 
 
-def _schema(model: dict[str, Any]) -> Schema:
+def _schema(model: dict[str, Any], target: Classes) -> Schema:
     kinds, preparation = model["kinds"], model["preparation"]
     temporal = preparation.events_ is not None
     levels = {} if temporal else dict(zip(kinds, preparation.encoder_.levels_, strict=True))
-    return Schema.from_kinds(
-        kinds, model["classes"], model["reading"], levels, model["interval"], temporal
-    )
+    return Schema.from_kinds(kinds, target, model["reading"], levels, model["interval"], temporal)

@@ -5,7 +5,7 @@ says what it is. Objects and arrays are listed once each, and are referred to by
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -76,7 +76,12 @@ class Writer:
         return start
 
 
-def read(parts: list[dict[str, Any]], data: bytearray, trust: Collection[str]) -> Any:
+def read(
+    parts: list[dict[str, Any]],
+    data: bytearray,
+    trust: Collection[str],
+    upgrade: Callable[[str, dict[str, Any]], dict[str, Any]] = lambda name, state: state,
+) -> Any:
     """The last of the parts, built and checked. Its arrays are views of `data`."""
     built: list[Any] = []
 
@@ -95,7 +100,7 @@ def read(parts: list[dict[str, Any]], data: bytearray, trust: Collection[str]) -
     for part in parts:
         if "class" in part:
             state = {key: decode(item) for key, item in part["state"].items()}
-            value = checked(names.build(part["class"], state))
+            value = checked(names.build(part["class"], upgrade(part["class"], state)))
         elif "foreign" in part:
             value = foreign.load(bytes(data[part["start"] : part["start"] + part["size"]]), trust)
         elif "items" in part:

@@ -12,6 +12,7 @@ from typing import Any
 # The stable name, and where the class is today, below `metaselect`.
 CLASSES = {
     "Model": "models.model.Model",
+    "Classes": "targets.classes.target.Classes",
     "Schema": "data.schema.Schema",
     "Column": "data.schema.Column",
     "Source": "data.schema.Source",

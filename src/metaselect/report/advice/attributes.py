@@ -33,7 +33,7 @@ def effects(found: list[Importance], dataset: Dataset, positive: int | None) -> 
 
     Each is on the positive class, or else on the class that the attribute moves most clearly.
     """
-    shares = np.bincount(dataset.y, minlength=len(dataset.classes)) / len(dataset.y)
+    shares = np.bincount(dataset.y, minlength=len(dataset.target.classes)) / len(dataset.y)
     shown = []
     for each in found[:SHOWN]:
         column = dataset.X[each.attribute]
@@ -49,7 +49,7 @@ def effects(found: list[Importance], dataset: Dataset, positive: int | None) -> 
         if is_nominal:
             chances = chances.sort_values(ascending=False)
         trend = None if is_nominal else _trend(chances.drop("missing", errors="ignore").to_numpy())
-        shown.append(Effect(each.attribute, dataset.classes[code], chances, trend))
+        shown.append(Effect(each.attribute, dataset.target.classes[code], chances, trend))
     return shown
 
 
@@ -102,7 +102,7 @@ def rule_rows(rules: list[Rule], dataset: Dataset, positive: int | None) -> list
     rows = [
         {
             "conditions": {a: _phrase(a, dataset, test) for a, test in rule.conditions.items()},
-            "decided": dataset.classes[rule.decided],
+            "decided": dataset.target.classes[rule.decided],
             "covered": rule.counts.sum() / total,
             "share": rule.counts[rule.decided if positive is None else positive]
             / rule.counts.sum(),

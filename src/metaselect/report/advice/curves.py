@@ -53,9 +53,9 @@ def thresholds(outcomes: Outcomes, positive: int) -> pd.DataFrame:
     rows = pd.DataFrame({"threshold": [*THRESHOLDS, np.nan], "flagged": flagged, "caught": caught})
     rows = rows.assign(missed=member.sum() - caught, false_alarms=flagged - caught)
     rows = rows.assign(recall=caught / member.sum(), precision=rows["caught"] / rows["flagged"])
-    if outcomes.costs is not None and len(outcomes.costs) == 2:
+    if outcomes.target.costs is not None and len(outcomes.target.costs) == 2:
         decisions = np.where(flags, positive, 1 - positive)
-        rows["cost"] = outcomes.costs[outcomes.truth, decisions].mean(axis=1)
+        rows["cost"] = outcomes.target.costs[outcomes.truth, decisions].mean(axis=1)
     telling = (flagged > 0) & ~rows["flagged"].duplicated() | rows["threshold"].isna()
     return rows[telling].sort_values("flagged", kind="stable")
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.explanation.readable import readable_model
-from metaselect.advice.verification.planning import Verification
+from metaselect.advice.verification.conclusion import Verification
 from metaselect.report.advice import curves
 from metaselect.report.advice.attributes import LEAST_IMPORTANCE, effects, rule_rows
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
@@ -19,16 +19,19 @@ CONFUSIONS = 10
 
 def facts(advice: Advice, verification: Verification, seed: int) -> dict[str, Any]:
     dataset, outcomes = verification.design.dataset, advice.outcomes or verification.outcomes
-    k, positive = len(dataset.classes), outcomes.positive
+    k, positive = len(dataset.target.classes), outcomes.target.positive
     counts = np.bincount(outcomes.truth * k + outcomes.decided, minlength=k * k).reshape(k, k)
-    by_class, readable = _curves(outcomes, dataset.classes), readable_model(verification, seed)
+    by_class, readable = (
+        _curves(outcomes, dataset.target.classes),
+        readable_model(verification, seed),
+    )
     return {
         "outcomes": outcomes,
         "design": verification.design,
         "raced": advice.ranking.dropna(subset="error").to_dict("records"),
         "counts": counts,
         "has_matrix": k <= MOST_CLASSES,
-        "confusions": _confusions(counts, dataset.classes) if k > 2 else None,
+        "confusions": _confusions(counts, dataset.target.classes) if k > 2 else None,
         "roc": {name: roc for name, (roc, _) in by_class.items()},
         "precision_recall": {name: curve for name, (_, curve) in by_class.items()},
         "calibration": _calibration(outcomes),
@@ -65,14 +68,14 @@ def _curves(outcomes: Outcomes, classes: tuple[str, ...]) -> dict[str, tuple[cur
     commonest = np.argsort(-sizes, kind="stable")[:MOST_CLASSES]
     return {
         classes[c]: curves.roc_and_precision_recall(outcomes.truth == c, outcomes.scores[:, c])
-        for c in (commonest if outcomes.positive is None else [outcomes.positive])
+        for c in (commonest if outcomes.target.positive is None else [outcomes.target.positive])
         if 0 < sizes[c] < sizes.sum()
     }
 
 
 def _calibration(outcomes: Outcomes) -> curves.Curve:
     """Of the positive class, or else of each row's likeliest."""
-    if (positive := outcomes.positive) is not None:
+    if (positive := outcomes.target.positive) is not None:
         return curves.calibration(outcomes.truth == positive, outcomes.scores[:, positive])
     is_right = outcomes.truth == outcomes.scores.argmax(axis=1)
     return curves.calibration(is_right, outcomes.scores.max(axis=1))

@@ -32,7 +32,7 @@ def write_page(
         advice=advice,
         dataset=dataset,
         source=source,
-        shares=np.bincount(dataset.y, minlength=len(dataset.classes)) / len(dataset.y),
+        shares=np.bincount(dataset.y, minlength=len(dataset.target.classes)) / len(dataset.y),
         losses=LOSSES,
         leaks=[note for note in advice.notes if note.startswith(LEAK)],
         known=len(evidence.table.losses),

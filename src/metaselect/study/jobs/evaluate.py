@@ -124,14 +124,14 @@ def _about(data: Design, checksum: str) -> dict[str, Any]:
     return {
         "rows": len(dataset.y),
         "attributes": dataset.X.shape[1],
-        "classes": len(dataset.classes),
+        "classes": len(dataset.target.classes),
         "tested": data.tested,
         "protocol": data.description,
         "split": data.choice.kind,
         "split_reason": data.choice.reason,
         "split_caveat": data.choice.caveat,
         "fits": len(data.splits),
-        "costs": dataset.costs is not None,
+        "costs": dataset.target.costs is not None,
         "checksum": checksum,
         "notes": " ".join([*dataset.notes, *data.notes]),
     }

@@ -21,7 +21,7 @@ def run(job: Job) -> Products:
         "key": job.plan.key("fetch", job.dataset),  # So that another reading is another file.
         "rows": len(dataset.y),
         "attributes": list(dataset.X),
-        "classes": dataset.classes,
+        "classes": dataset.target.classes,
         "notes": dataset.notes,
     }
     write_text(job.outputs[0], json.dumps(record, indent=1))

@@ -24,6 +24,7 @@ from metaselect.study.job import Job, Products
 from metaselect.study.jobs.fetch import load_fetched
 from metaselect.study.plan import Plan
 from metaselect.study.tracing import Tracer, checksums_of, has_outside_cause
+from metaselect.targets.classes.target import Classes
 
 
 @functools.cache
@@ -33,7 +34,7 @@ def preload(plan: Plan) -> None:
     y = np.arange(60) % 3
     numbers = np.random.default_rng(0).normal(y, size=(2, len(y)))
     X = pd.DataFrame({"a": numbers[0], "b": numbers[1], "c": pd.Categorical(y.astype(str))})
-    extract(Dataset(X, y, ("0", "1", "2")), plan.config.groups)
+    extract(Dataset(X, y, Classes(("0", "1", "2"))), plan.config.groups)
 
 
 def run(job: Job) -> Products:
@@ -93,7 +94,7 @@ def _keys(plan: Plan, data: Design) -> dict[str, str]:
     dataset = data.dataset
     content = content_checksum(data), plan.config.seed, dataset.is_temporal and plan.temporal_key
     # Measures depend on how rows are split only through the source's own splits.
-    shape = data.tested, dataset.costs is None, dataset.splits and splits_checksum(data)
+    shape = data.tested, dataset.target.costs is None, dataset.splits and splits_checksum(data)
     given = key_of(content, shape, dependence_checksum(data))
     return {group: key_of(given, key) for group, key in plan.group_keys.items()}
 

@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from metaselect.evaluation.fitting import UNSEEN_MARGIN
-
+UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
 MAX_CELLS = 100_000  # Rows times classes, on which it is fitted.
 MIN_ROWS = 2000
 IMPOSSIBLE = 1e-4

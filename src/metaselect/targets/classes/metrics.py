@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from metaselect.targets.outcomes import Outcomes, rarer_of_two
+from metaselect.targets.outcomes import Outcomes
 from metaselect.targets.uncertainty import Statistic
 
 LEAST_PROBABILITY = 1e-15
@@ -17,7 +17,7 @@ def example_costs(truth: np.ndarray, decided: np.ndarray, costs: np.ndarray | No
 
 def error(outcomes: Outcomes) -> Statistic:
     """The share of mistakes, or the mean cost where there are costs."""
-    costs = outcomes.costs
+    costs = outcomes.target.costs
     losses = example_costs(outcomes.truth, outcomes.decided, costs)
     if costs is None or not costs.any():
         return Statistic(losses.mean(), lambda: losses)
@@ -68,9 +68,7 @@ def _over_positives(
     measure: Callable[[np.ndarray, np.ndarray], Statistic],
     predictions_for: Callable[[int], np.ndarray],
 ) -> Statistic | None:
-    truth, positive = outcomes.truth, outcomes.positive
-    if positive is None and outcomes.scores.shape[1] == 2:
-        positive = rarer_of_two(truth)
+    truth, positive = outcomes.truth, outcomes.target.positive
     labels = [c for c in np.flatnonzero(np.bincount(truth)).tolist() if positive in (None, c)]
     return _mean(measure(truth == c, predictions_for(c)) for c in labels) if labels else None
 

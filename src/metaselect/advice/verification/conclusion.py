@@ -1,0 +1,68 @@
+"""The blend that comes of a finished race, and its out-of-fold outcomes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from metaselect.advice.options import Options
+from metaselect.data.dataset import Dataset
+from metaselect.evaluation.splits import Design
+from metaselect.models.blend import Blend, FoldModel, Member
+from metaselect.numerics.resampling import deal_folds
+from metaselect.race import blending, winner
+from metaselect.race.policy import POLICY
+from metaselect.race.race import Race
+from metaselect.targets.outcomes import Outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class Verification:
+    """What a race measured, and the blend that it left."""
+
+    blend: Blend
+    results: pd.DataFrame  # By algorithm, best first.
+    outcomes: Outcomes  # The blend's, free of the optimism of choosing it.
+    design: Design
+    rows: np.ndarray  # Of the outcomes, in the design's dataset.
+    fold_models: dict[str, list[FoldModel]]  # By member, for each compared fold.
+    is_trusted: bool
+
+
+def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
+    """Blend the finishers, name the winner, and fit the members on the rows that they lack."""
+    design, finishers = race.fitter.design, race.finishers_as_forecast
+    dataset = design.dataset
+    members = np.array([entrant.scores for entrant in finishers])
+    rows = race.rows[: members.shape[1]]
+    base, loss = _base_outcomes(dataset, rows), options.loss_for(dataset)
+    objective = blending.BlendObjective(loss, options.single, dataset.order is not None)
+    parameters = blending.fit_blend(members, base, objective)
+    heaviest = np.argsort(-parameters.weights, kind="stable")
+    weights = {finishers[j]: float(w) for j in heaviest if (w := parameters.weights[j])}
+    fold_models = {entrant.name: list(entrant.models) for entrant in weights}
+
+    random = np.random.default_rng(options.seed)
+    parts = deal_folds(dataset.strata[rows], blending.PARTS, random, dataset.dependence.take(rows))
+    outcomes = blending.cross_fitted(members, base, objective, parts)
+    best = finishers[winner.best_of(members, base, loss)]
+    results = winner.results(race.entrants.values(), best, base, loss)
+
+    race.complete(list(weights))
+    kept = [
+        Member(e.name, race.fitter.algorithms[e.name].input, weight, e.calibration, e.models)
+        for e, weight in weights.items()
+    ]
+    blend = Blend(dataset.target, kept, parameters.calibration, parameters.costs)
+    is_trusted = len(finishers[0].fits) >= trusted_folds
+    return Verification(blend, results, outcomes, design, rows, fold_models, is_trusted)
+
+
+def _base_outcomes(dataset: Dataset, rows: np.ndarray) -> Outcomes:
+    """Return the outcomes of guessing, with the groups that every interval must allow for."""
+    base = dataset.guessing(rows)
+    if dataset.order is None:
+        return base
+    times = dataset.order[rows]
+    periods = np.searchsorted(np.sort(times), times) * POLICY.periods // len(rows)
+    return replace(base, groups=periods, are_periods=True)

@@ -1,0 +1,22 @@
+"""The rule that picks the next entrant, in a race and in a study's simulation of one."""
+
+import numpy as np
+import pandas as pd
+
+from metaselect.race.policy import POLICY
+
+
+def next_entrant(
+    gains: pd.Series, seconds: pd.Series, is_first: bool, time_penalty: float = POLICY.time_penalty
+) -> str:
+    """Return the algorithm to run next, given each one's expected gain and time.
+
+    The first must be good alone, since there may be time for no other, so its time counts only by
+    `time_penalty`. A later one is that which adds most to the blend per second. It is also charged
+    part of the time of the one with the most gain, since a quick and weak algorithm seldom saves
+    having to run that one after it.
+    """
+    seconds = seconds[gains.index]
+    if is_first:
+        return str((gains - time_penalty * np.log(seconds)).idxmax())
+    return str((gains / (seconds + POLICY.overhead * seconds[gains.idxmax()])).idxmax())

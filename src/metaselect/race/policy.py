@@ -1,0 +1,69 @@
+"""Every setting of the race, in one place.
+
+The settings were chosen on the design families: those about the winner by benchmarks/winner.py,
+those about intervals and trust by benchmarks/expected.py, and the rest by benchmarks/peers.py.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How a race plans its folds, spends its time and memory, and picks its entrants."""
+
+    # Rows and folds.
+    folds: int = 5
+    many_folds: int = 10  # On a large table, a tenth of the rows is enough to compare on.
+    many_rows: int = 15_000  # A table is large from here on.
+    fewest_rows: int = 500  # No sample of a table is smaller.
+    opening_fits: float = 2.2  # The rows are cut until the first entrant can be fitted this often.
+    fold_divisor: float = 2.0  # The compared folds are the root of the affordable fits, over this.
+    trusted_rows: int = 1000  # A winner must have been tested on this many rows, or on every fold,
+    trusted_rare_rows: int = 100  # on this many outside the commonest class,
+    trusted_periods: int = 3  # and in time order on this many folds.
+    periods: int = 6  # In time order, the intervals rest on how far so many periods agree.
+
+    # Without a budget, the planned seconds are base + scale * (the first entrant's) ** growth.
+    base_seconds: float = 1.2
+    seconds_scale: float = 3.8
+    seconds_growth: float = 0.7
+    most_seconds: float = 40.0
+    winner_share: float = 0.2  # Of the planned time, allowed on top for finding the best algorithm.
+    hung_seconds: float = 900.0  # A fit is given up after this long.
+
+    # With a budget.
+    reserve_share: float = 0.03  # This share and these seconds are kept for blending and saving.
+    reserve_seconds: float = 0.3
+    grace_seconds: float = 5.0  # For a first model, where one is needed and the time has run out.
+    compiling_budget: float = 200.0  # Compiling every algorithm takes less than a tenth of this.
+    further_configurations: int = 2000  # Those that a race may go on to after the catalogue.
+    patience: int = 40  # The race ends once so many of them in a row have added nothing.
+    least_gain: float = 0.0002  # The relative fall in loss that counts as adding something.
+
+    # What a second is worth, as a relative fall in loss.
+    price: float = 0.0004
+    budget_price: float = 0.000008  # A budget is there to be used, so its seconds are cheaper,
+    budget_price_seconds: float = 30.0  # and past this length they are cheaper in proportion.
+
+    # The order of the entrants.
+    time_penalty: float = 0.03  # The gain for which a first entrant may take e times as long.
+    urgent_time_penalty: float = 0.2  # The same, when no entrant may end in time.
+    opener_fits: float = 1.5  # A first entrant is affordable if there is time for so many fits.
+    overhead: float = 0.5  # The share of the most promising entrant's time that each is charged.
+    text_blind_share: float = 0.2  # Of its gain, left to an algorithm that cannot read the text.
+
+    # Completing the members.
+    bagging_share: float = 0.35  # Of the time, kept for the folds that the race did not need.
+    refit_cost: float = 2.0  # In time order, a fit on all the rows takes this many times a fold's.
+
+    # The winner.
+    winner_gain: float = 0.01  # The relative fall in loss that finding the best algorithm is worth.
+    out_of_reach: float = 2.0  # Standard errors behind the leader, at which an entrant is dropped.
+    tie: float = 0.5  # A lead of up to this many standard errors is a tie.
+
+    # Memory.
+    planned_megabytes: int = 2000  # Unless the user gives a cap.
+    models_share: float = 0.25  # For the kept models. Each is copied twice as it leaves its worker.
+
+
+POLICY = Policy()

@@ -1,0 +1,38 @@
+"""Losses of single rows, in a form that makes the loss of any blend quick to compute."""
+
+from typing import Protocol
+
+import numpy as np
+
+TINY = 1e-12
+LARGEST_RATIO = 20  # Of two likelihoods, so that one row cannot decide a blend's next step.
+
+
+class RowLoss(Protocol):
+    """A loss that depends on one number per row, which is linear in the scores.
+
+    A blend's numbers are then the weighted mean of its members' numbers.
+    """
+
+    def terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Reduce each row's scores to its number."""
+
+    def mean(self, terms: np.ndarray) -> np.ndarray:
+        """Return the mean loss along the last axis."""
+
+    def descent(self, blend: np.ndarray, candidate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return how fast each row's loss falls with the candidate's weight, and its curvature."""
+
+
+class LogLoss:
+    """The log loss, whose number is the probability that was given to the true class."""
+
+    def terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return (scores[np.arange(len(y)), y] + TINY).astype(np.float32)
+
+    def mean(self, terms: np.ndarray) -> np.ndarray:
+        return -np.log(terms).mean(axis=-1, dtype=np.float64)
+
+    def descent(self, blend: np.ndarray, candidate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        slopes = np.minimum(candidate / blend, LARGEST_RATIO).astype(np.float64) - 1
+        return slopes, slopes**2
