@@ -95,17 +95,8 @@ def fit(
     # An estimator without `random_state` must not depend on what ran before it.
     random.seed(seed)
     np.random.seed(seed)
-    _fit_estimator(estimator, boosters.acceptable(estimator, X), codes, dependence)
+    estimator.fit(boosters.acceptable(estimator, X), codes, **fit_keywords(estimator, dependence))
     return Fitted(estimator, seen, len(classes))
-
-
-def _fit_estimator(estimator: Any, X: Any, codes: np.ndarray, dependence: Dependence) -> None:
-    if type(estimator).__module__ == "sklearn.ensemble._forest":
-        from metaselect.classifiers.ensembles import forests
-
-        if forests.is_plain_forest(estimator, X):
-            return forests.grow(estimator, X, codes)
-    estimator.fit(X, codes, **fit_keywords(estimator, dependence))
 
 
 def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray]:

@@ -30,7 +30,15 @@ class SVM(MarginClassifier):
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         rows = training_sample(codes, self.max_rows, check_random_state(self.random_state))
-        self.model_ = SVC(C=self.C, gamma=self.gamma).fit(X[rows], codes[rows])
+        sample = np.ascontiguousarray(X[rows], np.float64)
+        self.model_ = SVC(C=self.C, gamma=self._numeric_gamma(sample)).fit(sample, codes[rows])
+
+    def _numeric_gamma(self, X: np.ndarray) -> float | str:
+        """Return the number that SVC documents for "scale" or "auto", which it does not expose."""
+        if self.gamma == "scale":
+            variance = float(X.var())
+            return 1 / (X.shape[1] * variance) if variance else 1.0
+        return 1 / X.shape[1] if self.gamma == "auto" else self.gamma
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return per_class(self.model_.decision_function(X))

@@ -29,9 +29,9 @@ def as_portable(name: str, fitted: Any, owner: str) -> Any:
         case "MLPClassifier", "Backprop":
             return Perceptron(fitted.coefs_, fitted.intercepts_)
         case "SVC", "SVM":
-            vectors, gamma = fitted.support_vectors_, float(fitted._gamma)
+            vectors, gamma = fitted.support_vectors_, float(fitted.gamma)
             return SupportVectors(
-                vectors, fitted._n_support, fitted.dual_coef_, fitted.intercept_, gamma
+                vectors, fitted.n_support_, fitted.dual_coef_, fitted.intercept_, gamma
             )
         case "StandardScaler", "TableClassifier":
             return Scaler(fitted.mean_, fitted.scale_)

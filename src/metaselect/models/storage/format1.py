@@ -21,6 +21,8 @@ from metaselect.models.storage.checks import checked
 from metaselect.targets.classes.target import Classes
 
 _COLLECTIONS = {"builtins.list": list, "builtins.tuple": tuple, "builtins.set": set}
+# Format 1 files hold an SVC's numeric gamma and its counts of support vectors under these keys.
+_STORED_AS = {"gamma": "_gamma", "n_support_": "_n_support"}
 
 
 class Reader:
@@ -70,6 +72,7 @@ class _Record:
         self._reader, self._state = reader, node["content"]["content"]
 
     def __getattr__(self, name: str) -> Any:
+        name = _STORED_AS.get(name, name)
         if name not in self._state:
             raise AttributeError(name)
         node = self._state[name]
