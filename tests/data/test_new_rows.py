@@ -12,8 +12,8 @@ from support.tables import generated
 
 from metaselect.data.formats import blocks, frames
 from metaselect.data.load import from_memory, load_file
+from metaselect.data.new_rows.anomalies import Anomalies
 from metaselect.data.new_rows.reading import read_chunks, read_rows
-from metaselect.data.new_rows.surprises import Surprises
 from metaselect.errors import InputError
 
 TRAIN = "a,b,colour,class\n1.5,10,red,yes\n2.5,20,blue,no\n3.5,30,red,no\n0.5,40,blue,yes\n"
@@ -90,7 +90,7 @@ def test_one_new_row_is_typed_as_in_training(train, write, text):
 def test_a_respelt_value_matches_the_one_it_means_and_no_other(levels, value, meant):
     X = pd.DataFrame({"v": pd.Categorical(levels)})
     rows = read_rows(pd.DataFrame({"v": [value]}), from_memory(X, list("pqp")[: len(X)]).schema)
-    assert list(rows.surprises) == ([] if meant else ["v"])
+    assert list(rows.anomalies) == ([] if meant else ["v"])
     assert meant in (None, rows.X["v"].iat[0])
 
 
@@ -230,7 +230,7 @@ def test_a_worksheets_day_counts_are_durations_unless_far_too_long(train, tmp_pa
 
 def test_each_affected_column_gets_a_note(train, write):
     rows = read_rows(write("a,b,colour\n,20,pink\n900,20,pink\n2,20,\n"), train())
-    assert rows.surprises == {"a": Surprises(0, 1, 1), "colour": Surprises(2, 1, 0, "pink")}
+    assert rows.anomalies == {"a": Anomalies(0, 1, 1), "colour": Anomalies(2, 1, 0, "pink")}
     assert [note.split(",")[0] for note in rows.notes] == ["Column 'a'", "Column 'colour'"]
 
 
@@ -312,7 +312,7 @@ def test_the_same_rows_are_read_the_same_by_every_route(tmp_path_factory, seed):
     for source in sources:
         rows = read_rows(source, dataset.schema)
         pd.testing.assert_frame_equal(rows.X, dataset.X, check_exact=True)
-        assert not rows.surprises
+        assert not rows.anomalies
     for row in range(0, 24, 5):
         alone = read_rows(table[row : row + 1], dataset.schema).X
         pd.testing.assert_frame_equal(alone, dataset.X[row : row + 1], check_exact=True)

@@ -1,1 +1,1 @@
-"""The `metaselect` command, a module per subcommand."""
+"""This package holds the `metaselect` command, with a module for each subcommand."""

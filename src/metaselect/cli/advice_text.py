@@ -1,4 +1,4 @@
-"""Advice as the terminal shows it."""
+"""Format advice for the terminal."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""The entry point: picks the subcommand, and shows a user's mistake as one line."""
+"""Run the chosen subcommand, and report a user's mistake in one line."""
 
 import argparse
 import atexit

@@ -1,4 +1,4 @@
-"""The arguments that name a dataset, shared by the subcommands that read one."""
+"""Define the arguments that name a dataset, for every subcommand that reads one."""
 
 import argparse
 import sys
@@ -63,7 +63,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The reading flags that were given, as keys for `load_file` and `read_rows`."""
+    """Return the reading flags that were given, as keywords for `load_file` and `read_rows`."""
     return {key: getattr(args, key) for key in _READING if getattr(args, key) is not None}
 
 

@@ -1,4 +1,4 @@
-"""What every command's output has in common: errors that name it, and warnings as notes."""
+"""Name the output in write errors, and print warnings as notes, for every subcommand."""
 
 import io
 import os
@@ -42,7 +42,10 @@ def discard_output(stream: TextIO) -> None:
 
 
 def _buffered(stream: TextIO) -> TextIO:
-    """Under PYTHONUNBUFFERED, a write that fills the disk would be cut short with no error."""
+    """Return the stream with a buffer, if it has none.
+
+    Under PYTHONUNBUFFERED, a write that fills the disk would be cut short with no error.
+    """
     if not isinstance(getattr(stream, "buffer", None), io.FileIO):
         return stream
     buffer = io.BufferedWriter(io.FileIO(stream.fileno(), "w", closefd=False))

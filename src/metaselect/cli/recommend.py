@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> None:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str], None]]:
-    """On a terminal, a line that names the algorithm being tried."""
+    """Yield a callback that shows on a terminal which algorithm is being tried."""
     if not sys.stderr.isatty():
         yield lambda name: None
         return

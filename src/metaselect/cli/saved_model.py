@@ -1,4 +1,4 @@
-"""What `predict` and `score` share: their arguments, the model, and the file in chunks."""
+"""Open a saved model and read new rows in chunks, for `predict` and `score`."""
 
 import argparse
 import sys
@@ -32,7 +32,7 @@ def open_model(args: argparse.Namespace) -> "Model":
 def read_with_progress(
     args: argparse.Namespace, model: "Model", **keys: Any
 ) -> Iterator["NewRows"]:
-    """The file's chunks. On a terminal, a bar shows once the work has taken a second."""
+    """Yield the file's chunks, with a progress bar on a terminal after the first second."""
     from tqdm import tqdm
 
     from metaselect.data.new_rows.reading import read_chunks

@@ -1,1 +1,1 @@
-"""Every source of data, read into one typed `Dataset`."""
+"""This package reads every source of data into one typed `Dataset`."""

@@ -1,4 +1,4 @@
-"""The sizes past which a dataset is refused."""
+"""Refuse datasets that are too large to hold in memory."""
 
 from metaselect.errors import InputError
 

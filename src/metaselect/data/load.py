@@ -1,4 +1,4 @@
-"""Any source as a `Dataset`. One reader serves the workflow, the command line and Python."""
+"""Load any source as a `Dataset`. The workflow, the command line and Python all use this."""
 
 import os
 from collections.abc import Iterable
@@ -31,7 +31,7 @@ FilePath = str | os.PathLike[str]
 
 
 def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
-    """A single dataset, downloaded first if it is on OpenML and not yet in the cache."""
+    """Load one dataset, after downloading it if it is on OpenML and not yet in the cache."""
     splits = None
     if spec.path:
         paths = list(spec.files().values())
@@ -68,14 +68,14 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
 def load_file(
     path: FilePath, target: str | None = None, ignore: Iterable[str] = (), **keys: Any
 ) -> Dataset:
-    """A file as a dataset. `keys` are those of an entry in the config's `datasets`."""
+    """Load a file as a dataset. `keys` are those of an entry in the config's `datasets`."""
     return load(checked_spec(path=path, target=target, ignore=ignore, **keys))
 
 
 def from_memory(
     X: object, y: object, groups: object = None, order: object = None, **keys: Any
 ) -> Dataset:
-    """A table or an array, and a label per row. Each class is called `str(label)`.
+    """Return a dataset from a table or array and its labels. Each class is named `str(label)`.
 
     `groups` and `order` each name a column of `X`, or have a value per row as `y` does.
     """
@@ -101,7 +101,7 @@ def from_memory(
 
 
 def read_raw(source: FilePath | int, openml: OpenMLSettings = PUBLIC_OPENML) -> pd.DataFrame:
-    """Every row and column of a file, or of an OpenML dataset by id: typed, and with no class."""
+    """Return all rows and columns of a file or an OpenML dataset, typed but with no target."""
     spec = checked_spec(path=source)
     table = raw_table(source, openml) if isinstance(source, int) else read_table(Path(source), spec)
     return read_attributes(table, table.columns, spec, {})[0]

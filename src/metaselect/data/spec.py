@@ -1,4 +1,7 @@
-"""What the config says of a dataset. Planning loads this, so it imports no numerical library."""
+"""Validate a dataset's entry in the config.
+
+Planning loads this module, so it imports no numerical library.
+"""
 
 import codecs
 import os
@@ -42,13 +45,13 @@ Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 def first_problem(error: ValidationError) -> str:
-    """One line: the key, then what is wrong with it."""
+    """Return one line that names the first faulty key and what is wrong with it."""
     first = error.errors()[0]
     return ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
 
 
 class OpenMLSettings(Settings):
-    """The config's `openml` section."""
+    """This holds the config's `openml` section."""
 
     server: str = "https://www.openml.org/api/v1/xml"
     cache: Name = "resources/openml"
@@ -64,7 +67,7 @@ class OpenMLSettings(Settings):
 
 
 class Expected(Settings):
-    """What a source must turn out to hold, before any row or column is dropped."""
+    """This states what a source must hold, before any row or column is dropped."""
 
     name: Name | None = None  # On OpenML. For a suite, a part of its name.
     rows: Count | None = None
@@ -72,7 +75,7 @@ class Expected(Settings):
 
 
 class DatasetSpec(Settings):
-    """One entry of the config's `datasets`. docs/datasets.md describes each key."""
+    """This is one entry of the config's `datasets`. docs/datasets.md describes each key."""
 
     name: Name | None = None
     family: Name | None = None
@@ -114,7 +117,7 @@ class DatasetSpec(Settings):
     evaluation: dict[str, Any] = Field(default_factory=dict)
 
     def files(self) -> dict[str, Path]:
-        """The local files that it is read from, by key, the training file first."""
+        """Return the dataset's local files by key, with the training file first."""
         paths = {"path": self.path, "test_path": self.test_path}
         return {key: Path(path).expanduser() for key, path in paths.items() if path}
 
@@ -164,7 +167,7 @@ class DatasetSpec(Settings):
 
 
 def checked_spec(**keys: Any) -> DatasetSpec:
-    """A spec from keys that a user gave, refused in one line if they are wrong."""
+    """Return a spec from a user's keys, or raise a one-line error if they are wrong."""
     try:
         return DatasetSpec(**keys)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""A source's columns as it gives them, before any is typed or dropped."""
+"""Hold a source's columns as it gives them, before any is typed or dropped."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ from metaselect.errors import InputError, did_you_mean
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    """Named columns, each float64, a timestamp, a duration, text, or a dictionary of texts."""
+    """A raw table has named columns of floats, timestamps, durations, text or encoded text."""
 
     source: str
     columns: dict[str, pa.ChunkedArray]
@@ -41,7 +41,7 @@ class RawTable:
         return f"{self.unit} {self.lines[row]}"
 
     def cell(self, name: str, row: int) -> str:
-        """A cell's place and content, to start a message with."""
+        """Return a cell's place and content, as the start of a message."""
         cells = self.cells(name)
         text = quoted(cells.texts[int(cells.codes[row])].as_py())
         return f"{self.source}, {self.place(row)}: {text} in column {name!r}"
@@ -59,7 +59,7 @@ class RawTable:
         return distinct(column, verbatim or self.is_verbatim(name))
 
     def keep(self, rows: np.ndarray) -> "RawTable":
-        """The rows where the mask is true."""
+        """Return the table of the rows where the mask is true."""
         if rows.all():
             return self
         kept = pa.table(self.columns).filter(pa.array(rows))
@@ -81,12 +81,12 @@ class RawTable:
 
 
 def name_key(name: str) -> str:
-    """What is left of a column's name in any style: Total Charges, total_charges, TOTAL.CHARGES."""
+    """Normalise a name, so that Total Charges, total_charges and TOTAL.CHARGES are equal."""
     return re.sub(r"[\s_.-]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
 
 
 def respellings(given: Collection[str], wanted: Collection[str]) -> dict[str, str]:
-    """The wanted name for each given one that is it in another case or style, and only it."""
+    """Map each given name to the one wanted name that differs from it only in case or style."""
     found: dict[str, str] = {}
     for key in (str.casefold, name_key):
         strange = set(given).difference(wanted, found)
@@ -98,7 +98,7 @@ def respellings(given: Collection[str], wanted: Collection[str]) -> dict[str, st
 
 
 def unique_names(names: Iterable[object]) -> tuple[list[str], tuple[str, ...]]:
-    """Column names without padding, blanks or repeats, as pandas makes them; and the repeats."""
+    """Return names without padding, blanks or repeats, as pandas would, and the repeated ones."""
     given = [" ".join(str(name).split()) or f"Unnamed: {j}" for j, name in enumerate(names)]
     if len(set(given)) == len(given):
         return given, ()
@@ -119,7 +119,7 @@ def unique_names(names: Iterable[object]) -> tuple[list[str], tuple[str, ...]]:
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
-    """Names for a one-line message."""
+    """Join the first few names for a one-line message."""
     names = list(names)
     shown = ", ".join(quoted(name) for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

@@ -1,1 +1,1 @@
-"""What the text of a cell means: a number, a date, a name or nothing."""
+"""This package interprets the text of a cell as a number, a date, a name or a missing value."""

@@ -1,4 +1,4 @@
-"""Dates and times as days since 1970."""
+"""Parse dates and times into days since 1970."""
 
 import datetime
 import re
@@ -31,23 +31,23 @@ YEARS_AHEAD = 15
 
 
 class AmbiguousDateError(InputError):
-    """Raised with the position of a cell whose day and month could be either way round."""
+    """A cell's day and month could be either way round. The argument is the cell's position."""
 
 
 def to_days(moments: pd.Index | pd.Series | np.ndarray) -> np.ndarray:
-    """The days from 1970 to each moment. One without a time zone counts as UTC."""
+    """Return the days from 1970 to each timestamp. One without a time zone counts as UTC."""
     if not isinstance(moments, np.ndarray):
         moments = pd.DatetimeIndex(moments).to_numpy("datetime64[us]")
     return (moments.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
 
 
 def without_lookalikes(cells: pa.Array) -> pa.Array:
-    """The cells without those, such as 1.2.10, that are dates only in a column known to be."""
+    """Blank the cells, such as 1.2.10, that are dates only in a column known to hold dates."""
     return pc.if_else(matches(cells, f"{_VERSION}|{_COMPACT}"), None, cells)
 
 
 def is_day_first(cells: pa.Array, date_format: str | None = None) -> bool | None:
-    """Whether dates that end in the year start with the day. None if no cell needs it known."""
+    """Return whether dates that end in the year start with the day, or None if it cannot matter."""
     if date_format:
         order = re.match(r"%([dm])\W%[dm]\W%[yY]", date_format)
         return order[1] == "d" if order else None
@@ -72,7 +72,7 @@ def parse_dates(
     first_year: int | None = None,
     zone: str | None = None,
 ) -> np.ndarray:
-    """The day of each cell, or NaN where it is not a date.
+    """Return the days since 1970 of each cell, or NaN where it is not a date.
 
     Two-digit years fall in the century from `first_year`, by default the likeliest for these cells.
     Times with an offset are read on the clock of `zone`, or else as pandas turns them to UTC.
@@ -99,7 +99,7 @@ def parse_dates(
 
 
 def has_short_year(cells: pa.Array) -> np.ndarray:
-    """Which cells are dates with a year of two digits."""
+    """Return a mask of the cells that are dates with a two-digit year."""
     dated = matches(cells, _YEAR_LAST) | matches(cells, _IN_WORDS)
     return dated & ~matches(cells, r"^[^:]*\d{4}") if dated.any() else dated
 
@@ -109,7 +109,7 @@ def year_of(day: float) -> int:
 
 
 def century_around(low: float, high: float) -> int:
-    """The first of the hundred years that are centred on a range of days."""
+    """Return the first year of the century that is centred on a range of days."""
     first, last = year_of(low), year_of(high)
     return max((first + last - 98) // 2, min(first, 1900))
 
@@ -128,7 +128,7 @@ def _with_year_first(cells: pa.Array, day_first: bool | None) -> pa.Array:
 
 
 def in_century(moments: np.ndarray, first_year: int | None) -> np.ndarray:
-    """The moments, moved to the century from `first_year`, or else to the likeliest one."""
+    """Move timestamps into the century that starts at `first_year`, or into the likeliest one."""
     months = moments.astype("datetime64[M]")
     years = months.astype(np.int64) // 12 + 1970
     first_year = first_year or _likeliest_century(np.unique(years % 100))
@@ -137,7 +137,7 @@ def in_century(moments: np.ndarray, first_year: int | None) -> np.ndarray:
 
 
 def _likeliest_century(years: np.ndarray) -> int:
-    """The first year of a century that keeps two-digit years together, and not far ahead."""
+    """Return the start of a century that keeps two-digit years together and not far ahead."""
     now = datetime.date.today().year
     gaps = np.diff(years, append=years[0] + 100)
     if gaps.max() < EMPTY_YEARS:
@@ -152,6 +152,6 @@ def _number(dates: pa.Array, part: int) -> np.ndarray:
 
 
 def parse_moments(cells: pa.Array, layout: str) -> np.ndarray:
-    """The moment in UTC of each cell that has this `strptime` layout, or NaT."""
+    """Return the UTC timestamp of each cell that has this `strptime` format, or else NaT."""
     moments = pd.to_datetime(cells.to_pandas(), format=layout, errors="coerce", utc=True)
     return moments.to_numpy("datetime64[us]", copy=True)

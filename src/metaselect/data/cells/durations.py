@@ -1,4 +1,4 @@
-"""Lengths of time, and times of day, in days."""
+"""Parse durations and times of day into days."""
 
 from typing import Literal
 
@@ -30,18 +30,21 @@ _CLEAR = r"(?i)\d\d:\d\d|\d ?[ap]m$|\d ?(w[ke]|da|h[ro]|m[is]|se)|\d[a-z],? ?\d|
 
 
 def is_clearly_duration(cells: pa.Array) -> np.ndarray:
-    """Which cells, if they can be read as durations, could be nothing else."""
+    """Return a mask of the cells that could be nothing else, if they parse as durations."""
     return matches(cells, _CLEAR)
 
 
 def clock_unit(cells: pa.Array) -> ClockUnit:
-    """Beside 1:02:03, a 57:52 is minutes and seconds."""
+    """Return what the first part of a time such as 57:52 counts. Beside 1:02:03 it is minutes."""
     too_late = matches(cells, r"^(2[5-9]|[3-5]\d):\d\d(\.\d+)?$").any()
     return "minutes" if too_late and matches(cells, r"^\d+:\d\d:\d\d").any() else "hours"
 
 
 def parse_durations(cells: pa.Array, unit: ClockUnit = "hours") -> np.ndarray:
-    """The length of each cell, as pandas, SQL, ISO 8601 or a person writes it, or NaN."""
+    """Return each duration in days, or NaN. The notations of pandas, SQL and ISO 8601 are read.
+
+    So are informal ones, such as 1h 30m.
+    """
     texts = pc.replace_substring_regex(pc.utf8_lower(cells), _ISO, r"\1\2\3")
     texts = pc.replace_substring_regex(texts, _DOTTED_DAYS, r"\1d\2")
     parts = pc.extract_regex(texts, _DURATION)

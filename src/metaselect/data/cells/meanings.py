@@ -1,4 +1,4 @@
-"""Finding a known name for a value that a spreadsheet, a database or a cast has respelt."""
+"""Find the known name for a value that a spreadsheet, a database or a cast has respelt."""
 
 import re
 import unicodedata
@@ -29,7 +29,7 @@ _MONTH_AND_NUMBER = re.compile(r"(?:(\d\d?)[-. ]+)?([a-z]{3})(?:[- ](\d\d))?")
 
 
 class Vocabulary:
-    """Known names, to be looked up by their spelling or else by what they mean."""
+    """A vocabulary looks up known names by their spelling, or else by their meaning."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
@@ -37,11 +37,11 @@ class Vocabulary:
         self._indexes: dict[Callable[[list[str]], Meanings], dict[Hashable, set[int]]] = {}
 
     def find(self, texts: Sequence[str]) -> np.ndarray:
-        """The position of the name that each text stands for, or -1 if none or several could."""
+        """Return the position of the name that each text means, or -1 if none or several fit."""
         codes = np.array([self.exact.get(text, -1) for text in texts], np.int64)
         left = {j: _tidy(texts[j]) for j in np.flatnonzero(codes < 0).tolist()}
         # From the closest likeness to the loosest. The first that fits any name decides.
-        for meanings in (_same, _caseless, _numbers, self._truths, _moments, _undated):
+        for meanings in (_same, _caseless, _numbers, self._truths, _moments, _pairs_from_dates):
             if left and (index := self._index(meanings)):
                 for j, meant in zip(list(left), meanings(list(left.values())), strict=True):
                     if found := {code for key in meant for code in index.get(key, ())}:
@@ -52,7 +52,7 @@ class Vocabulary:
     def _index(self, meanings: Callable[[list[str]], Meanings]) -> dict[Hashable, set[int]]:
         if meanings not in self._indexes:
             index = defaultdict(set)
-            as_known = _number_pairs if meanings is _undated else meanings
+            as_known = _number_pairs if meanings is _pairs_from_dates else meanings
             for code, meant in enumerate(as_known([_tidy(name) for name in self.names])):
                 for key in meant:
                     index[key].add(code)
@@ -88,7 +88,10 @@ def _caseless(texts: list[str]) -> Meanings:
 
 
 def _numbers(texts: list[str]) -> Meanings:
-    """Whole numbers exactly, so that long codes stay apart; others to a spreadsheet's 15 digits."""
+    """Return the numbers that each text could mean.
+
+    Whole numbers are exact, so that long codes stay apart. Others have a spreadsheet's 15 digits.
+    """
     found: Meanings = [[int(m[1])] if (m := _WHOLE.fullmatch(text)) else [] for text in texts]
     if rows := [j for j, text in enumerate(texts) if not found[j] and _NUMBER.fullmatch(text)]:
         cells = pa.array([texts[j] for j in rows])
@@ -113,13 +116,13 @@ def _moments(texts: list[str]) -> Meanings:
 
 
 def _number_pairs(texts: list[str]) -> Meanings:
-    """The two numbers in a name such as 10-14 or 2024-03, which a spreadsheet takes for a date."""
+    """Return the two numbers in a name such as 10-14, which a spreadsheet takes for a date."""
     pairs = (re.fullmatch(r"(?:19|20)?(\d\d?)[-/](\d\d?)", text) for text in texts)
     return [[(int(pair[1]), int(pair[2]))] if pair else [] for pair in pairs]
 
 
-def _undated(texts: list[str]) -> Meanings:
-    """The pairs of numbers that a spreadsheet would have turned into Oct-14 or 5-Mar."""
+def _pairs_from_dates(texts: list[str]) -> Meanings:
+    """Return the pairs of numbers that a spreadsheet would have turned into Oct-14 or 5-Mar."""
     found: Meanings = []
     for text in texts:
         date = _MONTH_AND_NUMBER.fullmatch(text.lower())

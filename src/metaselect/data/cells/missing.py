@@ -1,4 +1,4 @@
-"""The spellings of a missing value, in lower case."""
+"""These are the spellings of a missing value, in lower case."""
 
 BLANK = frozenset({"", "?"})
 

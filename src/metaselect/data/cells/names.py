@@ -1,4 +1,4 @@
-"""Cells as the names of categories."""
+"""Read cells as the names of categories."""
 
 import math
 from collections.abc import Collection
@@ -13,13 +13,16 @@ SAMPLE = 10_000  # Rows in which all the values of most nominal columns occur.
 
 
 class Distinct(NamedTuple):
-    """A column as its distinct texts, so that each is looked at once. Code -1 is no value."""
+    """This holds a column's distinct texts and a code per row, so that each text is parsed once.
+
+    The code -1 marks a missing value.
+    """
 
     texts: pa.Array
     codes: np.ndarray
 
     def spread(self, per_text: np.ndarray, absent: object) -> np.ndarray:
-        """A value per text as a value per row."""
+        """Expand a value per distinct text into a value per row."""
         return np.append(per_text, np.array(absent, per_text.dtype)).take(self.codes)
 
     def counts(self) -> np.ndarray:
@@ -27,7 +30,7 @@ class Distinct(NamedTuple):
 
 
 def distinct(column: pa.ChunkedArray, verbatim: bool = False) -> Distinct:
-    """The column's values as text which, unless `verbatim`, has lost its padding."""
+    """Return the column's distinct values as text, stripped of padding unless `verbatim`."""
     encoded = column.dictionary_encode().combine_chunks()
     texts, codes = encoded.dictionary, encoded.indices.cast(pa.int32()).fill_null(-1)
     if pa.types.is_floating(texts.type):
@@ -49,30 +52,30 @@ def number_name(value: float) -> str:
 
 
 def spelt_as(texts: pa.Array, spellings: Collection[str]) -> np.ndarray:
-    """Which texts are among the lower-case spellings."""
+    """Return a mask of the texts that, in lower case, are among the spellings."""
     found = pc.is_in(pc.utf8_lower(texts), pa.array(spellings, pa.string()))
     return found.to_numpy(zero_copy_only=False)
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
-    """Which texts hold a match of the regular expression."""
+    """Return a mask of the texts that contain a match of the regular expression."""
     found = pc.match_substring_regex(texts, pattern).fill_null(False)
     return found.to_numpy(zero_copy_only=False)
 
 
 def as_levels(texts: pa.Array) -> pa.Array:
-    """The texts with one spelling for a truth value, and for a whole number."""
+    """Return the texts with a single spelling for each truth value and each whole number."""
     truth = spelt_as(texts, ("true", "false"))
     return pc.if_else(truth, pc.utf8_lower(texts), without_zero_fraction(texts))
 
 
 def without_zero_fraction(texts: pa.Array) -> pa.Array:
-    """2 for 2.0, which is how a code is saved once its column has had a gap."""
+    """Turn 2.0 into 2, since a code is saved as a float once its column has a missing value."""
     return pc.replace_substring_regex(texts, r"^(-?\d+)(\.0+|,00?)$", r"\1")
 
 
 def to_categorical(cells: Distinct, missing: np.ndarray) -> pd.Categorical:
-    """Categories that are sorted, and that all occur."""
+    """Return the cells as a categorical whose categories are sorted and all occur."""
     occurs = np.zeros(len(missing) + 1, bool)
     occurs[cells.codes[:SAMPLE]] = True
     if not occurs[:-1].all():

@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets write them: 1.234,5 and $1,234.50 and 12%."""
+"""Parse numbers as people and spreadsheets write them, such as 1.234,5 or $1,234.50 or 12%."""
 
 import re
 from collections.abc import Collection
@@ -27,7 +27,7 @@ def other_mark(mark: str) -> str:
 
 
 def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
-    """The value of each cell, or NaN where it is not a number with that decimal mark."""
+    """Return the value of each cell, or NaN where it is not a number with this decimal mark."""
     cells = _undecorated(cells)
     cells = pc.if_else(_fits(cells, decimal), cells, None)
     cells = pc.replace_substring_regex(cells, rf"[{other_mark(decimal)}+]|{_GAP}", "")
@@ -36,7 +36,10 @@ def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
 
 
 def parse_open_ranges(cells: pa.Array, decimal: str) -> np.ndarray:
-    """For <1, >20 and 65+, a number that keeps the order: 0.5, 20.5 and 65. NaN for the rest."""
+    """Return a number that keeps the order of each open range, and NaN for other cells.
+
+    For example, <1, >20 and 65+ become 0.5, 20.5 and 65.
+    """
     values = np.full(len(cells), np.nan)
     if (rows := matches(cells, _OPEN_END)).any():
         cells = cells.filter(rows)
@@ -48,7 +51,7 @@ def parse_open_ranges(cells: pa.Array, decimal: str) -> np.ndarray:
 
 
 def plain_numbers(column: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray | None:
-    """The quick way, for a column of text that holds nothing but bare numbers and gaps."""
+    """Quickly convert a column of bare numbers and missing values. Return None for any other."""
     try:
         for cells in (column[:50], column):  # A cast is slow to fail, so a few cells go first.
             cells = pc.ascii_trim_whitespace(cells)
@@ -61,7 +64,7 @@ def plain_numbers(column: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray | No
 
 
 def without_float32_noise(values: np.ndarray) -> np.ndarray:
-    """Single-precision numbers as the doubles that they were cast from: 0.1 for 0.100000001."""
+    """Return single-precision numbers as the doubles they came from, so 0.100000001 is 0.1."""
     wide = values.astype(np.float64)
     with np.errstate(all="ignore"):
         scale = 10.0 ** (6 - np.floor(np.log10(np.abs(wide))))
@@ -70,7 +73,7 @@ def without_float32_noise(values: np.ndarray) -> np.ndarray:
 
 
 def decimal_mark(texts: Collection[str]) -> str | None:
-    """The mark that most of the telling cells use. 1,234 and 12 tell nothing."""
+    """Return the decimal mark that most cells use, ignoring ambiguous ones such as 1,234."""
     if not any("," in text for text in texts) and any(map(_PLAIN_FRACTION.fullmatch, texts)):
         return "."
     cells = _undecorated(pa.array(texts, pa.string()))

@@ -1,4 +1,4 @@
-"""Times that are written as the number of seconds, or of smaller units, since 1970."""
+"""Parse times that are written as a count of seconds, or of smaller units, since 1970."""
 
 import numpy as np
 

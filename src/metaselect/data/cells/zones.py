@@ -1,4 +1,4 @@
-"""The clock on which a column's times are read, so that their hour is the local one.
+"""Choose the time zone in which a column is read, so that its hours are the local ones.
 
 A zone is a name such as Europe/Paris, an offset such as +05:30, or `OWN`.
 """

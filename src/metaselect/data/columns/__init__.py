@@ -1,1 +1,1 @@
-"""From a table of cells to a `Dataset`: each column's kind, and which are of use."""
+"""This package turns a table of cells into a `Dataset`, by typing and screening its columns."""

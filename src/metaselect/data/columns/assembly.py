@@ -1,4 +1,4 @@
-"""From a source's tables to a `Dataset`, under the same policies whatever the source."""
+"""Build a `Dataset` from a source's tables, under the same policies for every source."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ LASTING_KEYS = {"missing", "date_format", "series", "time"}
 
 
 def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None = None) -> Dataset:
-    """A table as a dataset, with or without splits of its rows."""
+    """Return a table as a dataset, with the given splits of its rows if there are any."""
     target, notes = choose_target(table, spec)
     names = attribute_names([table], spec, target)
     labels = read_labels(table, target, spec)
@@ -54,7 +54,7 @@ def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None 
 
 
 def source_of(reader: AttributeReader, target: str) -> Source:
-    """How the table that a reader has read was laid out and written."""
+    """Return a record of how the reader's table was laid out and written."""
     table, spec = reader.table, reader.spec
     is_text = not pa.types.is_floating(table.columns[target].type) and target not in table.spelt_out
     return Source(
@@ -78,7 +78,7 @@ def with_test_rows(
     notes: Sequence[str],
     spec: DatasetSpec,
 ) -> Dataset:
-    """The training rows, then test rows that were read by their schema, with that one split."""
+    """Append test rows, read by the training schema, and return a dataset with that one split."""
     trained = pd.Categorical.from_codes(training.y, pd.Index(training.target.classes, dtype="str"))
     subject = f"{spec.path}: the class column {training.target.name!r}"
     parts = [trained, labels.remove_unused_categories()]
@@ -109,7 +109,7 @@ def choose_target(table: RawTable, spec: DatasetSpec) -> tuple[str, list[str]]:
 
 
 def attribute_names(tables: Sequence[RawTable], spec: DatasetSpec, target: str) -> list[str]:
-    """The columns to learn from, once every column that the spec names is known to exist."""
+    """Return the columns to learn from, after checking that all those the spec names exist."""
     first = tables[0]
     roles = [name for name in (target, spec.group, spec.series, spec.time) if name]
     first.require([*roles, *filter(None, [spec.order]), *spec.ignore, *spec.types])
@@ -139,7 +139,7 @@ def with_classes(
     spec: DatasetSpec,
     splits: Sequence[Split] | None = None,
 ) -> Dataset:
-    """A dataset, still without attributes, of the rows that have a class."""
+    """Return a dataset of the rows that have a class. It has no attributes yet."""
     labels = union_categoricals(parts, sort_categories=True)
     labelled = ~labels.isna()
     notes = check_classes(labels[labelled], subject, declared)
@@ -178,7 +178,7 @@ def group_codes(table: RawTable, spec: DatasetSpec) -> np.ndarray | None:
 
 
 def row_order(table: RawTable, spec: DatasetSpec) -> np.ndarray | None:
-    """When each row happened, as a number."""
+    """Return a number for each row that says when it happened."""
     if spec.order is None:
         return None
     column = read_attributes(table, [spec.order], spec, {})[0][spec.order]

@@ -1,4 +1,4 @@
-"""Deciding the kind of each column, and reading it so."""
+"""Decide the kind of each column, and read the column as that kind."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ from metaselect.data.table import RawTable, listed
 from metaselect.errors import InputError
 
 MAX_CODES = 10  # Up to this many distinct numbers, beside a few words, may be codes: 2, 4, more.
-STRAY_SHARE = 0.05
+TYPO_SHARE = 0.05
 
 # Only a first sieve.
 _NUMBER_OR_TIME = r"^[^a-zA-Z]*[0-9０-９]|, ?\d\d| \d+$| \d{4}|^-?[iI]nf$|^PT?\d+[WDHMS.]"
@@ -49,12 +49,12 @@ def read_attributes(
 
 
 def given_spellings(spec: DatasetSpec) -> set[str]:
-    """The user's spellings of a missing value."""
+    """Return the user's spellings of a missing value."""
     return {"", *(spelling.strip().lower() for spelling in spec.missing or ())}
 
 
 def stacked(columns: list[Values], rows: int, spec: DatasetSpec) -> np.ndarray:
-    """A row per numeric column, without the numbers that the user calls missing."""
+    """Stack numeric columns as rows, with NaN for the numbers that the user calls missing."""
     numbers = np.empty((len(columns), rows))
     for row, column in zip(numbers, columns, strict=True):
         if isinstance(column, np.ndarray):
@@ -77,7 +77,7 @@ def in_days(column: pa.ChunkedArray, zone: str | None = None) -> np.ndarray:
 def find_day_order(
     table: RawTable, name: str, cells: Distinct, date_format: str | None
 ) -> bool | None:
-    """Whether a column's dates start with the day, if that matters. Refused if unclear."""
+    """Return whether a column's dates start with the day, and refuse them if that is unclear."""
     try:
         return dates.is_day_first(cells.texts, date_format)
     except dates.AmbiguousDateError as error:
@@ -89,7 +89,7 @@ def find_day_order(
 
 
 class AttributeReader:
-    """Reads the columns of training data, and keeps what it found of how they are written."""
+    """This reads the columns of training data, and records the notation of each."""
 
     def __init__(self, table: RawTable, spec: DatasetSpec, local_time: bool = True) -> None:
         self.table, self.spec, self.local_time = table, spec, local_time
@@ -146,7 +146,7 @@ class AttributeReader:
         return to_categorical(Distinct(as_levels(cells.texts), cells.codes), absent)
 
     def _numbers(self, name: str, cells: Distinct, kind: Kind | None) -> np.ndarray | None:
-        """The column as numbers, or None if it is nominal."""
+        """Return the column as numbers, or None if it is nominal."""
         likely = matches(cells.texts, _NUMBER_OR_TIME) | bool(kind or self.spec.date_format)
         if not (kind or likely.any()):
             return None
@@ -162,7 +162,7 @@ class AttributeReader:
                 self._note(note, name)
             self.notations[name] = notation
             return cells.spread(np.where(counts > 0, values, np.nan), np.nan)
-        if kind or (_are_strays(counts, words) and not _are_codes(cells, counts, words)):
+        if kind or (_are_typos(counts, words) and not _are_codes(cells, counts, words)):
             cell = self.table.cell(name, row := int(np.argmax(cells.spread(words, False))))
             may_be_header = row == 0 and not self.table.typed
             if kind == "date":
@@ -181,7 +181,7 @@ class AttributeReader:
     def _best_reading(
         self, name: str, cells: Distinct, counts: np.ndarray, kind: Kind | None
     ) -> tuple[np.ndarray, Notation, list[str]]:
-        """The cells as numbers, dates or durations, whichever explains most; and notes."""
+        """Read the cells as numbers, dates or durations, whichever fits most of them."""
         if kind == "date":
             return self._as_unix_times(cells, counts) or self._as_dates(name, cells)
         readings = [self._as_numbers(name, cells, counts)]
@@ -261,7 +261,7 @@ def _date_notes(zone: str) -> list[str]:
 def _as_durations(
     cells: Distinct, counts: np.ndarray, kind: Kind | None
 ) -> list[tuple[np.ndarray, Notation, list[str]]]:
-    """The reading as durations, if the cells could hardly be anything else."""
+    """Return the reading as durations, if the cells could hardly be anything else."""
     unit = clock_unit(cells.texts)
     days = parse_durations(cells.texts, unit)
     clear = is_clearly_duration(cells.texts) & ~np.isnan(days)
@@ -279,16 +279,16 @@ def _most(counts: np.ndarray, which: np.ndarray) -> bool:
 
 
 def _are_codes(cells: Distinct, counts: np.ndarray, words: np.ndarray) -> bool:
-    """Whether the words are codes with a letter, so that the numbers beside them are codes too."""
+    """Return whether the words are codes with a letter, which makes the numbers codes too."""
     coded = counts[words & matches(cells.texts, _CODE)].sum()
     recur = coded > 1 or np.count_nonzero(counts) < counts.sum() / 2
     return bool(recur and coded > counts[words].sum() / 2)
 
 
-def _are_strays(counts: np.ndarray, words: np.ndarray) -> bool:
-    """Whether the words in a column look like mistakes among numbers rather than categories."""
-    strays, total = counts[words].sum(), counts.sum()
+def _are_typos(counts: np.ndarray, words: np.ndarray) -> bool:
+    """Return whether a column's words look like mistakes among numbers, and not categories."""
+    typos, total = counts[words].sum(), counts.sum()
     numbers = np.count_nonzero(counts[~words])
     if numbers <= MAX_CODES:
-        return strays == 1 and total > 4
-    return strays <= max(1, STRAY_SHARE * total) or (words.sum() <= 3 and strays < total / 2)
+        return typos == 1 and total > 4
+    return typos <= max(1, TYPO_SHARE * total) or (words.sum() <= 3 and typos < total / 2)

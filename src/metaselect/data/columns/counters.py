@@ -1,4 +1,4 @@
-"""Columns that only number the rows, and so give the class away in a file that was once sorted."""
+"""Detect columns that only number the rows, which leak the class if the file was once sorted."""
 
 import numpy as np
 import pyarrow as pa

@@ -1,4 +1,4 @@
-"""The class column, and the costs of confusing its values."""
+"""Read and check the class column, and the costs of misclassification."""
 
 import numpy as np
 import pandas as pd
@@ -19,11 +19,11 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import RawTable, listed
 from metaselect.errors import InputError, did_you_mean
 
-FEW = 10  # Distinct numbers that are plainly classes.
+MAX_PLAIN_CLASSES = 10  # Distinct numbers that are plainly classes.
 
 
 def read_labels(table: RawTable, name: str, spec: DatasetSpec) -> pd.Categorical:
-    """A column of names in which NA and None are names too, unless all the others are numbers."""
+    """Return a column as names. NA is a name too, unless all the other values are numbers."""
     cells = table.cells(name)
     absent = spelt_as(cells.texts, given_spellings(spec))
     if table.is_verbatim(name):
@@ -37,7 +37,10 @@ def read_labels(table: RawTable, name: str, spec: DatasetSpec) -> pd.Categorical
 
 
 def check_classes(labels: pd.Categorical, subject: str, declared: bool) -> list[str]:
-    """Refuse what cannot be a class, and note what is odd. `subject` names it in messages."""
+    """Refuse labels that cannot be classes, and return notes on unusual ones.
+
+    `subject` names the column in messages.
+    """
     classes, rows = labels.categories.tolist(), len(labels)
     fix = "Name the class column with `target`"
     if not classes:
@@ -59,14 +62,14 @@ def check_classes(labels: pd.Categorical, subject: str, declared: bool) -> list[
             f"{subject} has {len(classes):,} classes; the limit is {limits.MAX_CLASSES:,}. "
             f"{fix}, or merge the rare ones."
         )
-    notes = _oddities(classes, np.bincount(labels.codes))
-    if len(numbers) > FEW:
+    notes = _class_notes(classes, np.bincount(labels.codes))
+    if len(numbers) > MAX_PLAIN_CLASSES:
         notes.append(f"Each of {len(numbers)} numbers is taken as a class, not as a quantity.")
     return notes
 
 
 def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) -> np.ndarray:
-    """A mistake that is not listed costs 1, and a correct answer nothing."""
+    """Return the cost matrix. A mistake that is not listed costs 1, and a correct answer 0."""
     matrix = 1 - np.eye(len(classes))
     for true, row in costs.items():
         for predicted, cost in row.items():
@@ -77,7 +80,7 @@ def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) ->
 
 
 def _as_numbers(classes: list[str]) -> np.ndarray:
-    """The classes' values if nearly all are numbers, and else none."""
+    """Return the classes as numbers if nearly all are numbers, and otherwise an empty array."""
     texts = pa.array(classes)
     numbers = np.fmin(parse_numbers(texts, "."), parse_numbers(texts, ","))
     return numbers[np.isfinite(numbers) & (np.isnan(numbers).mean() <= 0.1)]
@@ -86,14 +89,14 @@ def _as_numbers(classes: list[str]) -> np.ndarray:
 def _is_continuous(numbers: np.ndarray, rows: int) -> bool:
     count = len(numbers)
     if (numbers % 1).any():
-        return count > min(FEW, max(3, rows / 2))
-    if count <= 3 * FEW:
-        return count > max(FEW, rows / 2)
+        return count > min(MAX_PLAIN_CLASSES, max(3, rows / 2))
+    if count <= 3 * MAX_PLAIN_CLASSES:
+        return count > max(MAX_PLAIN_CLASSES, rows / 2)
     # So many whole numbers are codes only if they count up from 0 or 1, with several rows each.
     return not (numbers.min() in (0, 1) and numbers.max() < 1.1 * count and rows >= 5 * count)
 
 
-def _oddities(classes: list[str], sizes: np.ndarray) -> list[str]:
+def _class_notes(classes: list[str], sizes: np.ndarray) -> list[str]:
     folded = pd.Index(classes).str.casefold()
     found = {
         "Classes with a single row, which is always misclassified when tested: {}.": sizes == 1,
@@ -110,7 +113,7 @@ def _oddities(classes: list[str], sizes: np.ndarray) -> list[str]:
 
 
 def class_position(name: str, classes: tuple[str, ...], key: str) -> int:
-    """Which class the user means by a name that they gave under `key`."""
+    """Return the position of the class that the user named under `key`."""
     if (position := int(Vocabulary(classes).find([name])[0])) >= 0:
         return position
     hint = did_you_mean(name, classes) or f" The classes are {listed(classes, 12)}."

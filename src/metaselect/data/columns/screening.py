@@ -1,4 +1,4 @@
-"""Columns that are useless or harmful to learn from."""
+"""Find the columns that are useless or harmful to learn from."""
 
 import re
 from collections.abc import Collection
@@ -23,7 +23,7 @@ _ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row|#)|.*[a-z](Id|ID)")
 
 
 def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
-    """The table without empty columns and identifiers and with free text as text, and notes.
+    """Drop empty columns and identifiers, mark free text, and return the table with notes.
 
     The columns in `keep` are taken for neither identifiers nor text.
     """
@@ -45,8 +45,8 @@ def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.Da
     identifier = np.zeros(len(names), bool)
     for j, name in enumerate(names if len(names) > 1 else ()):
         if not exempt[j] and (nominal[j] or j < 2 or _ID_NAME.fullmatch(name)):
-            identifier[j] = _identifies(X[name])
-    counter = ~(exempt | nominal | identifier) & _may_count(sample) & (len(X) >= MIN_ROWS)
+            identifier[j] = _is_identifier(X[name])
+    counter = ~(exempt | nominal | identifier) & _counter_candidates(sample) & (len(X) >= MIN_ROWS)
     counter[counter] = [is_counter(_without_copies(X, name)) for name in names[counter]]
     # Where there is nothing else to learn from, evenly spaced numbers are the data.
     if not (empty | constant | identifier | counter).all():
@@ -58,7 +58,7 @@ def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.Da
         "Read as free text: {}.": text,
         "Constant, and so of no use: {}.": constant,
         "Gives the class away: {}. If it is not known before the class is, `ignore` it.": (
-            _gives_away(sample, y[rows], nominal) & ~dropped
+            _leaks_target(sample, y[rows], nominal) & ~dropped
         ),
     }
     notes = [note.format(listed(names[mask])) for note, mask in found.items() if mask.any()]
@@ -67,7 +67,7 @@ def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.Da
 
 
 def _as_floats(X: pd.DataFrame, nominal: np.ndarray) -> np.ndarray:
-    """A row per column, of its numbers or codes."""
+    """Return a matrix with a row for each column, which holds its numbers or category codes."""
     values = np.empty(X.shape[::-1])
     values[~nominal] = X.loc[:, ~nominal].to_numpy(np.float64).T
     for j in np.flatnonzero(nominal):
@@ -85,7 +85,7 @@ def _is_free_text(column: pd.Series) -> bool:
     return bool(np.mean(words) >= TEXT_WORDS)
 
 
-def _may_count(sample: np.ndarray) -> np.ndarray:
+def _counter_candidates(sample: np.ndarray) -> np.ndarray:
     """Return which columns of a sample hold whole numbers that mostly differ, as a quick sieve."""
     whole = ~(np.floor(sample) < sample).any(axis=1)
     steps = np.diff(np.sort(sample[whole], axis=1), axis=1) > 0
@@ -104,7 +104,7 @@ def _without_copies(X: pd.DataFrame, name: str) -> np.ndarray:
     return values[first] if copies.equals(originals) else values
 
 
-def _identifies(column: pd.Series) -> bool:
+def _is_identifier(column: pd.Series) -> bool:
     is_index = bool(_INDEX_NAME.fullmatch(column.name))
     if column.dtype.kind != "f":
         levels = len(column.array.categories)
@@ -117,8 +117,8 @@ def _identifies(column: pd.Series) -> bool:
     return not (values % 1).any() and column.nunique() > UNIQUE_SHARE * len(values)
 
 
-def _gives_away(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    """Which columns, once sorted, leave the class almost never changing where it need not."""
+def _leaks_target(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.ndarray:
+    """Return a mask of the columns that almost perfectly separate the classes once sorted."""
     sizes = np.bincount(y)
     by_chance = len(y) * (1 - np.sum((sizes / len(y)) ** 2))
     if by_chance < 12:  # In so few rows, one of many columns would do it by luck.
@@ -130,5 +130,5 @@ def _gives_away(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.nd
     # Few values may map to the classes in any order. Many must fall into a range per class.
     within_values = (changes & ~steps).sum(axis=1)
     between_ranges = np.where(nominal, np.inf, changes.sum(axis=1) - np.count_nonzero(sizes) + 1)
-    surprises = np.where(steps.sum(axis=1) < len(y) / 10, within_values, between_ranges)
-    return surprises <= LEAK_SHARE * by_chance
+    excess_changes = np.where(steps.sum(axis=1) < len(y) / 10, within_values, between_ranges)
+    return excess_changes <= LEAK_SHARE * by_chance

@@ -1,1 +1,1 @@
-"""A reader per file format. Each gives a `Table`, whose columns are not yet typed."""
+"""This package has a reader for each file format. Each returns a `RawTable` of untyped columns."""

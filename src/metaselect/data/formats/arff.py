@@ -1,4 +1,4 @@
-"""ARFF as it is found in the wild, and KEEL's dialect of it."""
+"""Read ARFF files, including their common irregularities and KEEL's dialect."""
 
 import re
 from collections.abc import Iterator
@@ -73,7 +73,7 @@ def read_arff(text: str, source: str) -> RawTable:
     if not numbered:
         raise InputError(f"{source} has no rows after @data.")
     limits.check_shape(source, len(numbered), len(attributes))
-    zeros = [_as_csv(_zero(attribute)) for attribute in attributes]
+    zeros = [_as_csv(_sparse_default(attribute)) for attribute in attributes]
     # A bare % starts a comment, unless the last value may hold one.
     last = attributes[-1]
     tight = last.type != "string" and "%" not in "".join(last.levels)
@@ -89,7 +89,7 @@ def read_arff(text: str, source: str) -> RawTable:
         source, {}, np.array([line for line, _ in numbered]), declared=declared, repeated=repeated
     )
     for name, attribute, column in zip(names, attributes, columns, strict=True):
-        table.columns[name] = _checked(column, attribute, table)
+        table.columns[name] = _as_declared(column, attribute, table)
     return table
 
 
@@ -129,15 +129,15 @@ def _strftime(java: str) -> str:
     return re.sub(r"'([^']*)'|([a-zA-Z])\2*", convert, java.replace("%", "%%")) or "ISO8601"
 
 
-def _zero(attribute: Attribute) -> str:
-    """What a sparse row means by leaving an attribute out."""
+def _sparse_default(attribute: Attribute) -> str:
+    """Return the value that an attribute has when a sparse row leaves it out."""
     if attribute.levels:
         return _LITERAL_MARK if attribute.levels[0] == "?" else attribute.levels[0]
     return "0" if attribute.type == "numeric" else "?"
 
 
 def _csv_row(row: str, zeros: list[str], tight: bool, source: str, line: int) -> str:
-    """A data line as a row of plain CSV."""
+    """Convert a line of ARFF data to a row of plain CSV."""
     width = len(zeros)
     if row.count(",") == width - 1:
         if not _SPECIAL.search(row):
@@ -195,8 +195,8 @@ def _as_csv(value: str) -> str:
     return value if value.isalnum() else '"' + value.replace('"', '""') + '"'
 
 
-def _checked(column: pa.ChunkedArray, attribute: Attribute, table: RawTable) -> pa.ChunkedArray:
-    """The column in the form that its declaration promises."""
+def _as_declared(column: pa.ChunkedArray, attribute: Attribute, table: RawTable) -> pa.ChunkedArray:
+    """Convert a column to its declared type, and refuse a value that does not fit."""
     if attribute.type == "numeric":
         return column if pa.types.is_floating(column.type) else _unmarked(column)
     texts, codes = cells = distinct(column)

@@ -1,4 +1,4 @@
-"""R's way of writing a table, in which text has quotes and a missing value is a bare NA."""
+"""Recognise tables written by R, in which text has quotes and a missing value is a bare NA."""
 
 import re
 from collections.abc import Iterable, Iterator

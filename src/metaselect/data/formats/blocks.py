@@ -1,4 +1,4 @@
-"""The rows below a header, read a block at a time."""
+"""Read the rows below a header, one block at a time."""
 
 import csv
 import io
@@ -29,7 +29,7 @@ BLOCK = 1 << 22  # Characters.
 
 
 class Block(NamedTuple):
-    """Consecutive rows, as columns of equal length."""
+    """A block holds consecutive rows, as columns of equal length."""
 
     columns: list[pa.ChunkedArray]
     lines: np.ndarray
@@ -72,7 +72,7 @@ class BlockReader:
             texts = mark_bare_na(texts, delimiter)
         for text in texts:
             count = count_lines(data := text.encode())
-            if (block := self._regular(data, delimiter, line, count)) is None:
+            if (block := self._parse_regular(data, delimiter, line, count)) is None:
                 rest = chain.from_iterable(map(io.StringIO, chain([text], texts)))
                 records = split_records(rest, delimiter, self.source, line, self.blank_is_row)
                 yield from self.from_records(records)
@@ -81,7 +81,7 @@ class BlockReader:
             line += count
 
     def from_records(self, records: Iterable[Record]) -> Iterator[Block]:
-        """The slow way: rewrite the records as nothing but full rows, and read those."""
+        """Yield blocks by rewriting the records as plain full rows. This is the slow path."""
         as_text = csv.writer(SimpleNamespace(write=str)).writerow
         rows: list[str] = []
         lines: list[int] = []
@@ -101,8 +101,8 @@ class BlockReader:
             size += len(rows[-1])
         yield block() if rows else Block([], np.empty(0, int), notes)
 
-    def _regular(self, data: bytes, delimiter: str, line: int, count: int) -> Block | None:
-        """The quick way, for text in which every line is empty or a full row."""
+    def _parse_regular(self, data: bytes, delimiter: str, line: int, count: int) -> Block | None:
+        """Parse text in which every line is empty or a full row. Return None for other text."""
         if delimiter == " ":
             return None
         if b'"' in data:
@@ -151,7 +151,7 @@ class BlockReader:
             notes.append(f"Skipped the text from {unit} {footnote[0]} on as a footnote.")
 
     def _is_footnote(self, cells: list[str], set_apart: bool) -> bool:
-        """Whether a short record is a remark, rather than a row that was cut short."""
+        """Return whether a short record is a remark, and not a row that was cut short."""
         if set_apart and len(cells) == 1 and len(cells[0].split()) > 1:
             return not looks_numeric(cells[0])
         return (set_apart or len(cells) == 1) and is_remark(cells[0], self.layout.body)

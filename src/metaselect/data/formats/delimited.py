@@ -1,4 +1,4 @@
-"""CSV, TSV and UCI `.data` files, and the rows of a worksheet."""
+"""Read CSV, TSV and UCI `.data` files, and the rows of a worksheet."""
 
 import io
 import re
@@ -13,7 +13,7 @@ from metaselect.data.formats.bare_na import quotes_all_text
 from metaselect.data.formats.blocks import Block, BlockReader, joined
 from metaselect.data.formats.grid import FEW_TEXTS, GAPS, NUMBERS, Hints
 from metaselect.data.formats.layout import TableLayout, find_layout
-from metaselect.data.formats.margins import TAIL, Margins
+from metaselect.data.formats.margins import TAIL, TableTrimmer
 from metaselect.data.formats.records import Record, find_delimiter, split_records
 from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
@@ -29,7 +29,7 @@ _POINT_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 class StoredNumber(str):
-    """A cell that a worksheet holds as a number, so that its point is a decimal one."""
+    """This marks a cell that a worksheet holds as a number, so its point is a decimal point."""
 
 
 def read_delimited(
@@ -45,7 +45,7 @@ def read_delimited(
     if delimiter == ";" and decimal is None and not schema:
         _refuse_unclear_points(layout, source)
     # New rows stay text, since the schema decides what they mean.
-    hints = {} if schema else _hints(layout, spec, decimal or ".")
+    hints = {} if schema else _type_hints(layout, spec, decimal or ".")
     blank_is_row = schema is not None and layout.width == 1
     # In new rows NA is missing already, unless it is also a class.
     may_be_class = spec.missing is None and (schema is None or "NA" in schema.target.classes)
@@ -54,25 +54,27 @@ def read_delimited(
     reader = BlockReader(
         layout, hints, decimal or ".", source, "line", blank_is_row, bare_na_is_gap
     )
-    margins = Margins(layout, spec, schema, source, "line", delimiter, decimal)
+    trimmer = TableTrimmer(layout, spec, schema, source, "line", delimiter, decimal)
     if whole:
-        yield margins.trim(_whole(reader, lambda reader: reader.from_text(stream, delimiter)))
+        yield trimmer.trim(
+            _read_all_blocks(reader, lambda reader: reader.from_text(stream, delimiter))
+        )
     else:
-        yield from _in_parts(reader.from_text(stream, delimiter), margins)
+        yield from _in_parts(reader.from_text(stream, delimiter), trimmer)
 
 
 def read_records(
     records: list[Record], spec: DatasetSpec, source: str, schema: Schema | None
 ) -> RawTable:
-    """The same for rows that are already split into cells."""
+    """Return a table from rows that are already split into cells."""
     sample = records[: SAMPLE_LINES + (spec.skip_rows or 0)]
     layout = find_layout(sample, spec, source, False, schema)
-    hints = _stored_numbers(records, layout) if schema else _hints(layout, spec, ".")
+    hints = _stored_numbers(records, layout) if schema else _type_hints(layout, spec, ".")
     reader = BlockReader(layout, hints, ".", source, "row")
-    margins = Margins(
+    trimmer = TableTrimmer(
         layout, spec, schema, source, "row", None, spec.decimal or _decimal_mark(layout)
     )
-    return margins.trim(_whole(reader, lambda reader: reader.from_records(records)))
+    return trimmer.trim(_read_all_blocks(reader, lambda reader: reader.from_records(records)))
 
 
 def _head(stream: TextIO, skipped: int) -> str:
@@ -95,8 +97,8 @@ def _delimiter(sample: str, schema: Schema | None) -> str:
     return find_delimiter(sample)
 
 
-def _whole(reader: BlockReader, read: Callable[[BlockReader], Iterable[Block]]) -> Block:
-    """All the rows, refused as soon as they pass a limit."""
+def _read_all_blocks(reader: BlockReader, read: Callable[[BlockReader], Iterable[Block]]) -> Block:
+    """Read all the rows, and refuse them as soon as they pass a size limit."""
     blocks: list[Block] = []
     rows = 0
     for block in read(reader):
@@ -105,21 +107,21 @@ def _whole(reader: BlockReader, read: Callable[[BlockReader], Iterable[Block]]) 
         ):
             # A column of numbers has a word, so their spelling may matter after all.
             cautious = {j: hint for j, hint in reader.hints.items() if hint != NUMBERS}
-            return _whole(replace(reader, hints=cautious), read)
+            return _read_all_blocks(replace(reader, hints=cautious), read)
         blocks.append(block)
         limits.check_shape(reader.source, rows := rows + len(block.lines), reader.layout.width)
     return joined(blocks)
 
 
-def _in_parts(blocks: Iterable[Block], margins: Margins) -> Iterator[RawTable]:
-    """A table per block. The last is long enough to hold all that follows the rows."""
+def _in_parts(blocks: Iterable[Block], trimmer: TableTrimmer) -> Iterator[RawTable]:
+    """Yield a table per block. The last one is long enough to include any footnotes and totals."""
     held: list[Block] = []
     for block in blocks:
         if held and (len(block.lines) > TAIL or len(held) > TAIL):
-            yield margins.trim(joined(held), is_last=False)
+            yield trimmer.trim(joined(held), is_last=False)
             held = []
         held.append(block)
-    yield margins.trim(joined(held))
+    yield trimmer.trim(joined(held))
 
 
 def _stored_numbers(records: list[Record], layout: TableLayout) -> Hints:
@@ -137,7 +139,7 @@ def _decimal_mark(layout: TableLayout) -> str | None:
 
 
 def _refuse_unclear_points(layout: TableLayout, source: str) -> None:
-    """Where semicolons part cells, a point usually parts thousands."""
+    """Refuse a number such as 1.234, since with semicolons a point often separates thousands."""
     for line, cells in layout.body:
         for cell in filter(_POINT_GROUPED.fullmatch, cells):
             raise InputError(
@@ -146,8 +148,8 @@ def _refuse_unclear_points(layout: TableLayout, source: str) -> None:
             )
 
 
-def _hints(layout: TableLayout, spec: DatasetSpec, decimal: str) -> Hints:
-    """Which columns start with bare numbers, and which with texts that repeat."""
+def _type_hints(layout: TableLayout, spec: DatasetSpec, decimal: str) -> Hints:
+    """Return type hints for the columns that start with bare numbers or with repeated texts."""
     names, _ = unique_names(layout.header or [f"x{j}" for j in range(layout.width)])
     first = layout.body[: SAMPLE_CELLS // layout.width + 2]
     rows = [cells for _, cells in first if len(cells) == layout.width]

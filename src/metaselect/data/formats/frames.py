@@ -1,4 +1,4 @@
-"""Sources that carry their own types: Parquet, tables of pandas, Polars or Arrow, and arrays."""
+"""Read sources that carry their own types: Parquet, pandas, Polars, Arrow and arrays."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -40,7 +40,7 @@ def read_parquet(path: Path, whole: bool) -> Iterator[RawTable]:
 
 
 def read_frame(data: Any, source: str) -> RawTable:
-    """A table, or an array whose columns are then called x0, x1 and so on."""
+    """Read a table in memory, or an array, whose columns are then called x0, x1 and so on."""
     if hasattr(data, "collect") and hasattr(data, "collect_schema"):  # A lazy frame of Polars.
         data = data.collect()
     frame = as_pandas(data)
@@ -56,7 +56,7 @@ def read_frame(data: Any, source: str) -> RawTable:
 
 
 def as_pandas(data: Any) -> pd.DataFrame | None:
-    """A DataFrame for what names its values: records, a mapping of columns, or a single row."""
+    """Return records, a mapping of columns or one named row as a DataFrame, and else None."""
     if isinstance(data, pd.DataFrame):
         return data
     if isinstance(data, pd.Series) and data.index.inferred_type == "string":
@@ -138,7 +138,7 @@ def _table(
     table = RawTable(source, {}, rows, "row", has_header=named, repeated=repeated)
     spelt_out = set()
     for name, column in zip(names, columns, strict=True):
-        table.columns[name], kind = _simplified(column, named)
+        table.columns[name], kind = _to_raw_type(column, named)
         if kind:
             table.declared[name] = kind
             if _value_type(column.type) not in (pa.string(), pa.large_string(), pa.string_view()):
@@ -146,15 +146,15 @@ def _table(
     return replace(table, spelt_out=frozenset(spelt_out))
 
 
-def _simplified(column: pa.ChunkedArray, named: bool) -> tuple[pa.ChunkedArray, Kind | None]:
-    """The column in one of a `RawTable`'s types, and the kind that its own type implies."""
+def _to_raw_type(column: pa.ChunkedArray, named: bool) -> tuple[pa.ChunkedArray, Kind | None]:
+    """Convert a column to one of a `RawTable`'s types, and return it with the kind it implies."""
     kind, types = column.type, pa.types
     if types.is_dictionary(kind) and types.is_string(kind.value_type):
         return column, "nominal"
     if types.is_dictionary(kind):
         parts = []
         for chunk in column.chunks:
-            names = distinct(_simplified(pa.chunked_array([chunk.dictionary]), named)[0], True)
+            names = distinct(_to_raw_type(pa.chunked_array([chunk.dictionary]), named)[0], True)
             texts = names.texts.take(pa.array(names.codes, mask=names.codes < 0))
             parts.append(pa.DictionaryArray.from_arrays(chunk.indices, texts))
         return pa.chunked_array(parts), "nominal"

@@ -1,4 +1,4 @@
-"""Text with the same number of cells in every row, parsed by Arrow."""
+"""Use Arrow to parse text that has the same number of cells in every row."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -22,14 +22,14 @@ def count_lines(data: bytes) -> int:
 
 
 def filled_lines(data: bytes) -> np.ndarray:
-    """The numbers, from 0, of the lines that are not empty."""
+    """Return the zero-based numbers of the lines that are not empty."""
     breaks = [np.flatnonzero(block) + at for at, block in _line_feeds(data)]
     ends = np.concatenate([*breaks, [len(data)]])
     return np.flatnonzero(np.diff(ends, prepend=-1) - 1)
 
 
 def _line_feeds(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
-    """Where the line feeds are, in blocks that stay in the processor's cache."""
+    """Yield offsets and masks of line feeds, in blocks that fit in the processor's cache."""
     codes, step = np.frombuffer(data, np.uint8), 1 << 18
     return ((at, codes[at : at + step] == ord("\n")) for at in range(0, len(codes), step))
 
@@ -37,7 +37,7 @@ def _line_feeds(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
 def read_rows(
     rows: Iterable[str], width: int, hints: Hints, decimal: str = "."
 ) -> list[pa.ChunkedArray]:
-    """The columns of rows that are known to be sound CSV, each with its line ending."""
+    """Return the columns of rows that are known to be valid CSV, each with its line ending."""
     data, longest = bytearray(), 0
     for row in rows:
         data += row.encode()
@@ -56,7 +56,7 @@ def read_grid(
     decimal: str = ".",
     longest: int = 0,
 ) -> list[pa.ChunkedArray] | None:
-    """The columns as text, or None if a row has another width.
+    """Return the columns as text, or None if a row has another width.
 
     Those hinted as numbers come as floats if all of them can. A cell may hold a line break only
     if the `longest` row's size is known.

@@ -1,4 +1,4 @@
-"""Where a table starts among a file's records: its titles, its header and its first row."""
+"""Find the titles, the header and the first row of a table among a file's records."""
 
 import re
 from collections import Counter
@@ -29,7 +29,7 @@ class TableLayout(NamedTuple):
 def find_layout(
     sample: list[Record], spec: DatasetSpec, source: str, uci: bool, schema: Schema | None
 ) -> TableLayout:
-    """The layout that a file's first records show. A `uci` file is expected to have no header.
+    """Return the layout of a file's first records. A `uci` file is expected to have no header.
 
     With a `schema`, the header is known by the training columns' names.
     """
@@ -77,7 +77,10 @@ def find_layout(
 def _without_header(
     records: list[Record], first_full: int, width: int, guessed: bool
 ) -> TableLayout:
-    """Sparse rows above the first full one are rows too, unless they are titles."""
+    """Return the layout of a table without a header.
+
+    Sparse rows above the first full one count as data, unless they are titles.
+    """
 
     def is_title(cells: list[str]) -> bool:
         if len(cells) == width:
@@ -95,7 +98,7 @@ def _without_header(
 
 
 def _find_names(records: list[Record], schema: Schema) -> int | None:
-    """Which of the records names most of the training columns, if any does."""
+    """Return the position of the record that names the most training columns, if any does."""
     names = {name_key(name) for name in schema.names}
 
     def count(cells: list[str]) -> int:
@@ -111,7 +114,7 @@ def _find_names(records: list[Record], schema: Schema) -> int | None:
 
 
 def _could_be_row(cells: list[str], schema: Schema) -> bool:
-    """Whether a record holds a number, a known value, or nothing at all."""
+    """Return whether a record holds a number, a known value, or nothing at all."""
     values = [cell.strip() for cell in cells if cell.strip().lower() not in missing.IN_NAMES]
     if not values or any(value[0].isdigit() or looks_numeric(value) for value in values):
         return True
@@ -121,7 +124,7 @@ def _could_be_row(cells: list[str], schema: Schema) -> bool:
 
 
 def _continues_header(records: list[Record], width: int, schema: Schema | None) -> bool:
-    """Whether the first record below a header has words where all the others have numbers."""
+    """Return whether the record below a header has words where all later ones have numbers."""
     if len(records) < 2 or len(records[0][1]) != width:
         return False
     second = [cell.strip() for cell in records[0][1]]
@@ -140,7 +143,7 @@ def _continues_header(records: list[Record], width: int, schema: Schema | None) 
 
 
 def _second_has_names(first: list[str], second: list[str], spec: DatasetSpec) -> bool:
-    """Whether the first header row holds placeholders or groups, rather than the second units."""
+    """Return whether the second header row has the names, below placeholders or group titles."""
     given = {spec.target, spec.group, spec.order, *spec.ignore, *spec.types}
     upper, lower = ([cell.strip() for cell in row] for row in (first, second))
     if in_either := given.intersection(upper + lower):
@@ -156,7 +159,7 @@ def _filled(cells: list[str]) -> int:
 
 
 def _count_titles(records: list[Record], width: int) -> int:
-    """Leading rows that fill at most half as many cells as the fullest of the table's rows."""
+    """Count the leading rows that fill at most half as many cells as the table's fullest row."""
     fullest = max((_filled(cells) for _, cells in records[:50] if len(cells) == width), default=0)
     for position, (_, cells) in enumerate(records):
         if is_comment(cells) and len(cells) != width:
@@ -167,7 +170,7 @@ def _count_titles(records: list[Record], width: int) -> int:
 
 
 def _has_row_names(first: list[str], rows: list[list[str]]) -> bool:
-    """R writes no heading for its row names, so its header is one cell short."""
+    """Return whether the header is one cell short because R gives its row names no heading."""
     return (
         len({row[0] for row in rows}) == len(rows) > 1
         and len(first) == len(rows[0]) - 1
@@ -177,7 +180,7 @@ def _has_row_names(first: list[str], rows: list[list[str]]) -> bool:
 
 
 def _is_header(first: list[str], rows: list[list[str]], spec: DatasetSpec, uci: bool) -> bool:
-    """Whether the first row is unlike the others."""
+    """Return whether the first row is unlike the others."""
     others = [row for row in rows if row != first]
     first = [cell.strip() for cell in first]
     if len(first) > 2 and all(cell == str(j) for j, cell in enumerate(first)):
@@ -205,7 +208,7 @@ def _votes(cells: list[str], rows: list[list[str]]) -> Counter[str | None]:
 
 
 def _vote(cell: str, column: list[str]) -> str | None:
-    """How a column's first cell stands to the rest, where that tells anything."""
+    """Return how a column's first cell compares with the rest, or None if it shows nothing."""
     values = [value for value in dict.fromkeys(column) if value.lower() not in missing.IN_NUMBERS]
     if not values or cell.lower() in missing.IN_NUMBERS:
         return None

@@ -1,4 +1,4 @@
-"""What surrounds a table in a file or worksheet without being part of it."""
+"""Remove what surrounds a table in a file or worksheet, such as footnotes and totals."""
 
 import re
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Margins:
+class TableTrimmer:
     layout: TableLayout
     spec: DatasetSpec
     schema: Schema | None
@@ -33,7 +33,7 @@ class Margins:
     decimal: str | None
 
     def trim(self, block: Block, is_last: bool = True) -> RawTable:
-        """Name the columns. Leave out unnamed blank ones, and what cannot be a row."""
+        """Return a block as a table, without its unnamed blank columns and its non-data rows."""
         lines, notes = block.lines, [*self.layout.notes, *block.notes]
         if not len(lines):
             raise self._no_rows()
@@ -80,7 +80,7 @@ class Margins:
     def _end(
         self, columns: list[pa.ChunkedArray], first: str, lines: np.ndarray, notes: list[str]
     ) -> int:
-        """Where the rows end, above any empty rows, footnotes and totals, which are noted."""
+        """Return where the data ends, and note the empty rows, footnotes and totals below it."""
         # Training shows that a row with nothing in it can be a real one.
         keep_empty = self.schema and all(column.has_gaps for column in self.schema.columns)
         kinds = self.schema.kinds if self.schema else self.spec.types
@@ -95,7 +95,7 @@ class Margins:
             if end < 2:
                 break
             label = _text(columns[0], end - 1)
-            if _TOTAL.fullmatch(label) and self._adds_up(columns, end - 1, kinds.get(first)):
+            if _TOTAL.fullmatch(label) and self._is_total_row(columns, end - 1, kinds.get(first)):
                 notes.append(f"Skipped {self.unit} {lines[end - 1]} as a row of totals.")
             elif self._is_footnote(columns, end - 1) and kinds.get(first) != "text":
                 notes.append(f"Skipped {self.unit} {lines[end - 1]} as a footnote.")
@@ -108,8 +108,10 @@ class Margins:
         alone = len(columns) > 1 and not any(_text(column, row) for column in columns[1:])
         return alone and is_remark(_text(columns[0], row), self.layout.body, fills_row=True)
 
-    def _adds_up(self, columns: list[pa.ChunkedArray], row: int, first_kind: str | None) -> bool:
-        """Whether a row that is called Total is one, rather than the company of that name."""
+    def _is_total_row(
+        self, columns: list[pa.ChunkedArray], row: int, first_kind: str | None
+    ) -> bool:
+        """Return whether a row called Total really holds totals, and is not a company's name."""
         above = [cell for line in range(row)[-100:] if (cell := _text(columns[0], line))]
         if above and all(map(looks_numeric, above)) and first_kind != "nominal":
             return True
@@ -128,7 +130,7 @@ class Margins:
 
 
 def is_blank(column: pa.ChunkedArray) -> bool:
-    return pa.types.is_string(column.type) and bool(_holds(column, "").all())
+    return pa.types.is_string(column.type) and bool(_equals_text(column, "").all())
 
 
 def _text(column: pa.ChunkedArray, row: int) -> str:
@@ -136,18 +138,18 @@ def _text(column: pa.ChunkedArray, row: int) -> str:
     return "" if cell is None else str(cell).strip()
 
 
-def _holds(column: pa.ChunkedArray, text: str) -> np.ndarray:
-    """Which cells are the text, padding aside."""
+def _equals_text(column: pa.ChunkedArray, text: str) -> np.ndarray:
+    """Return a mask of the cells that equal the text, ignoring padding."""
     if pa.types.is_floating(column.type):
         return column.is_null().to_numpy() & (not text)
     return pc.equal(pc.utf8_trim_whitespace(column.cast(pa.string())), text).to_numpy()
 
 
 def _end_of_filled(columns: list[pa.ChunkedArray], end: int) -> int:
-    """Where the rows of bare delimiters start that a spreadsheet leaves below a table."""
+    """Return where the rows of bare delimiters start that a spreadsheet leaves below a table."""
     if not end or any(_text(column, end - 1) for column in columns):
         return end
-    return 1 + max(np.flatnonzero(~_holds(c[:end], "")).max(initial=-1) for c in columns)
+    return 1 + max(np.flatnonzero(~_equals_text(c[:end], "")).max(initial=-1) for c in columns)
 
 
 def _repeats_header(columns: list[pa.ChunkedArray], header: list[str]) -> np.ndarray:
@@ -155,5 +157,5 @@ def _repeats_header(columns: list[pa.ChunkedArray], header: list[str]) -> np.nda
     for column, name in zip(columns, header, strict=True):
         if not same.any():
             break
-        same &= _holds(column, name)
+        same &= _equals_text(column, name)
     return same

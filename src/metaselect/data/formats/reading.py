@@ -1,4 +1,4 @@
-"""The reader for each kind of file. With a schema, it reads new rows for a trained model."""
+"""Choose the reader for a file. Given a schema, read the file as new rows for a trained model."""
 
 import os
 import re
@@ -36,7 +36,7 @@ def read_table(path: Path, spec: DatasetSpec, schema: Schema | None = None) -> R
 def read_parts(
     path: Path, spec: DatasetSpec, schema: Schema | None, whole: bool
 ) -> Iterator[RawTable]:
-    """The whole table within the size limits, or else parts of it, if its format allows."""
+    """Yield the whole table, within the size limits, or else parts of it if its format allows."""
     require_file(path)
     suffix = format_of(path)
     try:

@@ -1,4 +1,4 @@
-"""Delimited text as records of cells, and what a record looks like."""
+"""Split delimited text into records of cells, and recognise comments and remarks."""
 
 import csv
 import io
@@ -23,7 +23,7 @@ def split_records(
     first_line: int = 1,
     keep_blank: bool = False,
 ) -> Iterator[Record]:
-    """The records in some lines. A space stands for any run of blanks.
+    """Yield the records in some lines. A space as the delimiter stands for any run of blanks.
 
     A quote that is left open is refused only if there is a `source` to name, as in a sample it may
     close further on.
@@ -49,7 +49,7 @@ def split_records(
 
 
 def find_delimiter(sample: str) -> str:
-    """The delimiter that splits most lines into the same number of cells."""
+    """Return the delimiter that splits most lines into the same number of cells."""
 
     def regularity(delimiter: str) -> float:
         records = split_records(io.StringIO(sample), delimiter)
@@ -72,14 +72,14 @@ def is_comment(cells: list[str]) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    """Loosely: a number, a date or a time."""
+    """Return whether a cell loosely resembles a number, a date or a time."""
     return bool(_NUMBER.fullmatch(cell))
 
 
 def is_remark(cell: str, rows: list[Record], fills_row: bool = False) -> bool:
-    """Whether a first cell reads like a title or a footnote, unlike those of the table's rows.
+    """Return whether a first cell reads like a title or a footnote, unlike those of the rows.
 
-    In a record that `fills_row`, if only with empty cells, length alone does not show that.
+    With `fills_row`, the record is padded to the table's width, and length alone is no evidence.
     """
 
     usual = [cells[0] for _, cells in rows if cells[0] != cell and any(cells[1:])]

@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks."""
+"""Read Excel and OpenDocument workbooks."""
 
 import zipfile
 from dataclasses import replace
@@ -43,7 +43,7 @@ def read_spreadsheet(path: Path, spec: DatasetSpec, schema: Schema | None) -> Ra
 
 
 def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> str:
-    """The one that is named, or else the only one that holds a table."""
+    """Return the worksheet that the user named, or else the only one that holds a table."""
     names = book.sheet_names
     if spec.worksheet:
         if spec.worksheet not in names:

@@ -1,4 +1,4 @@
-"""A text file's content, gzipped or not."""
+"""Open a text file, which may be gzipped."""
 
 import codecs
 import gzip
@@ -19,7 +19,7 @@ UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "ut
 
 
 def format_of(path: Path) -> str:
-    """The suffix that names a file's format: `.csv` for `Iris.CSV.gz`."""
+    """Return the suffix that names a file's format, such as `.csv` for `Iris.CSV.gz`."""
     return Path(path.name.lower().removesuffix(".gz").removesuffix(".txt")).suffix
 
 

@@ -1,4 +1,4 @@
-"""The cells of new rows, read as the training data's were."""
+"""Read the cells of new rows in the notation of the training data."""
 
 from typing import Literal
 
@@ -33,14 +33,14 @@ Basis = Literal["rule", "agreement", "file", "guess"]
 
 
 def conform(table: RawTable, column: Column, source: Source, spec: DatasetSpec) -> Values:
-    """A column of new rows. Values that training lacked are categories after its levels."""
+    """Read one column of new rows. Unseen values become categories after the known ones."""
     return _Conformer(table, column, source, spec).read()
 
 
 def match_names(
     cells: Distinct, absent: np.ndarray, vocabulary: Vocabulary, dtype: pd.CategoricalDtype
 ) -> pd.Categorical:
-    """The cells as known names, followed by the unknown ones. A known name is never `absent`."""
+    """Match cells to known names, and append the unknown ones. A known name is never `absent`."""
     texts = cells.texts.fill_null("").to_pylist()
     absent = absent & np.array([text not in vocabulary.exact for text in texts], bool)
     absent |= cells.counts() == 0
@@ -119,7 +119,7 @@ class _Conformer:
         return names if column.kind == "nominal" else pd.array(names, dtype="str")
 
     def _mark(self) -> tuple[str, Basis]:
-        """The decimal mark for cells that fit both, and what it rests on."""
+        """Return the decimal mark for cells that fit either mark, and the evidence for it."""
         trained, delimiter = self.notation.decimal, self.table.delimiter
         shown = self.table.decimal if delimiter else None
         usual = _USUAL_MARK.get(delimiter)

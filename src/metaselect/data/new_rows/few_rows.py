@@ -1,4 +1,4 @@
-"""The quick way to read a few new rows, such as the one of a request to a service."""
+"""Read a few new rows quickly, such as the single row of a request to a service."""
 
 import re
 from contextlib import suppress
@@ -25,7 +25,7 @@ _PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d)?", re.ASCII)
 
 
 def few_rows(frame: pd.DataFrame, schema: Schema, spec: DatasetSpec) -> list[Values] | None:
-    """The schema's columns, or None unless the frame is small and has just the training names."""
+    """Return the schema's columns if the frame is small and has just those names, or None."""
     given = frame.columns.tolist()
     if (
         not 0 < frame.size <= FEW_CELLS
@@ -52,7 +52,7 @@ def few_rows(frame: pd.DataFrame, schema: Schema, spec: DatasetSpec) -> list[Val
 
 
 def _plain(cells: list[Any], column: Column, schema: Schema, spec: DatasetSpec) -> Values | None:
-    """Cells that need no interpreting: bare numbers, ISO dates and known names. Else None."""
+    """Return cells that are bare numbers, ISO dates or known names. Return None for any others."""
     if column.levels:
         codes = [
             -1 if _is_gap(cell) else column.vocabulary.exact.get(_name(cell)) for cell in cells

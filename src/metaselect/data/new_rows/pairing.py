@@ -1,4 +1,4 @@
-"""Which column of new rows is which column of the training data."""
+"""Match the columns of new rows to those of the training data."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ SAMPLE = 200  # Rows that decide between orders of unnamed columns.
 def pair_columns(
     table: RawTable, schema: Schema, spec: DatasetSpec
 ) -> tuple[dict[str, str], list[str]]:
-    """The training name for each column that has another, or none; and notes."""
+    """Return the training name of each column that is unnamed or named otherwise, and notes."""
     given, source = list(table.columns), schema.source
     needed = [*schema.names, *filter(None, (spec.series, spec.time))]
     numbered = table.typed and all(map(str.isdecimal, given)) and not set(needed) <= set(given)
@@ -49,7 +49,10 @@ def pair_columns(
 def _training_order(
     table: RawTable, schema: Schema, spec: DatasetSpec, needed: list[str]
 ) -> list[str]:
-    """The names of unnamed columns: those of training, with or without the class and the unused."""
+    """Return names for unnamed columns, from the order of the training columns.
+
+    The new rows may lack the class column, and the columns that training did not use.
+    """
     given, everything = list(table.columns), schema.source.names
     if not everything:  # An old model knows the positions of its attributes only by their names.
         return needed if len(given) == len(needed) else given
@@ -91,7 +94,7 @@ def _training_order(
 
 
 def _holds_classes(table: RawTable, order: Sequence[str], schema: Schema) -> bool:
-    """Whether the place of the class, if this order has one, mostly holds classes or nothing."""
+    """Return whether this order's class column, if any, mostly holds classes or missing values."""
     if schema.target.name not in order:
         return True
     cells = table.cells(list(table.columns)[order.index(schema.target.name)])

@@ -1,4 +1,4 @@
-"""New rows, from a file or from memory, read by a model's schema."""
+"""Read new rows, from a file or from memory, by a model's schema."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,10 +17,10 @@ from metaselect.data.dataset import as_frame
 from metaselect.data.formats.frames import as_pandas, read_frame
 from metaselect.data.formats.reading import read_parts
 from metaselect.data.formats.text import encoding_notes, format_of
+from metaselect.data.new_rows.anomalies import Anomalies, count_anomalies, describe_anomalies
 from metaselect.data.new_rows.conforming import conform, match_names
 from metaselect.data.new_rows.few_rows import few_rows
 from metaselect.data.new_rows.pairing import pair_columns
-from metaselect.data.new_rows.surprises import Surprises, count_surprises, describe_surprises
 from metaselect.data.schema import Column, Schema
 from metaselect.data.series.assembly import nest_frames
 from metaselect.data.series.long_tables import check_alike
@@ -32,11 +32,11 @@ from metaselect.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """Rows to classify. In a chunk, the notes and surprises cover the earlier chunks too."""
+    """These are rows to predict. A chunk's notes and counts cover the earlier chunks too."""
 
     X: pd.DataFrame  # As in a `Dataset`, but with the source's index, or the series' identifiers.
     notes: tuple[str, ...] = ()
-    surprises: dict[str, Surprises] = field(default_factory=dict)
+    anomalies: dict[str, Anomalies] = field(default_factory=dict)
     as_written: dict[str, np.ndarray] = field(default_factory=dict)
     y: np.ndarray | None = None  # Positions in the trained classes and then the new, or -1.
     new_classes: tuple[str, ...] = ()
@@ -44,14 +44,14 @@ class NewRows:
 
     @property
     def kept(self) -> pd.DataFrame:
-        """The columns that were asked for, as text."""
+        """Return the columns that the user asked to keep, as text."""
         return pd.DataFrame(self.as_written, self.X.index, dtype="str")
 
 
 def read_rows(
     source: object, schema: Schema, keep: Sequence[str] = (), labelled: bool = False, **keys: Any
 ) -> NewRows:
-    """Every row of a file, table or array. `keys` are those for reading a file."""
+    """Read every row of a file, table or array. `keys` are the options for reading a file."""
     [rows] = _Reader(source, schema, keep, labelled, keys).read(whole=True)
     return rows
 
@@ -59,7 +59,7 @@ def read_rows(
 def read_chunks(
     source: object, schema: Schema, keep: Sequence[str] = (), labelled: bool = False, **keys: Any
 ) -> Iterator[NewRows]:
-    """The same in bounded memory, whatever the size of a CSV or Parquet file."""
+    """Yield the rows in chunks, so that a CSV or Parquet file of any size fits in memory."""
     return _Reader(source, schema, keep, labelled, keys).read(whole=schema.is_temporal)
 
 
@@ -71,7 +71,7 @@ class _Reader:
         self.path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
         self.spec = checked_spec(**schema.source.keys | keys | {"path": self.path or "X"})
         self.notes: dict[str, None] = {}
-        self.surprises: dict[str, Surprises] = {}
+        self.anomalies: dict[str, Anomalies] = {}
         self.rows = self.unlabelled = self.matched = 0
         self.new_classes: dict[str, int] = {}
         self.progress = 1.0
@@ -126,7 +126,7 @@ class _Reader:
                 yield self._rows(X, written, self._labels(table) if self.labelled else None)
 
     def _typed(self, columns: list[Values], index: pd.Index) -> pd.DataFrame:
-        """The columns as a table, once their surprises are counted."""
+        """Count the unexpected values in the columns, and return the columns as a table."""
         schema = self.schema
         others: dict[int, pd.api.extensions.ExtensionArray] = {
             j: columns[j] for j, c in enumerate(schema.columns) if c.kind in ("nominal", "text")
@@ -135,8 +135,8 @@ class _Reader:
         numbers = stacked(numeric, len(index), self.spec)
         numbers[np.isinf(numbers)] = np.nan
         self.rows += len(index)
-        for name, found in count_surprises(schema, numbers, others).items():
-            self.surprises[name] = self.surprises.get(name, Surprises()) + found
+        for name, found in count_anomalies(schema, numbers, others).items():
+            self.anomalies[name] = self.anomalies.get(name, Anomalies()) + found
         for j, values in others.items():
             if level := schema.columns[j].gap_level:
                 others[j] = values.fillna(level)
@@ -146,7 +146,7 @@ class _Reader:
     def _rows(
         self, X: pd.DataFrame, written: dict[str, np.ndarray], labels: pd.Categorical | None
     ) -> NewRows:
-        notes = [*self.notes, *describe_surprises(self.schema, self.surprises, self.rows)]
+        notes = [*self.notes, *describe_anomalies(self.schema, self.anomalies, self.rows)]
         y = None
         if labels is not None:
             known = len(self.schema.target.classes)
@@ -164,7 +164,7 @@ class _Reader:
         return NewRows(
             X,
             tuple(notes),
-            dict(self.surprises),
+            dict(self.anomalies),
             written,
             y,
             tuple(self.new_classes),
@@ -185,7 +185,7 @@ class _Reader:
     def _nested(
         self, frames: pd.DataFrame, table: RawTable, written: dict[str, np.ndarray]
     ) -> NewRows:
-        """A row per series, from a row per frame."""
+        """Turn a table with a row per frame into one with a row per series."""
         series, time, source = self.spec.series, self.spec.time, self.schema.source
         if not series:
             raise InputError(
@@ -224,7 +224,7 @@ class _Reader:
 
 
 def _as_written(table: RawTable, names: dict[str, str], name: str) -> np.ndarray:
-    """A column's text, by its name here or in training."""
+    """Return a column's text as it was written, found by its name here or in training."""
     trained = {new: old for old, new in names.items()}
     respelt = {wanted: given for given, wanted in respellings(table.columns, [name]).items()}
     given = trained.get(name) or respelt.get(name, name)

@@ -1,1 +1,1 @@
-"""Reading labelled time series, from long tables and from `.ts` files."""
+"""This package reads labelled time series from long tables and from `.ts` files."""

@@ -1,4 +1,4 @@
-"""From `.ts` files, or tables with a row per frame, to a temporal `Dataset`."""
+"""Build a `Dataset` of time series from `.ts` files, or from tables with a row per frame."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
 
 
 def as_long(table: RawTable, spec: DatasetSpec) -> DatasetSpec | None:
-    """The spec with `series` and `time` filled in, if the table has a row per frame."""
+    """Return the spec with `series` and `time` set if the table has a row per frame, or None."""
     free = set(table.columns) - {spec.target, spec.group, *spec.ignore, *spec.types}
     named = {name.lower(): name for name in sorted(free)}
     series, time = spec.series or named.get("series"), spec.time or named.get("time")
@@ -81,7 +81,7 @@ def assemble_long(tables: Sequence[RawTable], spec: DatasetSpec) -> Dataset:
 def nest_frames(
     frames: pd.DataFrame, table: RawTable, spec: DatasetSpec, target: str | None
 ) -> tuple[Series, RawTable]:
-    """The series in a table's typed frames, and the table without its rows of nothing."""
+    """Return the series in a table's typed frames, and the table without its empty rows."""
     assert spec.series
     filled = frames.notna().any(axis=1).to_numpy()
     table = table.keep(filled)

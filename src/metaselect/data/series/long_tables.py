@@ -1,4 +1,4 @@
-"""Time series from long tables, as a row per series and a column per channel."""
+"""Turn a long table into one with a row per series and a column per channel."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -18,7 +18,7 @@ Place = Callable[[int], str]  # Words a row's position for a message, as in "lin
 
 
 class Series(NamedTuple):
-    """A missing frame is NaN in a numeric channel and the empty string in a symbolic one."""
+    """This holds series and their labels. A missing frame is NaN, or "" in a symbolic channel."""
 
     X: pd.DataFrame
     labels: np.ndarray  # Text, or None for an unlabelled series.
@@ -68,7 +68,7 @@ def from_long(
 
 
 def align(train: Series, test: Series, source: str) -> pd.DataFrame:
-    """The training series, then the test series, which must have the same channels."""
+    """Concatenate the training and the test series, which must have the same channels."""
     if set(train.X) != set(test.X):
         raise InputError(
             f"{source} has the channels {list(test.X)}, but the training file has {list(train.X)}."
@@ -96,7 +96,7 @@ def check_alike(
 
 
 def _in_natural_order(identifiers: pd.Series) -> np.ndarray:
-    """A code per row, which does not depend on the order of the rows."""
+    """Return a code for each row's series, which does not depend on the order of the rows."""
     codes, found = pd.factorize(identifiers)
     text = pd.Series(np.asarray(found)).astype(str)
     keys = pd.DataFrame({"number": pd.to_numeric(text, errors="coerce"), "text": text})
@@ -104,7 +104,7 @@ def _in_natural_order(identifiers: pd.Series) -> np.ndarray:
 
 
 def _labels(column: pd.Series | None, owner: np.ndarray, source: str, place: Place) -> np.ndarray:
-    """The class of each series, which any one of its rows may give."""
+    """Return the class of each series, which any one of its rows may give."""
     labels = np.full(owner.max() + 1, None, dtype=object)
     if column is None:
         return labels
@@ -124,7 +124,7 @@ def _labels(column: pd.Series | None, owner: np.ndarray, source: str, place: Pla
 
 
 def read_times(times: pd.Series, source: str, place: Place) -> np.ndarray:
-    """Numbers as they are; dates and clock times in seconds. The first row sets the form."""
+    """Return times as numbers, with dates and clock times in seconds. Row one sets the format."""
     text = times
     if times.dtype.kind not in "fiumM":
         text = times.astype(str).str.strip()
@@ -204,7 +204,7 @@ def _refuse_conflicts(
 
 
 def _frame_interval(intervals: np.ndarray) -> float:
-    """A frame is the shortest interval if that divides the rest, and else the median one."""
+    """Return the shortest interval if it divides the others, and otherwise the median one."""
     multiples = intervals / intervals.min()
     median = np.quantile(multiples, 0.5, method="lower")
     on_grid = median < 4.5 and np.abs(multiples - np.rint(multiples)).max() < 0.01

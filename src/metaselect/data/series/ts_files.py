@@ -1,4 +1,4 @@
-"""The `.ts` format of the UCR/UEA archive: a header, then a line per series."""
+"""Read the `.ts` format of the UCR/UEA archive, which has a header and then a line per series."""
 
 import re
 from pathlib import Path
@@ -58,7 +58,10 @@ def _parse(text: str, path: Path) -> Series:
 
 
 def _sections(text: str, path: Path) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
-    """The header's words by tag, in lower case but for classes, and the numbered lines of data."""
+    """Return the header's words by tag, and the numbered lines of data.
+
+    The words are in lower case, except for the names of classes.
+    """
     stripped = enumerate((line.strip() for line in text.split("\n")), start=1)
     lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
     header: dict[str, list[str]] = {}
@@ -99,7 +102,7 @@ def _numbers(field: str, where: str) -> np.ndarray:
 
 
 def _stamped(field: str, where: str) -> pd.Series:
-    """The values of one channel, indexed by their times."""
+    """Return the values of one channel, indexed by their times."""
     pairs = _STAMPED.findall(field)
     if _STAMPED.sub("", field).strip(", \t"):
         raise InputError(f"{where}: with @timeStamps true, write each frame as (time,value).")

@@ -1,4 +1,4 @@
-"""What new rows hold that training did not."""
+"""Count and describe the values in new rows that the training data did not have."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,16 +11,16 @@ from metaselect.data.table import counted, quoted
 
 
 @dataclass(frozen=True)
-class Surprises:
-    """Counts of one column's values."""
+class Anomalies:
+    """This counts one column's values that are unseen, newly missing or far out of range."""
 
     unseen: int = 0
     newly_missing: int = 0  # In a column that had no gaps in training.
     far: int = 0  # Far outside the training range.
     example: str = ""  # The first of the unseen.
 
-    def __add__(self, other: "Surprises") -> "Surprises":
-        return Surprises(
+    def __add__(self, other: "Anomalies") -> "Anomalies":
+        return Anomalies(
             self.unseen + other.unseen,
             self.newly_missing + other.newly_missing,
             self.far + other.far,
@@ -28,36 +28,39 @@ class Surprises:
         )
 
 
-def count_surprises(
+def count_anomalies(
     schema: Schema, numbers: np.ndarray, others: Mapping[int, pd.api.extensions.ExtensionArray]
-) -> dict[str, Surprises]:
-    """For each column that has any. `numbers` has a row per column that is not among `others`."""
+) -> dict[str, Anomalies]:
+    """Return the counts for each column that has unexpected values.
+
+    `numbers` has a row for each column that is not among `others`.
+    """
     numeric = [column for j, column in enumerate(schema.columns) if j not in others]
     low, high = np.array([column.plausible for column in numeric]).reshape(-1, 2).T[:, :, None]
     far = ((numbers < low) | (numbers > high)).sum(axis=1).tolist()
     gaps = np.isnan(numbers).sum(axis=1).tolist()
     found = {
-        column.name: Surprises(newly_missing=absent * (column.has_gaps is False), far=beyond)
+        column.name: Anomalies(newly_missing=absent * (column.has_gaps is False), far=beyond)
         for column, absent, beyond in zip(numeric, gaps, far, strict=True)
         if absent or beyond
     }
     for j, values in others.items():
         column = schema.columns[j]
         gap_count = np.count_nonzero(values.isna()) if column.has_gaps is False else 0
-        found[column.name] = Surprises(newly_missing=int(gap_count))
+        found[column.name] = Anomalies(newly_missing=int(gap_count))
         if column.levels is not None and len(values.categories) > (known := len(column.levels)):
             unseen = values.codes[values.codes >= known]
             example = values.categories[unseen[0]]
             found[column.name] = replace(found[column.name], unseen=len(unseen), example=example)
-    return {name: counts for name, counts in found.items() if counts != Surprises()}
+    return {name: counts for name, counts in found.items() if counts != Anomalies()}
 
 
-def describe_surprises(schema: Schema, found: Mapping[str, Surprises], rows: int) -> list[str]:
-    """A sentence per affected column."""
+def describe_anomalies(schema: Schema, found: Mapping[str, Anomalies], rows: int) -> list[str]:
+    """Return a sentence about each affected column."""
     return [_sentence(c, found[c.name], rows) for c in schema.columns if c.name in found]
 
 
-def _sentence(column: Column, found: Surprises, rows: int) -> str:
+def _sentence(column: Column, found: Anomalies, rows: int) -> str:
     parts = []
     if found.unseen:
         parts.append(f"{found.unseen:,} unseen in training (such as {quoted(found.example)})")
