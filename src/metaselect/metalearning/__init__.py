@@ -1,1 +1,1 @@
-"""Learning which algorithm suits which dataset, and judging how well that works."""
+"""This package learns which algorithm suits which dataset, and judges how well that works."""

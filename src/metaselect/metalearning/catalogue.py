@@ -1,4 +1,4 @@
-"""The meta-learners that a config can name, by import path, so that reading it imports none."""
+"""List the meta-learners that a config can name, by import path so that none is imported."""
 
 _OWN = "metaselect.metalearning.learners"
 

@@ -1,4 +1,4 @@
-"""The measures that describe a dataset, as opposed to those that try a classifier on it."""
+"""Select the measures that describe a dataset, as opposed to those that run a classifier on it."""
 
 import pandas as pd
 
@@ -6,7 +6,7 @@ from metaselect.metafeatures import general, statlog
 
 
 def descriptive_measures(measures: pd.Index) -> pd.Index:
-    """The groups `statlog` and `general`; all of an imported table's own, which have no groups."""
+    """Return the `statlog` and `general` measures, or all the measures of an imported table."""
     if statlog.MEASURES.keys() <= set(measures):
         return measures[measures.isin([*statlog.MEASURES, *general.MEASURES])]
     return measures

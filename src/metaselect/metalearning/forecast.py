@@ -1,4 +1,8 @@
-"""What the known datasets say about a new one."""
+"""Forecast how each algorithm will do on a new dataset, from the known datasets.
+
+The default meta-learner's kernel forecasts each algorithm's Norm_error. Its expected value and the
+chance of being applicable come from the errors that similar forecasts made on held-out families.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,8 +17,8 @@ from metaselect.metalearning.table import MetaLearner, MetaTable
 from metaselect.metalearning.targets import impute
 from metaselect.numerics.rates import norm_error, standard_error
 
-PRECEDENTS = 0.05  # The share of the known runs from which one forecast takes its spread.
-MIN_PRECEDENTS = 30
+RESIDUAL_SHARE = 0.05  # The share of the known runs from which one forecast takes its spread.
+MIN_RESIDUALS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,7 @@ class RankingForecast:
 def forecast_ranking(
     table: MetaTable, features: pd.Series, learner: MetaLearner | None = None
 ) -> RankingForecast:
-    """The forecast for one dataset, from the measures that it and the table both have.
+    """Return the forecast for one dataset, from the measures that it shares with the table.
 
     An algorithm without any result is left out. The chance of being applicable is that of a run
     that finishes. `learner` gives the order, in place of the default meta-learner. Each
@@ -48,12 +52,14 @@ def forecast_ranking(
     scores = ranker.predict(new).iloc[0].reindex(table.losses.columns)
     # What the landmarks alone say, of the known datasets and then of the new one.
     every = pd.concat([table.features, new])
-    marked = model.landmark_losses(every)
+    estimated = model.landmark_losses(every)
     tested = every.reindex(columns=["T"])["T"].to_numpy()
-    marked_errors = np.nan_to_num(norm_error(marked, standard_error(marked, tested[:, None])))
+    estimated_errors = np.nan_to_num(
+        norm_error(estimated, standard_error(estimated, tested[:, None]))
+    )
 
-    sample = partial(_outcomes, model.precision_, model.kernel(new)[0], table.families)
-    norm_errors = sample(table.norm_errors.to_numpy(), marked_errors)
+    sample = partial(_sample_outcomes, model.precision_, model.kernel(new)[0], table.families)
+    norm_errors = sample(table.norm_errors.to_numpy(), estimated_errors)
     # One imaginary family at even odds keeps a small study from sounding certain.
     seen = table.families.nunique()
     applicable, contention = (
@@ -74,28 +80,30 @@ def forecast_ranking(
     )
 
 
-def _outcomes(
+def _sample_outcomes(
     precision: np.ndarray,
     kernel: np.ndarray,
     families: pd.Series,
     values: np.ndarray,
-    marks: np.ndarray,
+    estimates: np.ndarray,
 ) -> np.ndarray:
-    """For each algorithm, a sample of what `values` may be on the new dataset.
+    """Return, for each algorithm, a sample of what `values` may be on the new dataset.
 
-    Their logarithms are a line in those of `marks`, whose last row is the new dataset's, plus a
-    Gaussian process.
+    Their logarithms are modelled as a linear function of those of `estimates`, plus a Gaussian
+    process. The last row of `estimates` belongs to the new dataset.
     """
-    actual, marks = np.log1p(values), np.log1p(marks)
-    targets, marks = impute(actual), marks - marks[:-1].mean()
-    line = targets.mean() + marks * (marks[:-1] * targets).sum() / ((marks[:-1] ** 2).sum() + 1e-9)
+    actual, estimates = np.log1p(values), np.log1p(estimates)
+    targets, estimates = impute(actual), estimates - estimates[:-1].mean()
+    line = targets.mean() + estimates * (estimates[:-1] * targets).sum() / (
+        (estimates[:-1] ** 2).sum() + 1e-9
+    )
     weights = precision @ (targets - line[:-1])
     held_out = targets - _residuals(precision, weights, pd.factorize(families)[0])
-    return np.expm1(_precedents(line[-1] + kernel @ weights, held_out, actual))
+    return np.expm1(_add_held_out_errors(line[-1] + kernel @ weights, held_out, actual))
 
 
 def _residuals(precision: np.ndarray, weights: np.ndarray, families: np.ndarray) -> np.ndarray:
-    """What a Gaussian process misses by on each family when fitted without it, in closed form."""
+    """Return a Gaussian process's leave-one-family-out residuals, in closed form."""
     residuals = np.empty(weights.shape)
     for family in range(families.max() + 1):
         rows = np.flatnonzero(families == family)
@@ -103,10 +111,12 @@ def _residuals(precision: np.ndarray, weights: np.ndarray, families: np.ndarray)
     return residuals
 
 
-def _precedents(forecasts: np.ndarray, held_out: np.ndarray, actual: np.ndarray) -> np.ndarray:
-    """Outcomes for each forecast: it plus the errors of the held-out forecasts nearest to it."""
+def _add_held_out_errors(
+    forecasts: np.ndarray, held_out: np.ndarray, actual: np.ndarray
+) -> np.ndarray:
+    """Return each forecast plus the errors of the held-out forecasts that are nearest to it."""
     known = ~np.isnan(actual)
     held_out, actual = held_out[known], actual[known]
-    count = max(MIN_PRECEDENTS, int(PRECEDENTS * len(actual)))
+    count = max(MIN_RESIDUALS, int(RESIDUAL_SHARE * len(actual)))
     near = np.argsort(np.abs(forecasts[:, None] - held_out), axis=1, kind="stable")[:, :count]
     return np.clip(forecasts[:, None] + (actual - held_out)[near], 0, actual.max())

@@ -1,4 +1,4 @@
-"""Distances between datasets."""
+"""Measure distances between datasets."""
 
 import numpy as np
 
@@ -6,5 +6,5 @@ from metaselect.numerics.distances import squared_distances
 
 
 def mean_squared_differences(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """For each row of `a` and each of `b`, the mean over the columns; 0 if there are none."""
+    """Return the mean squared difference of each row of `a` from each of `b`; 0 if no columns."""
     return squared_distances(a, b) / max(a.shape[1], 1)

@@ -1,4 +1,4 @@
-"""A finished table of results from elsewhere, on which to judge the meta-learners."""
+"""Read a finished table of results from elsewhere, on which to judge the meta-learners."""
 
 from metaselect.data.formats.reading import read_table
 from metaselect.data.sources.openml.source import raw_table

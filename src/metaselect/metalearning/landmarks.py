@@ -1,4 +1,4 @@
-"""Landmarks, the measures that are themselves losses, and what they say of the algorithms."""
+"""Find the landmarks, which are measures that are losses, and forecast from them."""
 
 from typing import Self
 
@@ -20,9 +20,10 @@ REWEIGHTINGS = 3
 
 
 def find_landmarks(table: MetaTable) -> pd.Index:
-    """The rates that rise and fall with the datasets' median loss; none unless there are two.
+    """Return the measures between 0 and 1 that correlate with the datasets' median loss.
 
-    They are found by behaviour and not by name, so that any table's own landmarks will serve.
+    They are found by behaviour and not by name, so that any table's own landmarks will serve. The
+    result is empty unless there are at least two.
     """
     values = table.features.to_numpy(dtype=float)
     is_rate = (~np.isnan(values)).mean(axis=0) > MIN_KNOWN
@@ -37,14 +38,14 @@ def find_landmarks(table: MetaTable) -> pd.Index:
 
 
 def log_ratios(landmarks: pd.DataFrame) -> pd.DataFrame:
-    """Each landmark beside each other one, which says what suits a dataset, however hard it is."""
+    """Return the log-ratio of each pair of landmarks, which cancels a dataset's difficulty."""
     logs = np.log(np.clip(landmarks.to_numpy(dtype=float), 0, 1) + FLOOR)
     first, second = np.triu_indices(logs.shape[1], 1)
     return pd.DataFrame(logs[:, first] - logs[:, second])
 
 
 class LandmarkMixture:
-    """Each algorithm's loss as a weighted mean of the landmarks, plus a constant.
+    """This models each algorithm's loss as a weighted mean of the landmarks, plus a constant.
 
     The weights are not negative and sum to 1. So they pick out the algorithm's relatives from few
     datasets, and the forecast holds for a lead larger than any seen in training.
@@ -53,36 +54,39 @@ class LandmarkMixture:
     def fit(self, landmarks: pd.DataFrame, losses: np.ndarray) -> Self:
         # Costs or log-losses may pass 1, where the arcsine would make them all alike.
         self.unit_ = max(1.0, np.nanmax(losses))
-        self.usual_ = np.nanmean(arcsine(landmarks.to_numpy(dtype=float)), axis=0)
-        angles, targets = self._angles(landmarks), arcsine(impute(losses) / self.unit_)
+        self.mean_ = np.nanmean(arcsine(landmarks.to_numpy(dtype=float)), axis=0)
+        angles, targets = self._arcsine_landmarks(landmarks), arcsine(impute(losses) / self.unit_)
         fits = [_robust_mixture(angles, target) for target in targets.T]
         self.weights_ = np.column_stack([weights for weights, _ in fits])
         self.offsets_ = np.array([offset for _, offset in fits])
-        misses = targets - self._forecast(landmarks)
-        self.noise_ = np.median(np.abs(misses - misses.mean(axis=1, keepdims=True))) + 1e-6
+        residuals = targets - self._forecast(landmarks)
+        self.noise_ = np.median(np.abs(residuals - residuals.mean(axis=1, keepdims=True))) + 1e-6
         return self
 
     def losses(self, landmarks: pd.DataFrame) -> np.ndarray:
         return self.unit_ * from_arcsine(self._forecast(landmarks))
 
     def ranks(self, landmarks: pd.DataFrame) -> np.ndarray:
-        """Expected ranks between 0 and 1: a lead within the noise counts for little."""
+        """Return expected ranks between 0 and 1, where a lead within the noise counts little."""
         forecast = self._forecast(landmarks) / (2 * self.noise_)
         behind = sum(np.tanh(forecast - rival[:, None]) for rival in forecast.T)
         return 0.5 + behind / (2 * forecast.shape[1])
 
     def _forecast(self, landmarks: pd.DataFrame) -> np.ndarray:
-        return self._angles(landmarks) @ self.weights_ + self.offsets_
+        return self._arcsine_landmarks(landmarks) @ self.weights_ + self.offsets_
 
-    def _angles(self, landmarks: pd.DataFrame) -> np.ndarray:
-        """An undefined landmark is as far from its usual value as the dataset's others are."""
-        apart = arcsine(landmarks.to_numpy(dtype=float)) - self.usual_
+    def _arcsine_landmarks(self, landmarks: pd.DataFrame) -> np.ndarray:
+        """Return the arcsine of each landmark, with undefined ones imputed.
+
+        An undefined landmark is taken to be as far from its mean as the dataset's others are.
+        """
+        apart = arcsine(landmarks.to_numpy(dtype=float)) - self.mean_
         level = np.nansum(apart, axis=1) / np.maximum((~np.isnan(apart)).sum(axis=1), 1)
-        return self.usual_ + np.where(np.isnan(apart), level[:, None], apart)
+        return self.mean_ + np.where(np.isnan(apart), level[:, None], apart)
 
 
 def _robust_mixture(angles: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
-    """Weights and a constant, by least squares with Huber's reweighting of the datasets."""
+    """Return weights and a constant, fitted by least squares with Huber's reweighting."""
     count = angles.shape[1]
     constraints = np.vstack([np.full(count, SUM_WEIGHT), RIDGE**0.5 * np.eye(count)])
     wanted = np.append(SUM_WEIGHT, np.zeros(count))
@@ -93,6 +97,6 @@ def _robust_mixture(angles: np.ndarray, target: np.ndarray) -> tuple[np.ndarray,
             np.vstack([(angles - centre) * root[:, None], constraints]),
             np.append((target - level) * root, wanted),
         )
-        misses = np.abs(target - level - (angles - centre) @ weights)
-        huber = 1 / np.maximum(1, misses / (1.5 * np.median(misses) + 1e-9))
+        residuals = np.abs(target - level - (angles - centre) @ weights)
+        huber = 1 / np.maximum(1, residuals / (1.5 * np.median(residuals) + 1e-9))
     return weights, level - centre @ weights

@@ -1,4 +1,4 @@
-"""Ranks, winners and tests that allow for ties and missing runs."""
+"""Compute ranks, winners and adjusted p-values, allowing for ties and missing runs."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ DECIMALS = 12  # Losses that differ only past this are tied.
 
 
 def ranks(losses: pd.DataFrame) -> pd.DataFrame:
-    """Each dataset's ranking of the algorithms, from 1. Ties share a rank; missing stays missing.
+    """Rank the algorithms on each dataset, from 1. Ties share a rank, and missing runs have none.
 
     Where some runs are missing the others' ranks are stretched over the full scale, so that a
     rank among few does not pass for a good one.
@@ -17,13 +17,13 @@ def ranks(losses: pd.DataFrame) -> pd.DataFrame:
 
 
 def winners(losses: pd.DataFrame) -> pd.DataFrame:
-    """Whether each algorithm has the lowest loss on each dataset, alone or in a tie."""
+    """Return whether each algorithm has the lowest loss on each dataset, alone or in a tie."""
     rounded = losses.round(DECIMALS)
     return rounded.eq(rounded.min(axis=1), axis=0)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """P-values adjusted so that the chance of any false finding is at most the level used."""
+    """Return p-values adjusted by Holm's method, which bounds the chance of any false finding."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))

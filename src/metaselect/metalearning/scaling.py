@@ -1,4 +1,4 @@
-"""Meta-features on one footing, learnt from the training datasets alone."""
+"""Put meta-features on one scale, which is learnt from the training datasets alone."""
 
 from typing import Self
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 
 class RankScaler:
-    """Replaces each measure by its standardised rank among the training datasets.
+    """This replaces each measure by its standardised rank among the training datasets.
 
     Measures span many orders of magnitude, and ranks need no choice of transform for each. Between
     training values the rank is interpolated. An undefined value becomes 0, the middle. Measures
@@ -30,7 +30,7 @@ class RankScaler:
 
 
 def _knots(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted values, and their mid-ranks, scaled to unit variance where there are no ties."""
+    """Return the sorted values and their mid-ranks, which have unit variance if none are tied."""
     values = np.sort(values)
     ranks = values.searchsorted(values, "left") + values.searchsorted(values, "right")
     return values, (ranks / (2 * len(values)) - 0.5) * 12**0.5

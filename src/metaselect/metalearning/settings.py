@@ -1,4 +1,7 @@
-"""The config's meta-level sections. Planning loads them, so they import no numerical library."""
+"""Validate the config's meta-level sections.
+
+Planning loads this module, so it imports no numerical library.
+"""
 
 import inspect
 import pkgutil
@@ -24,7 +27,7 @@ ASLIB_FOLDS = "cv.arff"  # Optional in a scenario.
 
 
 class MetaLearnerSpec(Settings):
-    """A catalogue name, or `{name, estimator, params}` with an import path or a catalogue name."""
+    """This names a meta-learner of the catalogue, or gives its `name`, `estimator` and `params`."""
 
     name: str = Field(min_length=1)
     estimator: str = ""
@@ -53,7 +56,7 @@ class MetaLearnerSpec(Settings):
         return given | {"estimator": path}
 
     def build(self, seed: int) -> "MetaLearner":
-        """An unfitted meta-learner. One that takes a `random_state` is given the seed."""
+        """Return an unfitted meta-learner, with the seed if it takes a `random_state`."""
         place = f"meta_learners ({self.name})"
         try:
             factory = pkgutil.resolve_name(self.estimator)
@@ -73,7 +76,7 @@ DEFAULT_META_LEARNERS = [MetaLearnerSpec(name=name) for name in META_LEARNERS]
 
 
 class MetaEvaluation(Settings):
-    """How the meta-learners are judged."""
+    """These settings say how the meta-learners are judged."""
 
     bootstrap: int = Field(2000, ge=0, le=100_000)  # Resamples of the families; 0 for none.
     permutations: int = Field(39, ge=0, le=100_000)  # Shuffles of the meta-features; 0 for none.
@@ -82,7 +85,7 @@ class MetaEvaluation(Settings):
 
 
 class ImportedTable(Settings):
-    """A finished table of results, on which to judge the meta-learners."""
+    """This locates a finished table of results, on which to judge the meta-learners."""
 
     statlog: Path | None = None  # The 1994 table, as ARFF or CSV.
     openml: PositiveInt | None = None  # A table of that form on OpenML, such as 566.
@@ -114,7 +117,7 @@ class ImportedTable(Settings):
         return self
 
     def files(self) -> list[Path]:
-        """The local files that the table is read from."""
+        """Return the local files that the table is read from."""
         if self.aslib is None:
             return [path for path in (self.statlog, self.long, self.features) if path]
         folds = self.aslib / ASLIB_FOLDS

@@ -1,4 +1,4 @@
-"""How much a new dataset resembles the known ones."""
+"""Measure how much a new dataset resembles the known ones."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,9 @@ class Similarity(NamedTuple):
 
 def similarity(table: MetaTable, new: pd.DataFrame) -> Similarity:
     """Compare one row of measures with the table, as the table's families compare with each other.
+
+    The new dataset is unlike the known ones if it is further from the nearest than any of them is
+    from another family, or if it has more measures beyond the known range than any of them has.
 
     Ranks stop at the ends of the known range, so the measures beyond it are counted as well.
     """
@@ -47,7 +50,7 @@ def similarity(table: MetaTable, new: pd.DataFrame) -> Similarity:
 
 
 def distances_between(new: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
-    """A row per new dataset and a column per known one, on the scale of `Similarity`."""
+    """Return the distance of each new dataset from each known one, as `Similarity` scales it."""
     scaler = RankScaler().fit(known)
     squares = mean_squared_differences(scaler.transform(new), scaler.transform(known))
     return pd.DataFrame(np.sqrt(squares / 2), new.index, known.index)

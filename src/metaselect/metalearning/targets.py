@@ -1,36 +1,37 @@
-"""What the meta-learners regress on, as matrices with a row per dataset."""
+"""Compute the targets that meta-learners regress on, as matrices with a row per dataset."""
 
 import numpy as np
 import pandas as pd
 
 
 def regrets(losses: np.ndarray) -> np.ndarray:
-    """How far each loss is above the least in its row."""
+    """Return how far each loss is above the least in its row."""
     return losses - np.fmin.reduce(losses, axis=1, keepdims=True)
 
 
 def scaled_ranks(losses: np.ndarray) -> np.ndarray:
-    """Mid-ranks within each row, between 0 and 1 however many results the row has."""
+    """Return mid-ranks within each row, scaled to lie between 0 and 1."""
     places = pd.DataFrame(losses).rank(axis=1).to_numpy()
     return (places - 0.5) / np.maximum((~np.isnan(losses)).sum(axis=1, keepdims=True), 1)
 
 
 def typical_regret(losses: np.ndarray) -> float:
-    """The median regret of the runs that did not win: the unit in which differences matter."""
+    """Return the median regret of the runs that did not win, as the unit for differences."""
     behind = regrets(losses)
     behind = behind[behind > 0]
     return float(np.median(behind)) if len(behind) else 1.0
 
 
 def soft_regrets(losses: np.ndarray, unit: float) -> np.ndarray:
-    """Regrets that grow only logarithmically past `unit`, so that no one disaster rules a fit."""
+    """Return regrets that grow logarithmically past `unit`, so that no outlier dominates a fit."""
     return np.log1p(regrets(losses) / unit)
 
 
 def impute(values: np.ndarray) -> np.ndarray:
-    """Each gap filled with the level of its dataset plus the usual offset of its algorithm.
+    """Fill each gap with the level of its dataset plus the usual offset of its algorithm.
 
-    For fitting only: no filled value is ever scored. An algorithm with no result comes last.
+    Filled values serve for fitting only, and are never scored. An algorithm with no result comes
+    last.
     """
     known = ~np.isnan(values)
     if known.all():
@@ -46,13 +47,13 @@ def impute(values: np.ndarray) -> np.ndarray:
 
 
 def relative_losses(losses: np.ndarray) -> np.ndarray:
-    """Each algorithm's loss relative to its rivals' on a dataset, with no gaps."""
+    """Return each algorithm's loss relative to its rivals' on a dataset, with no gaps."""
     soft = soft_regrets(losses, typical_regret(losses))
     return regret_and_rank(impute(soft), impute(scaled_ranks(losses)))
 
 
 def regret_and_rank(soft: np.ndarray, ranked: np.ndarray) -> np.ndarray:
-    """Soft regret and rank with about equal spread, centred on each dataset.
+    """Return the sum of soft regret and rank, about equally weighted and centred per dataset.
 
     Regret tells how much a wrong choice costs, and rank still tells the leaders apart on a dataset
     where all of them are close.
@@ -62,7 +63,7 @@ def regret_and_rank(soft: np.ndarray, ranked: np.ndarray) -> np.ndarray:
 
 
 def log_norm_errors(norm_errors: pd.DataFrame, losses: pd.DataFrame) -> np.ndarray:
-    """log(1 + Norm_error), complete. Soft regret stands in where a table has no Norm_error."""
+    """Return log(1 + Norm_error) without gaps, or soft regret if the table has no Norm_error."""
     values = norm_errors.to_numpy(dtype=float)
     if np.isnan(values).all():
         return impute(soft_regrets(losses.to_numpy(), typical_regret(losses.to_numpy())))

@@ -1,1 +1,1 @@
-"""Clusters of datasets by their meta-features, and which algorithms win in each."""
+"""This package clusters datasets by their meta-features, and finds each cluster's winners."""

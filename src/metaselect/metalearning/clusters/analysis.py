@@ -1,4 +1,8 @@
-"""The study's clusters, as files."""
+"""Cluster a study's datasets and write the results.
+
+Each measure becomes its standardised rank among the datasets, and k-means runs from `RESTARTS`
+seeded starts for each k. Datasets without any result are left out.
+"""
 
 import json
 from pathlib import Path
@@ -25,14 +29,19 @@ PLOTS = "figures/cluster_centroids.svg", "figures/cluster_centroids.pdf"
 def write_clusters(
     table: MetaTable, settings: ClusterSettings, seed: int, folder: Path
 ) -> list[Path]:
-    """Cluster the datasets by their meta-features. Returns every file written."""
+    """Cluster the datasets by their meta-features, and return the files that were written."""
     table = table.with_results()
     scaler = RankScaler().fit(table.features)
     points = scaler.transform(table.features)
     found = cluster(points, settings.min_k, settings.max_k, RESTARTS, seed)
     summary: dict[str, Any] = {"format": FORMAT, "datasets": len(points), "k": None}
     assignments = pd.DataFrame(
-        {"dataset": table.losses.index, "cluster": None, "distance": None, **_map(points)}
+        {
+            "dataset": table.losses.index,
+            "cluster": None,
+            "distance": None,
+            **_principal_components(points),
+        }
     )
     if found.indices:
         from metaselect.metalearning.clusters.association import agreement
@@ -42,7 +51,7 @@ def write_clusters(
         summary |= {"k": len(found.centroids), **agreement(found.labels, table.losses, seed)}
         written = _write_details(table, found, scaler.columns_, folder)
     else:
-        summary["note"] = _why_not(table, settings.min_k)
+        summary["note"] = _skip_reason(table, settings.min_k)
         written = []
         for name in (INDICES, CENTROIDS, ALGORITHMS, *PLOTS):
             (folder / name).unlink(missing_ok=True)
@@ -75,8 +84,8 @@ def _write_details(
     ]
 
 
-def _map(points: np.ndarray) -> dict[str, np.ndarray]:
-    """The first two principal components; zeros where the points span fewer."""
+def _principal_components(points: np.ndarray) -> dict[str, np.ndarray]:
+    """Return the first two principal components, with zeros where the points span fewer."""
     scores = np.zeros((len(points), 2))
     if points.size:
         left, singular, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
@@ -86,7 +95,7 @@ def _map(points: np.ndarray) -> dict[str, np.ndarray]:
     return dict(zip(("map_x", "map_y"), scores.round(9).T, strict=True))
 
 
-def _why_not(table: MetaTable, min_k: int) -> str:
+def _skip_reason(table: MetaTable, min_k: int) -> str:
     datasets, needed = len(table.losses), MIN_PER_CLUSTER * min_k
     if datasets < needed:
         return f"Too few datasets to cluster: {datasets} with results, and {needed} are needed."

@@ -1,4 +1,4 @@
-"""How the clusters relate to the algorithms that win on their datasets."""
+"""Test how the clusters relate to the algorithms that win on their datasets."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,12 @@ SHUFFLES = 999
 
 
 def algorithms_by_cluster(table: MetaTable, labels: np.ndarray) -> pd.DataFrame:
-    """A row per cluster and algorithm, with a test of whether it wins there more than elsewhere."""
+    """Return a row per cluster and algorithm, with a test of whether it wins unusually often.
+
+    An algorithm wins on a dataset if none has a lower loss. A hypergeometric test compares its wins
+    in the cluster with those on all the datasets where it ran. Holm's correction covers every
+    cluster and every algorithm that wins anywhere.
+    """
     per_cluster = {
         "runs": table.losses.groupby(labels).count(),
         "mean_rank": ranks(table.losses).groupby(labels).mean(),
@@ -31,7 +36,10 @@ def algorithms_by_cluster(table: MetaTable, labels: np.ndarray) -> pd.DataFrame:
 
 
 def best_j(labels: np.ndarray, wins: np.ndarray) -> float:
-    """Σ (nᵢ/N) Jᵢ, where Jᵢ is the best Jaccard index of winner i's datasets with any cluster.
+    """Return the weighted best-J score, which is 1 when clusters and winners coincide.
+
+    The score is Σ (nᵢ/N) Jᵢ, where nᵢ counts algorithm i's wins, N counts all wins, and Jᵢ is the
+    best Jaccard index of the datasets that i wins with any cluster.
 
     `wins` has a row per dataset and a column per algorithm. A tied dataset counts for each winner.
     """
@@ -42,7 +50,7 @@ def best_j(labels: np.ndarray, wins: np.ndarray) -> float:
 
 
 def agreement(labels: np.ndarray, losses: pd.DataFrame, seed: int) -> dict[str, float]:
-    """The weighted best-J score, its mean over shuffled clusters, and how often they reach it."""
+    """Return the weighted best-J score, its mean over shuffled clusters, and its p-value."""
     wins = winners(losses).to_numpy(dtype=float)
     rng = np.random.default_rng(seed)
     score = best_j(labels, wins)

@@ -1,4 +1,4 @@
-"""k-means, with k chosen by the Davies–Bouldin index."""
+"""Run k-means, with k chosen by the Davies–Bouldin index."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,12 @@ class Clustering:
     indices: dict[int, float]  # Davies–Bouldin, for each k tried. Lower is better.
 
     def distances(self, points: np.ndarray) -> np.ndarray:
-        """From each point to each centroid."""
+        """Return the distance from each point to each centroid."""
         return np.linalg.norm(points[:, None] - self.centroids, axis=2)
 
 
 def cluster(points: np.ndarray, min_k: int, max_k: int, restarts: int, seed: int) -> Clustering:
-    """The best clustering with k in the range, or one cluster if the points support no such k."""
+    """Return the best clustering with k in the range, or one cluster if the points are too few."""
     distinct = len({row.tobytes() for row in points})
     largest = min(max_k, distinct, len(points) // MIN_PER_CLUSTER)
     labels = np.zeros(len(points), dtype=int)

@@ -1,4 +1,4 @@
-"""The meta-learner that recommends the best in the nearest cluster."""
+"""Recommend the algorithms that did best in the nearest cluster of datasets."""
 
 from typing import Self
 
@@ -11,7 +11,7 @@ from metaselect.metalearning.table import MetaTable
 
 
 class NearestCluster:
-    """Scores each algorithm by its mean rank in the cluster whose centroid is nearest.
+    """This scores each algorithm by its mean rank in the cluster whose centroid is nearest.
 
     Scaling, k and the clusters all come from the training datasets. Where they are too few to
     cluster, they form one cluster, and the scores are the average ranks.
@@ -42,6 +42,6 @@ class NearestCluster:
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
-        """A row per dataset and a column per algorithm. Lower is better."""
+        """Return a score for each dataset (row) and algorithm (column). Lower is better."""
         nearest = self.clustering_.distances(self.scaler_.transform(features)).argmin(axis=1)
         return self.scores_.iloc[nearest].set_axis(features.index)

@@ -1,4 +1,4 @@
-"""The centroid plot."""
+"""Plot the clusters' centroids."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ MAX_MEASURES = 20
 
 
 def plot_centroids(centroids: pd.DataFrame, sizes: pd.Series, path: Path) -> Path:
-    """A profile per cluster (a row of `centroids`), over the measures that part them most."""
+    """Draw a line for each row of `centroids`, over the measures that separate them most."""
     spread = (centroids**2).mul(sizes, axis=0).sum()
     shown = centroids[spread.nlargest(MAX_MEASURES).index]
     # Measures that peak in one cluster stand together, which keeps the lines from crossing.

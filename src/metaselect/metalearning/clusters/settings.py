@@ -1,4 +1,4 @@
-"""The config's `clusters` section."""
+"""Validate the config's `clusters` section."""
 
 from typing import Self
 
@@ -8,7 +8,7 @@ from metaselect.base.settings import Settings
 
 
 class ClusterSettings(Settings):
-    """The numbers of clusters among which the Davies–Bouldin index chooses."""
+    """This is the range of cluster counts among which the Davies–Bouldin index chooses."""
 
     min_k: int = Field(default=2, ge=2, le=20)
     max_k: int = Field(default=5, ge=2, le=20)

@@ -1,1 +1,1 @@
-"""The meta-learners, one to a module."""
+"""This package holds the meta-learners, one in each module."""

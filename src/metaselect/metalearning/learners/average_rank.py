@@ -1,4 +1,4 @@
-"""The baseline that orders the algorithms by average rank."""
+"""Order the algorithms by their average rank, as a baseline."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from metaselect.metalearning.targets import scaled_ranks
 
 
 class AverageRank(SingleBest):
-    """Orders the algorithms by their mean rank on the training datasets.
+    """This orders the algorithms by their mean rank on the training datasets.
 
     References
     ----------

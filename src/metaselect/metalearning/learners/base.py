@@ -1,4 +1,4 @@
-"""The meta-learner that works on scaled meta-features."""
+"""Define the base class of the meta-learners that work on scaled meta-features."""
 
 from typing import Self
 
@@ -10,7 +10,7 @@ from metaselect.metalearning.table import MetaTable
 
 
 class ScaledLearner:
-    """Subclasses give `_fit` and `_predict`, on complete matrices with at least one column."""
+    """Subclasses implement `_fit` and `_predict`, on complete matrices of one column or more."""
 
     def fit(self, table: MetaTable) -> Self:
         self.algorithms_ = table.losses.columns
@@ -19,7 +19,7 @@ class ScaledLearner:
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
-        """A row per dataset and a column per algorithm. Lower is better."""
+        """Return a score for each dataset (row) and algorithm (column). Lower is better."""
         scores = self._predict(self._points(features)).reshape(len(features), -1)
         return pd.DataFrame(scores, features.index, self.algorithms_)
 

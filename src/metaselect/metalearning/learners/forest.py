@@ -1,4 +1,4 @@
-"""A forest that ranks the algorithms."""
+"""Rank the algorithms with a forest."""
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
@@ -9,7 +9,7 @@ from metaselect.metalearning.targets import relative_losses
 
 
 class Forest(ScaledLearner):
-    """Extremely randomised trees, each predicting all the algorithms' relative losses at once.
+    """This fits extremely randomised trees, each of which predicts all the relative losses.
 
     References
     ----------

@@ -1,4 +1,4 @@
-"""Gaussian-process regression of the algorithms' relative losses."""
+"""Predict the algorithms' relative losses by Gaussian-process regression."""
 
 from typing import Self
 
@@ -23,7 +23,10 @@ MEAN_VARIANCE = 100.0  # A vague prior on each algorithm's mean, to which odd da
 
 
 class GaussianProcess:
-    """Starts from what the landmarks forecast, and corrects that from similar datasets.
+    """This forecasts from the landmarks, and corrects the forecast from similar datasets.
+
+    Each algorithm's loss is first forecast as a weighted mean of the landmarks, and that forecast
+    counts in proportion to the variance that it explains. A Gaussian process models the rest.
 
     Two datasets are similar if the same landmarks lead on both, and more so if their other measures
     agree as well. A larger `noise` leans more on the algorithms' overall order.
@@ -67,11 +70,11 @@ class GaussianProcess:
         return pd.DataFrame(scores, features.index, self.algorithms_)
 
     def kernel(self, features: pd.DataFrame) -> np.ndarray:
-        """The prior covariance of each given dataset with each training dataset."""
+        """Return the prior covariance of each given dataset with each training dataset."""
         return self._kernel(*self._points(features))
 
     def landmark_losses(self, features: pd.DataFrame) -> np.ndarray:
-        """The losses that the landmarks alone forecast; 0 if there are no landmarks."""
+        """Return the losses that the landmarks alone forecast, or zeros if there are none."""
         if self.mixture_ is None:
             return np.zeros((len(features), len(self.algorithms_)))
         return self.mixture_.losses(self._landmarks(features))

@@ -1,4 +1,4 @@
-"""Linear regression of Norm_error."""
+"""Predict Norm_error by linear regression."""
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
@@ -9,7 +9,7 @@ from metaselect.metalearning.targets import log_norm_errors
 
 
 class Linear(ScaledLearner):
-    """Ridge regression of log(1 + Norm_error), with one penalty chosen by leave-one-out.
+    """This fits a ridge regression of log(1 + Norm_error), tuned by leave-one-out.
 
     References
     ----------

@@ -1,4 +1,4 @@
-"""Norm_error on the nearest datasets."""
+"""Predict Norm_error from the nearest datasets."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from metaselect.metalearning.targets import log_norm_errors
 
 
 class Nearest(ScaledLearner):
-    """The mean of log(1 + Norm_error) over the `k` training datasets most like the new one.
+    """This averages log(1 + Norm_error) over the `k` training datasets most like the new one.
 
     References
     ----------

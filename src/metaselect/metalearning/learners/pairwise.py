@@ -1,4 +1,4 @@
-"""A vote among classifiers, one for each pair of algorithms."""
+"""Rank the algorithms by a vote among classifiers, one for each pair of algorithms."""
 
 import numpy as np
 from scipy.special import expit
@@ -11,7 +11,7 @@ NEWTON_STEPS = 4
 
 
 class Pairwise(ScaledLearner):
-    """Logistic regression of which of two algorithms wins, weighted by what a mistake costs.
+    """This predicts each pair's winner by logistic regression, weighted by a mistake's cost.
 
     The inputs are the leading principal components of the meta-features. An algorithm's score is
     the number of others expected to beat it.
@@ -47,7 +47,7 @@ class Pairwise(ScaledLearner):
         return np.column_stack([np.ones(len(points)), points @ self.axes_])
 
     def _regress(self, inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Newton's method on every pair at once, since there are hundreds of them."""
+        """Fit all the pairs at once by Newton's method, since there are hundreds of them."""
         width = inputs.shape[1]
         products = (inputs[:, :, None] * inputs[:, None, :]).reshape(len(inputs), -1)
         coefficients = np.zeros((labels.shape[1], width))

@@ -1,4 +1,4 @@
-"""StatLog's rules for when each algorithm is applicable."""
+"""Learn StatLog's rules for when each algorithm is applicable."""
 
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ APPLICABLE, NON_APPLICABLE = "Applicable", "Non Applicable"
 
 
 class ApplicabilityRules:
-    """A C4.5 tree per algorithm that tells whether its Norm_error is below the threshold.
+    """This fits a C4.5 tree per algorithm, to tell if its Norm_error is below the threshold.
 
     The algorithms judged applicable score below 1, and the others above. Average rank orders each
     of the two groups.
@@ -51,7 +51,7 @@ class ApplicabilityRules:
         return pd.DataFrame(scores, features.index, self.algorithms_)
 
     def to_text(self) -> pd.Series:
-        """Each algorithm's rules, a line per branch."""
+        """Return each algorithm's rules as text, with a line per branch."""
         names = {f"x{j}": name for j, name in enumerate(self.measures_)}
 
         def phrase(column: str, operator: str, value: Any) -> str:

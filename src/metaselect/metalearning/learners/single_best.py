@@ -1,4 +1,4 @@
-"""The baseline that always chooses the same algorithm."""
+"""Choose the same algorithm for every dataset, as a baseline."""
 
 from typing import Self
 
@@ -10,7 +10,7 @@ from metaselect.metalearning.targets import impute, regrets
 
 
 class SingleBest:
-    """Orders the algorithms by their mean regret on the training datasets.
+    """This orders the algorithms by their mean regret on the training datasets.
 
     References
     ----------

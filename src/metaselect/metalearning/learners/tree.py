@@ -1,4 +1,4 @@
-"""A regression tree for Norm_error."""
+"""Predict Norm_error with a regression tree."""
 
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
@@ -9,7 +9,7 @@ from metaselect.metalearning.targets import log_norm_errors
 
 
 class Tree(ScaledLearner):
-    """One tree that predicts log(1 + Norm_error) of all the algorithms at once.
+    """This fits one tree that predicts log(1 + Norm_error) of all the algorithms at once.
 
     References
     ----------

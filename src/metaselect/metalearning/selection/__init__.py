@@ -1,1 +1,1 @@
-"""Judging meta-learners on datasets that they have not seen."""
+"""This package judges meta-learners on datasets that they have not seen."""

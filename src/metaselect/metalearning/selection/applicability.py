@@ -1,4 +1,4 @@
-"""The applicability rules, and whether they beat guessing the commoner verdict."""
+"""Test whether the applicability rules beat always giving the commoner verdict."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from metaselect.metalearning.table import MetaTable
 
 
 def rule_accuracy(judged_applicable: np.ndarray, table: MetaTable) -> pd.DataFrame:
-    """A row per algorithm, counted over the datasets on which it has a result."""
+    """Return the accuracy of each algorithm's rules, over the datasets where it has a result."""
     ran = table.norm_errors.notna()
     applicable = (table.norm_errors < table.threshold).astype(float).where(ran)
     share = applicable.mean()

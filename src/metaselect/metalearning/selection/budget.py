@@ -1,4 +1,4 @@
-"""The loss that is left after trying algorithms in a learner's order for a while."""
+"""Measure the regret that is left after trying algorithms in a learner's order for a while."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ SHARES = np.array([0, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.35,
 
 
 def loss_curve(scores: np.ndarray, table: MetaTable) -> pd.DataFrame:
-    """Mean regret of the best algorithm tried, by share of the time that trying all would take.
+    """Return the mean regret of the best algorithm tried, by the share of all the time spent.
 
     Until a run has finished, the first choice stands. Without times, all runs cost alike.
     """

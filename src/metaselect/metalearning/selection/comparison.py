@@ -1,4 +1,4 @@
-"""Every meta-learner through the same folds, and the tables that compare them."""
+"""Run every meta-learner through the same folds, and compare them."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,7 +21,7 @@ MIN_FAMILIES = 5
 
 @dataclass
 class Comparison:
-    """By learner: a row of figures and, unless it was skipped or failed, what they rest on."""
+    """This holds each learner's figures and, if it ran, its scores, choices and loss curve."""
 
     rows: dict[str, dict[str, Any]] = field(default_factory=dict)
     scores: dict[str, np.ndarray] = field(default_factory=dict)
@@ -29,8 +29,8 @@ class Comparison:
     curves: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
-def why_not(table: MetaTable) -> str:
-    """The reason that no meta-learner can be judged on this table; empty if there is none."""
+def skip_reason(table: MetaTable) -> str:
+    """Return why no meta-learner can be judged on this table, or an empty string if one can."""
     families, algorithms = table.families.nunique(), table.losses.shape[1]
     if families < MIN_FAMILIES:
         return (
@@ -52,7 +52,7 @@ def compare(
     """Judge the learners, between the single best and the oracle. Every dataset needs a result."""
     specs = _between_baselines(learners)
     size = {"datasets": len(table.losses), "families": table.families.nunique()}
-    if reason := why_not(table):
+    if reason := skip_reason(table):
         return Comparison({s.name: size | {"status": "skipped", "reason": reason} for s in specs})
 
     for spec in specs[:-1]:
@@ -63,7 +63,7 @@ def compare(
     for spec in specs:
         name = spec.name
         try:
-            found.scores[name], p_value = _try(spec, table, folds, settings, seed)
+            found.scores[name], p_value = _evaluate_learner(spec, table, folds, settings, seed)
         except Exception as error:
             if name == SINGLE_BEST:
                 raise
@@ -94,10 +94,10 @@ def _between_baselines(learners: list[MetaLearnerSpec]) -> list[MetaLearnerSpec]
     return [MetaLearnerSpec(name=SINGLE_BEST), *others, MetaLearnerSpec(name=ORACLE)]
 
 
-def _try(
+def _evaluate_learner(
     spec: MetaLearnerSpec, table: MetaTable, folds: np.ndarray, settings: MetaEvaluation, seed: int
 ) -> tuple[np.ndarray, float]:
-    """A learner's held-out scores and its permutation p-value."""
+    """Return a learner's held-out scores and its permutation p-value."""
     if spec.name == ORACLE:
         return table.losses.fillna(np.inf).to_numpy(), np.nan
     build = partial(spec.build, seed)

@@ -1,4 +1,4 @@
-"""Predictions for each dataset from a learner that saw nothing of its family."""
+"""Predict each dataset with a learner that saw nothing of its family."""
 
 import hashlib
 from collections.abc import Callable
@@ -12,7 +12,7 @@ Build = Callable[[], MetaLearner]
 
 
 def assign_folds(table: MetaTable, at_most: int, seed: int) -> np.ndarray:
-    """A fold per family, or a scenario's own folds, dealt into `at_most` where there are more."""
+    """Return a fold per family, or a scenario's own folds, merged into `at_most` if need be."""
     groups = (table.families if table.folds is None else table.folds).astype(str)
     # Dealing by name keeps the folds the same in whatever order the datasets are listed.
     dealt = sorted(set(groups), key=lambda name: hashlib.sha256(f"{seed}{name}".encode()).digest())
@@ -20,7 +20,7 @@ def assign_folds(table: MetaTable, at_most: int, seed: int) -> np.ndarray:
 
 
 def held_out_scores(build: Build, table: MetaTable, folds: np.ndarray) -> np.ndarray:
-    """A row of scores per dataset, each from a new learner fitted on the other folds."""
+    """Return a row of scores per dataset, each from a new learner fitted on the other folds."""
     scores = np.empty(table.losses.shape)
     for fold in np.unique(folds):
         tested = folds == fold
@@ -31,7 +31,7 @@ def held_out_scores(build: Build, table: MetaTable, folds: np.ndarray) -> np.nda
 
 
 def checked_scores(learner: MetaLearner, features: pd.DataFrame, names: pd.Index) -> np.ndarray:
-    """A learner's scores in the order of `names`. An algorithm that it leaves blank comes last."""
+    """Return a learner's scores in the order of `names`. An algorithm without one comes last."""
     scores = learner.predict(features)
     if not isinstance(scores, pd.DataFrame) or len(scores) != len(features):
         raise ValueError("predict must return a DataFrame with a row per dataset")

@@ -1,4 +1,4 @@
-"""Which meta-features a learner's held-out rankings depend on."""
+"""Measure which meta-features a learner's held-out rankings depend on."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ DRAWS = 500  # Per measure, over all datasets, so that a small table is not left
 
 
 def measure_importance(build: Build, table: MetaTable, seed: int) -> pd.DataFrame:
-    """The rank correlation lost when one measure takes another dataset's value; largest first."""
+    """Return the rank correlation that is lost when each measure is permuted, largest first."""
     folds, random = assign_folds(table, FOLDS, seed), np.random.default_rng(seed)
     repeats = min(-(-DRAWS // len(folds)), 10)
     lost = np.empty(table.features.shape)

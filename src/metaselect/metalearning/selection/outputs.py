@@ -1,4 +1,4 @@
-"""The files that judge the meta-learners, made from the meta-level table."""
+"""Write the files that judge the meta-learners."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,7 @@ import pandas as pd
 
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.selection.applicability import rule_accuracy
-from metaselect.metalearning.selection.comparison import Comparison, compare, why_not
+from metaselect.metalearning.selection.comparison import Comparison, compare, skip_reason
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
 from metaselect.metalearning.selection.importance import measure_importance
 from metaselect.metalearning.settings import MetaEvaluation, MetaLearnerSpec
@@ -57,7 +57,7 @@ def write_selection(
         "selection_choices.csv": _stacked(found.choices),
         "selection_budget.csv": _stacked(found.curves),
     }
-    if not why_not(table):
+    if not skip_reason(table):
         default = partial(MetaLearnerSpec(name=DEFAULT).build, seed)
         tables["selection_importance.csv"] = measure_importance(default, table, seed)
         if table.norm_errors.notna().any(axis=None):
@@ -81,7 +81,7 @@ def _rules(
     settings: MetaEvaluation,
     seed: int,
 ) -> pd.DataFrame:
-    """The rules learnt from all datasets, beside their accuracy on families held out.
+    """Return the rules learnt from all datasets, beside their accuracy on held-out families.
 
     StatLog's rules are over the descriptive measures. Those over all measures mostly use landmarks.
     """

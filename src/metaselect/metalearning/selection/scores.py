@@ -1,4 +1,4 @@
-"""How good a learner's ranking was on each dataset."""
+"""Score a learner's ranking on each dataset."""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from metaselect.metalearning.targets import impute, regrets, scaled_ranks
 
 
 def trial_order(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
-    """Each dataset's algorithms, best score first. A user passes over those with no result."""
+    """Return each dataset's algorithms in order of score, with those that have no result last."""
     return np.lexsort((scores, np.isnan(losses)))
 
 
@@ -17,7 +17,7 @@ def chosen_regret(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
 
 
 def hindsight_regret(losses: np.ndarray) -> np.ndarray:
-    """The regrets of the one algorithm that is best on these very datasets.
+    """Return the regrets of the one algorithm that is best on these very datasets.
 
     Where two nearly tie, leaving out a dataset that favours one makes the other the single best.
     The held-out single best is then too easy to beat, and this is the fairer baseline.
@@ -27,7 +27,7 @@ def hindsight_regret(losses: np.ndarray) -> np.ndarray:
 
 
 def rank_correlation(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
-    """Spearman's, over the algorithms with results. Undefined where all of those are tied."""
+    """Return Spearman's correlation over the algorithms with results, or NaN if they all tie."""
     actual = np.nan_to_num(scaled_ranks(losses) - 0.5)
     predicted = np.nan_to_num(scaled_ranks(np.where(np.isnan(losses), np.nan, scores)) - 0.5)
     spread = np.linalg.norm(actual, axis=1) * np.linalg.norm(predicted, axis=1)
@@ -36,7 +36,7 @@ def rank_correlation(scores: np.ndarray, losses: np.ndarray) -> np.ndarray:
 
 
 def choices(scores: np.ndarray, table: MetaTable, top_k: int) -> pd.DataFrame:
-    """A row per dataset: the algorithm chosen, and what came of the choice and of the ranking."""
+    """Return a row per dataset, with the chosen algorithm and the scores of the ranking."""
     losses, names = table.losses.to_numpy(), table.losses.columns
     order, rows = trial_order(scores, losses), np.arange(len(losses))
     ordered = np.take_along_axis(regrets(losses), order, axis=1)
@@ -57,5 +57,5 @@ def choices(scores: np.ndarray, table: MetaTable, top_k: int) -> pd.DataFrame:
 
 
 def gap_closed(regret: np.ndarray | float, baseline: np.ndarray | float) -> np.ndarray:
-    """The share of the way from the baseline to the oracle. Undefined where they coincide."""
+    """Return the share of the gap from the baseline to the oracle that is closed, or NaN."""
     return 1 - regret / np.where(np.greater(baseline, 0), baseline, np.nan)

@@ -1,4 +1,4 @@
-"""Means over the datasets, with intervals from resampling whole families."""
+"""Average over the datasets, with intervals from resampling whole families."""
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ def summarise(
     resamples: int,
     seed: int,
 ) -> dict[str, float]:
-    """A learner's figures from its choices. Every learner meets the same resamples."""
+    """Return a learner's figures from its choices. Every learner gets the same resamples."""
     values = chosen[MEANS].astype(float)
     values[["baseline", "norm_baseline"]] = single_best[["regret", "norm_regret"]]
     values["hindsight"] = hindsight

@@ -1,1 +1,1 @@
-"""Finished tables of results in other formats: the 1994 table, and ASlib scenarios."""
+"""This package reads long tables, the 1994 table and ASlib scenarios, and writes the last."""

@@ -1,4 +1,4 @@
-"""An algorithm selection scenario in the ASlib format (Bischl and others, 2016)."""
+"""Read an algorithm selection scenario in the ASlib format (Bischl and others, 2016)."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,13 @@ TIMEOUT_PENALTY = 10  # ASlib's PAR10: where time is the loss, a run that did no
 
 
 def read_scenario(folder: Path) -> MetaTable:
-    """The loss is the first performance measure, averaged over repetitions."""
+    """Read a scenario, whose loss is its first performance measure, averaged over repetitions.
+
+    A run whose status is not `ok` is missing, unless the measure is running time, where it costs
+    ten times the cut-off. All features are used, and their costs are not counted. Norm_error is
+    known for a study's own export, and for scenarios with OpenML's `predictive_accuracy` and
+    `NumberOfInstances`.
+    """
     description, runs_path, features_path = (folder / name for name in ASLIB_FILES)
     measure, maximise, cutoff = _describe(description)
     runs = to_frame(read_table(runs_path, PLAIN), [ID, "algorithm", "runstatus"], [measure])
@@ -55,7 +61,7 @@ def read_scenario(folder: Path) -> MetaTable:
 
 
 def _describe(path: Path) -> tuple[str, bool, float]:
-    """The first measure, whether more of it is better, and its cut-off if it is a running time."""
+    """Return the first measure, whether it is maximised, and its cut-off if it is a time."""
     require_file(path)
     try:
         description = yaml.safe_load(read_text(path))

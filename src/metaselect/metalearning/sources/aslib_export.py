@@ -1,4 +1,4 @@
-"""A study as an ASlib scenario, for other algorithm selection tools."""
+"""Export a study as an ASlib scenario, for other algorithm selection tools."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""A file's records, read as any dataset is but with no column dropped."""
+"""Read a file's records as any dataset is read, but without dropping columns."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ PLAIN = DatasetSpec(name="table", path="table")  # No reading option is set.
 
 
 def to_frame(table: RawTable, keys: Sequence[str], numbers: Sequence[str] = ()) -> pd.DataFrame:
-    """Every column. `keys` are names that no record may lack, and `numbers` must be numbers."""
+    """Return every column. No record may lack one of `keys`, and `numbers` must be numeric."""
     table.require([*keys, *numbers])
     others = [name for name in table.columns if name not in keys]
     frame, _ = read_attributes(table, others, PLAIN, dict.fromkeys(numbers, "numeric"))
@@ -32,7 +32,7 @@ def to_frame(table: RawTable, keys: Sequence[str], numbers: Sequence[str] = ()) 
 
 
 def read_features(path: Path, key: str, names: pd.Index, repeats: str = "") -> pd.DataFrame:
-    """A row of numbers for each name: the mean of its records, with a column per nominal value."""
+    """Return the mean of each name's records, with an indicator column per nominal value."""
     counters = [repeats] if repeats else []
     values = to_frame(read_table(path, PLAIN), [key], counters).set_index(key)
     require_all(names, values.index, path)

@@ -1,4 +1,4 @@
-"""Any table of results with a row per dataset and algorithm."""
+"""Read any table of results that has a row per dataset and algorithm."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from metaselect.metalearning.table import MetaTable
 
 
 def read_long_table(source: ImportedTable) -> MetaTable:
-    """Such a table gives no standard errors, so it has no Norm_error."""
+    """Read a long table of results. It gives no standard errors, so it has no Norm_error."""
     assert source.long is not None
     table = read_table(source.long, PLAIN)
     keys = [name for name in (source.dataset, source.fold, source.algorithm) if name]

@@ -1,4 +1,4 @@
-"""The 1994 StatLog table: a record per dataset and algorithm."""
+"""Read the 1994 StatLog table, which has a record per dataset and algorithm."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,11 @@ ENTROPY_SLACK = 1.25  # On held-out rows the default rule can do worse than Hc i
 
 
 def read_statlog(table: RawTable) -> MetaTable:
-    """The table holds no error rates, so its loss is Norm_error. Each dataset is a family."""
+    """Read the table with Norm_error as its loss, since it holds no error rates.
+
+    Each dataset is a family. A table that has a blank Norm_error is taken to mark its own failed
+    runs, and is read as it stands.
+    """
     target = "class" if "class" in table.columns else "Norm_error"  # OpenML's copy says `class`.
     records = to_frame(table, KEYS, [target])
     measures = records.drop(columns=target).select_dtypes("number").columns
@@ -29,12 +33,12 @@ def read_statlog(table: RawTable) -> MetaTable:
     features = records.groupby("DS_Name")[measures].first().rename_axis("dataset")
     marks_gaps_itself = records[target].isna().any()
     if not marks_gaps_itself and "Default" in norm_errors and {"T", "Hc"} <= {*measures}:
-        norm_errors = norm_errors.mask(_no_result(norm_errors, features))
+        norm_errors = norm_errors.mask(_failed_runs(norm_errors, features))
     return MetaTable(features, norm_errors, norm_errors, norm_errors.index.to_series())
 
 
-def _no_result(norm_errors: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
-    """The records of 100% error, which is how the 1994 table notes a run that failed.
+def _failed_runs(norm_errors: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    """Return a mask of the records of 100% error, which is how the table notes a failed run.
 
     Taking a dataset's worst record to be 100% fixes its best error, and so the error of the default
     rule. The supposition stands if the class entropy allows so large a default error.
@@ -47,7 +51,7 @@ def _no_result(norm_errors: pd.DataFrame, features: pd.DataFrame) -> pd.DataFram
 
 
 def _least_entropy(majority: pd.Series) -> pd.Series:
-    """In bits, of any classes whose commonest has this share."""
+    """Return the least entropy, in bits, of classes whose commonest has this share."""
     filled = np.floor(1 / majority) * majority
     rest = (1 - filled).clip(lower=1e-12)
     return -filled * np.log2(majority) - rest * np.log2(rest)
