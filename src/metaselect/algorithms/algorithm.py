@@ -5,20 +5,24 @@ import itertools
 import json
 import pkgutil
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
 class Algorithm:
+    """An estimator with its settings, the input that it takes, and what it is able to do."""
+
     name: str
     estimator: str  # An import path.
     params: dict[str, Any] = field(default_factory=dict)
-    # "encoded" is an imputed, one-hot, standardised matrix; "native" is the typed DataFrame.
-    # "raw" is a `RawMatrix`, from which the modern algorithms make their own features.
-    input: Literal["encoded", "native", "raw"] = "encoded"
+    input: str = "encoded"  # A name in `REPRESENTATIONS`.
     series_only: bool = False
     tune: dict[str, list[Any]] = field(default_factory=dict)  # Values to choose from in each fit.
     tune_by: str = "error"  # The name of a loss.
+    tasks: tuple[str, ...] = ("classification",)  # The kinds of target that it can learn.
+    reads_text: bool = False  # Whether it learns from free text.
+    needs_compiling: bool = False  # Whether Numba must compile it before its first fit.
+    is_modern: bool = False  # Whether it is of the families that usually lead a race.
 
     def with_params(self, values: dict[str, Any]) -> Self:
         """With these params settled, and none left to tune."""

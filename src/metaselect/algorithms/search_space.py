@@ -1,17 +1,22 @@
 """Random configurations of the modern algorithms, from which the catalogue's were chosen.
 
-A long verification goes on to them once the catalogue has nothing left to add. The catalogue
-names its own by number, so values may not be added to these lists or taken from them.
+A long verification goes on to them once the catalogue has nothing left to add.
 """
 
 import random
 from typing import Any
 
+from metaselect.algorithms.algorithm import Algorithm
+
 _MODERN = "metaselect.classifiers.modern"
+BOOSTING = f"{_MODERN}.trees.BoostedTrees"
+FOREST = f"{_MODERN}.trees.RegularisedForest"
+LOGISTIC = f"{_MODERN}.linear.PenalisedLogistic"
+NETWORK = f"{_MODERN}.network.MLP"
 
 # By estimator: the values from which each parameter is drawn.
 SPACES: dict[str, dict[str, tuple]] = {
-    f"{_MODERN}.trees.BoostedTrees": {
+    BOOSTING: {
         "learning_rate": (0.03, 0.06, 0.1, 0.1, 0.2),
         "leaves": (3, 4, 6, 10, 16, 32, 64, 128),
         "min_leaf": (3, 10, 20, 50),
@@ -20,7 +25,7 @@ SPACES: dict[str, dict[str, tuple]] = {
         "row_share": (0.7, 1, 1),
         "extra_trees": (False, False, True),
     },
-    f"{_MODERN}.trees.RegularisedForest": {
+    FOREST: {
         "trees": (40, 80),
         "leaves": (64, 256, 1024),
         "min_leaf": (1, 3, 10),
@@ -28,8 +33,8 @@ SPACES: dict[str, dict[str, tuple]] = {
         "row_share": (0.5, 0.8),
         "extra_trees": (False, True),
     },
-    f"{_MODERN}.linear.PenalisedLogistic": {"knots": (0, 4, 10, 24)},
-    f"{_MODERN}.network.MLP": {
+    LOGISTIC: {"knots": (0, 4, 10, 24)},
+    NETWORK: {
         "width": (48, 96, 192),
         "depth": (1, 2, 2, 3),
         "learning_rate": (0.002, 0.005, 0.012),
@@ -45,6 +50,11 @@ FEATURES: dict[str, tuple] = {
     "max_attributes": (150, 500, 2000, 2000),
 }
 _TURNS = 0, 3, 0, 2, 0, 1, 0, 3  # Positions in SPACES. Boosting has the most to tune.
+
+
+def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
+    """Return a configuration of a modern estimator, with the capabilities that they all have."""
+    return Algorithm(name, estimator, params, input="raw", reads_text=True, is_modern=True)
 
 
 def configuration(number: int) -> tuple[str, dict[str, Any]]:

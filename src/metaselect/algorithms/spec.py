@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
@@ -12,10 +12,15 @@ from metaselect.algorithms.algorithm import Algorithm, combinations, label_of
 from metaselect.algorithms.catalogue import CATALOGUE, STANDARD
 from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
+from metaselect.preprocessing.representations import REPRESENTATIONS
 
 ALL = "all"  # Stands for the catalogue's default list.
 MOST_COMBINATIONS = 1000
 
+if TYPE_CHECKING:
+    Input = str
+else:
+    Input = Literal[*REPRESENTATIONS]
 Values = Annotated[list[JsonValue], Field(min_length=1)]
 
 
@@ -23,7 +28,7 @@ class AlgorithmSpec(Settings):
     name: str = Field(min_length=1)
     estimator: str | None = None  # An import path or a catalogue name; by default, `name`.
     params: dict[str, JsonValue] = Field(default_factory=dict)
-    input: Literal["encoded", "native"] | None = None
+    input: Input | None = None
     grid: dict[str, Values] = Field(default_factory=dict)  # An algorithm for each combination.
     tune: dict[str, Values] = Field(default_factory=dict)  # Each fit chooses a combination.
     tune_by: str = "error"
@@ -103,12 +108,17 @@ class AlgorithmSpec(Settings):
     def resolve(self) -> Algorithm:
         """The algorithm in full, with the catalogue's defaults under this entry's own."""
         name = self.estimator or self.name
-        known = CATALOGUE.get(name) or Algorithm(name, name, input=_input_of(name))
+        known = CATALOGUE.get(name) or _own_class(name)
+        if known is None:
+            # A user who asks for an input with the text in it has an estimator that reads it.
+            known = Algorithm(name, name, reads_text=True)
+        representation = self.input or known.input
         return replace(
             known,
             name=self.name,
             params=known.params | self.params,
-            input=self.input or known.input,
+            input=representation,
+            reads_text=known.reads_text and REPRESENTATIONS[representation].keeps_text,
             tune=self.tune,
             tune_by=self.tune_by,
         )
@@ -118,15 +128,10 @@ def from_catalogue(name: str) -> Algorithm:
     return AlgorithmSpec(name=name).resolve()
 
 
-def _input_of(path: str) -> Literal["encoded", "native", "raw"]:
-    """One of our own classes gets the same input by its path as by its catalogue name."""
-
-    def package_and_class(path: str) -> tuple[str, str]:
-        return path.partition(".")[0], path.rpartition(".")[2]
-
-    own = {
-        package_and_class(known.estimator): known.input
-        for known in CATALOGUE.values()
-        if known.estimator.startswith("metaselect.")
-    }
-    return own.get(package_and_class(path), "encoded")
+def _own_class(path: str) -> Algorithm | None:
+    """Return one of our classes with its default settings, and the catalogue's word on the rest."""
+    for known in CATALOGUE.values():
+        is_ours = path.startswith("metaselect.") and known.estimator.startswith("metaselect.")
+        if is_ours and known.estimator.rpartition(".")[2] == path.rpartition(".")[2]:
+            return replace(known, estimator=path, params={}, series_only=False)
+    return None

@@ -22,8 +22,7 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
     """
 
     levels_: Levels
-    reads_columns = True  # Which a blend hands over in place of a DataFrame.
-    unseen_is_missing = False  # True in the models of format 1.
+    parsed_input = Columns  # The pipeline hands this over in place of a DataFrame.
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row."""
@@ -32,6 +31,8 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
 
     def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """The matrix of values and codes, and the class codes. Sets `levels_` and `classes_`."""
+        if isinstance(X, Columns):
+            X = X.frame
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, y, skip_check_array=True)
             self.levels_ = find_levels(X)
@@ -45,7 +46,6 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
 
     def _read(self, X: Any, unseen: float = np.nan) -> np.ndarray:
         """New rows in the training matrix's codes. A nominal value not seen there is `unseen`."""
-        unseen = np.nan if self.unseen_is_missing else unseen
         if isinstance(X, Columns):
             return to_codes(X, self.levels_, unseen)
         check_is_fitted(self)

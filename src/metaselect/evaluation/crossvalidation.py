@@ -34,8 +34,8 @@ def cross_validate(
         else:
             runnable.append(algorithm)
     if runnable:
-        kinds = {algorithm.input for algorithm in runnable}
-        folds = prepare_folds(design.dataset, design.splits, kinds, protocol.imputation, seed)
+        inputs = {algorithm.input for algorithm in runnable}
+        folds = prepare_folds(design.dataset, design.splits, inputs, protocol.imputation, seed)
         warm_up(runnable)
         yield from _Schedule(runnable, folds, limits_of(protocol), seed).run(workers)
 

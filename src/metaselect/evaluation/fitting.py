@@ -16,6 +16,7 @@ from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.preparation import Preparation
+from metaselect.preprocessing.raw import RawMatrix
 from metaselect.targets.classes.calibration import UNSEEN_MARGIN
 from metaselect.targets.target import Predictions
 
@@ -35,9 +36,7 @@ class Fitted:
     n_classes: int
 
     def predict(self, X: Any) -> Predictions:
-        if isinstance(X, Columns) and not getattr(self.estimator, "reads_columns", False):
-            X = X.frame.copy()
-        X = boosters.acceptable(self.estimator, X)
+        X = boosters.acceptable(self.estimator, _as_read_by(self.estimator, X))
         if self.estimator is None:
             own, scores, kind = np.zeros(len(X), np.int64), np.ones((len(X), 1)), "probability"
         elif scored := self._scores(X):
@@ -91,12 +90,22 @@ def fit(
         return Fitted(None, seen, len(classes))
     if isinstance(weights := getattr(estimator, "class_weight", None), dict):
         estimator.class_weight = _weights_by_code(weights, classes, seen)
+    X = _as_read_by(estimator, X)
     boosters.configure(estimator, X)
     # An estimator without `random_state` must not depend on what ran before it.
     random.seed(seed)
     np.random.seed(seed)
     estimator.fit(boosters.acceptable(estimator, X), codes, **fit_keywords(estimator, dependence))
     return Fitted(estimator, seen, len(classes))
+
+
+def _as_read_by(estimator: Any, X: Any) -> Any:
+    """Return a parsed table as a DataFrame, unless the estimator is ours and reads it as it is."""
+    # A user's subclass of one of ours inherits `parsed_input`, but may expect a DataFrame.
+    is_ours = type(estimator).__module__.startswith("metaselect.")
+    if is_ours and isinstance(X, getattr(estimator, "parsed_input", ())):
+        return X
+    return X.to_frame() if isinstance(X, Columns | RawMatrix) else X
 
 
 def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray]:
@@ -106,12 +115,12 @@ def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray
 
 
 def predict_rows(
-    fitted: Fitted, preparation: Preparation, batch: Batch, kind: str, inputs: Any
+    fitted: Fitted, preparation: Preparation, batch: Batch, representation: str, inputs: Any
 ) -> Predictions:
     """Predictions from the batch's `inputs`, in which an unseen value carries no evidence."""
     found = fitted.predict(inputs)
-    for rows, table, weights in preparation.stand_ins_.complete(batch):
-        scores = fitted.predict(preparation.transform(table, kind)).scores
+    for rows, table, weights in preparation.unseen_.complete(batch):
+        scores = fitted.predict(preparation.transform(Batch(table), representation)).scores
         found.scores[rows] = weights @ scores.reshape(len(rows), len(weights), -1)
         found.predicted[rows] = found.scores[rows].argmax(axis=1)
     return found

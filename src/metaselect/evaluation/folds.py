@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from metaselect.data.dataset import Dataset, Split
+from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.encoder import Imputation
-from metaselect.preprocessing.preparation import INPUTS, Preparation
+from metaselect.preprocessing.preparation import Preparation
+from metaselect.preprocessing.representations import REPRESENTATIONS
 
 KEPT_BYTES = 1 << 30  # Past this, a fold keeps its fitted preprocessing but not the matrices.
 
@@ -19,27 +21,29 @@ class Fold:
         split: Split,
         imputation: Imputation,
         seed: int,
-        kinds: Collection[str] = INPUTS,
+        representations: Collection[str] = REPRESENTATIONS,
     ) -> None:
         self.dataset = dataset
         self.split = split
-        self.preparation = Preparation(imputation, seed).fit(dataset.take(split.train), kinds)
+        self.preparation = Preparation(imputation, seed).fit(
+            dataset.take(split.train), representations
+        )
         self._kept: dict[str, tuple[Any, Any]] = {}
 
-    def inputs(self, kind: str) -> tuple[Any, Any]:
+    def inputs(self, representation: str) -> tuple[Any, Any]:
         """The training and test inputs, as copies, since an estimator may write to them."""
-        train, test = self._kept.get(kind) or self._transform(kind)
+        train, test = self._kept.get(representation) or self._transform(representation)
         return train.copy(), test.copy()
 
-    def keep(self, kind: str) -> int:
+    def keep(self, representation: str) -> int:
         """Compute the inputs now, for every later call. Returns their size in bytes."""
-        if kind not in self._kept:
-            self._kept[kind] = self._transform(kind)
-        return sum(8 * int(np.prod(part.shape)) for part in self._kept[kind])
+        if representation not in self._kept:
+            self._kept[representation] = self._transform(representation)
+        return sum(8 * int(np.prod(part.shape)) for part in self._kept[representation])
 
-    def _transform(self, kind: str) -> tuple[Any, Any]:
+    def _transform(self, representation: str) -> tuple[Any, Any]:
         train, test = (
-            self.preparation.transform(self.dataset.take(rows).X, kind)
+            self.preparation.transform(Batch(self.dataset.take(rows).X), representation)
             for rows in (self.split.train, self.split.test)
         )
         return train, test
@@ -48,13 +52,13 @@ class Fold:
 def prepare_folds(
     dataset: Dataset,
     splits: Iterable[Split],
-    kinds: Collection[str],
+    representations: Collection[str],
     imputation: Imputation,
     seed: int,
 ) -> list[Fold]:
-    folds = [Fold(dataset, split, imputation, seed, kinds) for split in splits]
+    folds = [Fold(dataset, split, imputation, seed, representations) for split in splits]
     kept = 0
     for fold in folds:
         if kept < KEPT_BYTES:
-            kept += sum(fold.keep(kind) for kind in kinds)
+            kept += sum(fold.keep(representation) for representation in representations)
     return folds

@@ -11,21 +11,21 @@ from metaselect.algorithms.algorithm import Algorithm
 
 
 def warm_up(algorithms: Iterable[Algorithm]) -> None:
-    """Import scikit-learn's estimators, and fit ours on a toy table so that Numba compiles them.
+    """Import scikit-learn's estimators and ours, and compile those that need it on a toy table.
 
     Anyone else's code could crash on import, so it is loaded in the workers alone.
     """
     for algorithm in algorithms:
-        _load(algorithm.estimator, algorithm.input)
+        if algorithm.needs_compiling:
+            _compile(algorithm.estimator, algorithm.input)
+        elif algorithm.estimator.startswith(("sklearn.", "metaselect.")):
+            pkgutil.resolve_name(algorithm.estimator)
 
 
 @functools.cache
-def _load(path: str, kind: str) -> None:
-    if path.startswith("sklearn.") or kind == "raw":
-        pkgutil.resolve_name(path)
-    elif path.startswith("metaselect."):
-        y = np.arange(24) % 3
-        numbers = np.random.default_rng(0).normal(y[:, None], size=(len(y), 2))
-        table = pd.DataFrame({"a": numbers[:, 0], "b": pd.Categorical(np.array(list("uvw"))[y])})
-        X = table if kind == "native" else numbers
-        Algorithm(path, path).build(seed=0).fit(X, y).predict(X)
+def _compile(path: str, representation: str) -> None:
+    y = np.arange(24) % 3
+    numbers = np.random.default_rng(0).normal(y[:, None], size=(len(y), 2))
+    table = pd.DataFrame({"a": numbers[:, 0], "b": pd.Categorical(np.array(list("uvw"))[y])})
+    X = numbers if representation == "encoded" else table
+    Algorithm(path, path).build(seed=0).fit(X, y).predict(X)

@@ -58,7 +58,10 @@ class Blend:
         for member in self.members:
             for preparation, fitted in member.fits:
                 sharing[preparation, member.input].append((member, fitted))
-        for (preparation, kind), fits in sharing.items():
-            inputs = preparation.transform_batch(batch, kind)
+        for (preparation, representation), fits in sharing.items():
+            inputs = preparation.transform(batch, representation)
             for member, fitted in fits:
-                yield member, predict_rows(fitted, preparation, batch, kind, inputs.copy())
+                yield (
+                    member,
+                    predict_rows(fitted, preparation, batch, representation, inputs.copy()),
+                )

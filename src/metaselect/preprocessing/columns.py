@@ -45,9 +45,18 @@ class Columns:
     def __len__(self) -> int:
         return len(self._numbers)
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
+        return len(self), len(self.names)
+
     def copy(self) -> Self:
-        """Itself, since nothing writes to it."""
+        """Return the table itself, since nothing writes to it."""
         return self
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a copy of the table as a DataFrame."""
+        return self.frame.copy()
 
     def to_codes(self, levels: Levels, unseen: float) -> np.ndarray:
         if len(levels) != len(self.names):

@@ -3,9 +3,20 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 MAX_COMPARED = 6  # Columns of dates whose differences are taken.
 MAX_DAYS = 3e6  # Past the year 9999.
+
+
+def to_datetimes(days: np.ndarray) -> np.ndarray:
+    """Return days since 1970 as datetimes, to the millisecond. NaN becomes NaT."""
+    return (days.clip(-MAX_DAYS, MAX_DAYS) * 86_400_000).round().astype("datetime64[ms]")
+
+
+def to_days(datetimes: pd.Series) -> pd.Series:
+    """Return datetimes as days since 1970, by the clock of their own time zone."""
+    return (datetimes.dt.tz_localize(None) - np.datetime64(0, "s")) / np.timedelta64(1, "D")
 
 
 def date_parts(days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

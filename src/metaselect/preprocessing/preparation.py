@@ -1,7 +1,7 @@
-"""All that is learnt from training rows before an estimator sees them."""
+"""The pipeline of named steps that turns a dataset's columns into an estimator's input."""
 
-from collections.abc import Collection
-from typing import Any, Self
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -9,45 +9,84 @@ from metaselect.data.dataset import Dataset, without_text
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.encoder import Encoder, Imputation
 from metaselect.preprocessing.raw import RawEncoder
-from metaselect.preprocessing.unseen import StandIns
-
-INPUTS = "native", "encoded", "raw"
+from metaselect.preprocessing.representations import REPRESENTATIONS
+from metaselect.preprocessing.unseen import UnseenValueAverager
 
 
 class Preparation:
-    """All that stands between a dataset's columns and an estimator."""
+    """Everything that is learnt from the training rows before an estimator sees them.
+
+    A step that several representations share is fitted once.
+
+    Attributes
+    ----------
+    steps_ : dict
+        What each step has learnt, by its name, or None if it had nothing to learn.
+    unseen_ : UnseenValueAverager
+        The rule for nominal values that training lacked, which holds for every representation.
+    """
 
     def __init__(self, imputation: Imputation, seed: int) -> None:
         self.imputation = imputation
         self.seed = seed
 
-    def fit(self, training: Dataset, kinds: Collection[str] = INPUTS) -> Self:
-        """For these kinds of input."""
-        self.events_, table = None, without_text(training.X)
-        if training.is_temporal:
-            from metaselect.temporal.features import TemporalFeatures
-
-            self.events_ = TemporalFeatures(random_state=self.seed)
-            table = self.events_.fit_transform(training.X, training.strata)
-        if "encoded" in kinds:
-            self.encoder_ = Encoder(self.imputation).fit(table)
-        if "raw" in kinds:
-            self.raw_ = RawEncoder().fit(table if training.is_temporal else training.X)
-        self.stand_ins_ = StandIns().fit(table)
+    def fit(self, training: Dataset, representations: Iterable[str] = REPRESENTATIONS) -> Self:
+        """Fit the steps that these representations need."""
+        self.steps_: dict[str, Any] = {}
+        passed_on: dict[str, pd.DataFrame] = {}
+        for representation in representations:
+            X = training.X
+            for name in REPRESENTATIONS[representation].steps:
+                if name not in self.steps_:
+                    self.steps_[name], passed_on[name] = STEPS[name].fit(X, training, self)
+                X = passed_on[name]
+        self.unseen_ = UnseenValueAverager().fit(training.X)
         return self
 
-    def transform(self, X: pd.DataFrame, kind: str) -> Any:
-        """The typed table for "native", a complete matrix for "encoded", or a `RawMatrix`."""
-        table = X if self.events_ is None else self.events_.transform(X)
-        if kind == "raw":
-            return self.raw_.transform(table)
-        table = without_text(table)
-        return table if kind == "native" else self.encoder_.transform(table)
+    def transform(self, batch: Batch, representation: str) -> Any:
+        """Return the rows in a representation.
 
-    def transform_batch(self, batch: Batch, kind: str) -> Any:
-        """The same from a batch, but for "native" it may give `Columns`."""
-        if self.events_ is not None:
-            return self.transform(batch.frame, kind)
-        if kind == "raw":
-            return self.raw_.transform_batch(batch)
-        return batch.columns if kind == "native" else self.encoder_.transform(batch.columns)
+        A table comes parsed, as `Columns` or a `RawMatrix`, so that our own estimators need not
+        each parse it again. Any other estimator is given its `to_frame()`.
+        """
+        rows: Any = batch
+        for name in REPRESENTATIONS[representation].steps:
+            rows = STEPS[name].apply(self.steps_.get(name), rows)
+        return rows
+
+
+class Step(NamedTuple):
+    """How one step of the pipeline is fitted and applied.
+
+    `fit` takes the table that the previous step passed on, the training data and the pipeline. It
+    returns what it has learnt, and the table on which to fit the next step. `apply` takes what was
+    learnt and the previous step's output, which for the first step is a `Batch`.
+    """
+
+    fit: Callable[[pd.DataFrame, Dataset, Preparation], tuple[Any, pd.DataFrame]]
+    apply: Callable[[Any, Any], Any]
+
+
+def _fit_summaries(
+    X: pd.DataFrame, training: Dataset, pipeline: Preparation
+) -> tuple[Any, pd.DataFrame]:
+    if not training.is_temporal:
+        return None, X
+    from metaselect.temporal.features import TemporalFeatures
+
+    features = TemporalFeatures(random_state=pipeline.seed)
+    return features, features.fit_transform(X, training.strata)
+
+
+def _summarise(features: Any, batch: Batch) -> Batch:
+    return batch if features is None else Batch(features.transform(batch.frame))
+
+
+STEPS = {
+    "summarise_series": Step(_fit_summaries, _summarise),
+    "drop_text": Step(lambda X, *_: (None, without_text(X)), lambda _, batch: batch.columns),
+    "encode": Step(
+        lambda X, _, pipeline: (Encoder(pipeline.imputation).fit(X), X), Encoder.transform
+    ),
+    "parse": Step(lambda X, *_: (RawEncoder().fit(X), X), RawEncoder.transform_batch),
+}

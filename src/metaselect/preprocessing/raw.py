@@ -10,6 +10,7 @@ from scipy import sparse
 from metaselect.data.dataset import text_columns
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
+from metaselect.preprocessing.dates import to_datetimes, to_days
 from metaselect.preprocessing.words import count_words
 
 UNSEEN = -1.0
@@ -17,10 +18,13 @@ UNSEEN = -1.0
 
 @dataclass(frozen=True, eq=False)
 class RawMatrix:
+    """The raw representation, parsed once for all of our estimators that make their features."""
+
     values: np.ndarray  # Numbers, days since 1970 and nominal codes. NaN is missing.
     levels: np.ndarray  # Per column: the number of nominal values, or 0.
     dates: np.ndarray  # The positions of the columns of dates.
     words: sparse.csr_array | None = None  # Hashed word counts, where there is free text.
+    source: pd.DataFrame | None = None  # The typed table, where the pipeline has parsed one.
 
     @classmethod
     def of_numbers(cls, numbers: np.ndarray) -> Self:
@@ -35,11 +39,20 @@ class RawMatrix:
 
     def take(self, rows: np.ndarray | slice) -> Self:
         words = None if self.words is None else self.words[rows]
-        return replace(self, values=self.values[rows], words=words)
+        return replace(self, values=self.values[rows], words=words, source=None)
 
     def copy(self) -> Self:
-        """Itself: only our own estimators read one, and they write to none."""
+        """Return the matrix itself, since nothing writes to it."""
         return self
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a copy of the table that was parsed, with its dates as datetimes."""
+        assert self.source is not None
+        frame = self.source.copy()
+        for name in frame.columns.drop(text_columns(frame))[self.dates]:
+            frame[name] = to_datetimes(frame[name].to_numpy())
+        frame.attrs = {}
+        return frame
 
 
 class RawEncoder:
@@ -48,12 +61,13 @@ class RawEncoder:
     def fit(self, X: pd.DataFrame) -> Self:
         self.texts_ = np.flatnonzero(X.columns.isin(text_columns(X)))
         table = self._without_text(X)
-        self.levels_ = find_levels(table)
-        self.dates_ = np.flatnonzero(table.columns.isin(X.attrs.get("dates", ())))
+        is_datetime = np.array([dtype.kind == "M" for dtype in table.dtypes], bool)
+        self.dates_ = np.flatnonzero(table.columns.isin(X.attrs.get("dates", ())) | is_datetime)
+        self.levels_ = find_levels(self._with_days(table))
         return self
 
     def transform(self, X: pd.DataFrame) -> RawMatrix:
-        values = to_codes(self._without_text(X), self.levels_, unseen=UNSEEN)
+        values = to_codes(self._with_days(self._without_text(X)), self.levels_, unseen=UNSEEN)
         words = count_words(X.iloc[:, self.texts_]) if len(self.texts_) else None
         return RawMatrix(values, count_levels(self.levels_), self.dates_, words)
 
@@ -62,7 +76,14 @@ class RawEncoder:
         values = np.empty((len(batch.frame), 0))
         if self.levels_:
             values = to_codes(batch.columns, self.levels_, unseen=UNSEEN)
-        return RawMatrix(values, count_levels(self.levels_), self.dates_, batch.words)
+        return RawMatrix(values, count_levels(self.levels_), self.dates_, batch.words, batch.frame)
+
+    def _with_days(self, table: pd.DataFrame) -> pd.DataFrame:
+        table = table.copy(deep=False)
+        for j in self.dates_.tolist():
+            if table.iloc[:, j].dtype.kind == "M":
+                table.isetitem(j, to_days(table.iloc[:, j]))
+        return table
 
     def _without_text(self, X: pd.DataFrame) -> pd.DataFrame:
         return X.iloc[:, np.delete(np.arange(X.shape[1]), self.texts_)] if len(self.texts_) else X

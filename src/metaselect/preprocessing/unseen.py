@@ -22,7 +22,7 @@ class Completions(NamedTuple):
     weights: np.ndarray  # Of a row's repeats. They add up to 1.
 
 
-class StandIns:
+class UnseenValueAverager:
     """Draws of each nominal attribute's training values, in their proportions.
 
     The mean of a row's scores over them is its score with the attribute unknown, whatever the

@@ -81,7 +81,7 @@ class Fitter:
         self._fold = functools.lru_cache(max(int(kept), 1))(self._prepare)
         # Before the first fork, or every worker and then this process would load the same code.
         import_module("sklearn.linear_model")
-        warm_up(algorithm for algorithm in algorithms.values() if algorithm.input == "raw")
+        warm_up(algorithm for algorithm in algorithms.values() if algorithm.is_modern)
         self._pool = Pool(self._work, self.workers)
         self._done: dict[Task, Fit | Failure] = {}
         self._preparations: dict[tuple[int, str], Preparation] = {}
@@ -125,11 +125,11 @@ class Fitter:
             outcome.model = outcome.model._replace(preparation=shared)
         self._done[task] = outcome
 
-    def _prepare(self, fold: int, kind: str) -> Fold:
+    def _prepare(self, fold: int, representation: str) -> Fold:
         rows = np.arange(len(self.design.rows))
         split = Split(rows, rows[:1]) if fold == ALL_ROWS else self.design.splits[fold]
-        prepared = Fold(self.design.dataset, split, self._imputation, self._seed, [kind])
-        prepared.keep(kind)
+        prepared = Fold(self.design.dataset, split, self._imputation, self._seed, [representation])
+        prepared.keep(representation)
         return prepared
 
     def _work(self, task: Task) -> Fit | Failure:

@@ -50,7 +50,7 @@ class Forecast:
         return distances[is_first].iloc[:NEAREST].to_dict()
 
     def misses_text(self, name: str) -> bool:
-        return self.evidence.algorithms[name].input != "raw" and self._texts > 0
+        return not self.evidence.algorithms[name].reads_text and self._texts > 0
 
     @cached_property
     def _texts(self) -> int:

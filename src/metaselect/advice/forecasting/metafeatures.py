@@ -59,7 +59,7 @@ def measure_for_advice(
     if can_overlap or evidence.own_measures:
         with Pool(work, 1) as pool:
             pool.submit(None)
-            warm_up(a for a in evidence.algorithms.values() if can_overlap and a.input == "raw")
+            warm_up(a for a in evidence.algorithms.values() if can_overlap and a.is_modern)
             [(_, outcome)] = iter(pool.wait, None)
         if isinstance(outcome, Failure):
             raise InputError(f"the data could not be measured: {outcome.reason}")

@@ -10,7 +10,7 @@ from metaselect.advice.forecasting.forecast import Forecast
 from metaselect.advice.options import Options
 from metaselect.advice.verification.conclusion import Verification, conclude
 from metaselect.algorithms.algorithm import Algorithm
-from metaselect.algorithms.search_space import configuration
+from metaselect.algorithms.search_space import configuration, modern
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
 from metaselect.race.budget import Allowance, Clock
@@ -88,7 +88,7 @@ def _gains(forecast: Forecast, options: Options) -> Callable[[dict[str, float]],
 
 def _may_compile(forecast: Forecast, options: Options) -> bool:
     """Refuse within a short budget, unless all candidates must compile or the user named them."""
-    has_modern = any(each.input == "raw" for each in forecast.evidence.algorithms.values())
+    has_modern = any(each.is_modern for each in forecast.evidence.algorithms.values())
     is_short = options.budget is not None and options.budget < POLICY.compiling_budget
     return not (is_short and has_modern and options.algorithms is None)
 
@@ -124,5 +124,5 @@ def _further(known: dict[str, Algorithm], seconds: pd.Series) -> dict[str, tuple
         estimator, params = configuration(number)
         if estimator in slowest and (estimator, params) not in settings:
             name = f"{estimator.rpartition('.')[2]}#{number}"
-            further[name] = Algorithm(name, estimator, params, "raw"), slowest[estimator]
+            further[name] = modern(name, estimator, params), slowest[estimator]
     return further

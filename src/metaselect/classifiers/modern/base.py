@@ -43,6 +43,7 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
 
     features: dict[str, Any] | None
     random_state: int | None
+    parsed_input = RawMatrix  # The pipeline hands this over in place of a DataFrame.
 
     def fit(
         self, X: Any, y: Any, groups: np.ndarray | None = None, order: np.ndarray | None = None

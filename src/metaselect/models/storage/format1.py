@@ -18,6 +18,7 @@ from metaselect.models.model import Model
 from metaselect.models.portable.convert import as_portable
 from metaselect.models.storage import foreign, names
 from metaselect.models.storage.checks import checked
+from metaselect.preprocessing.unseen import DRAWS, UnseenValueAverager
 from metaselect.targets.classes.target import Classes
 
 _COLLECTIONS = {"builtins.list": list, "builtins.tuple": tuple, "builtins.set": set}
@@ -104,11 +105,11 @@ def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
         # In format 1 an unseen value was a missing one, and its models predict as they did.
         state["unseen_"] = state["indicators_"][:, 2].astype(np.float64)
     elif name == "Preparation":
-        state["stand_ins_"] = names.build("StandIns", {"levels_": {}, "draws_": {}})
-    elif "levels_" in state:
-        state["unseen_is_missing"] = True
+        state = with_named_steps(state | {"stand_ins_": unseen_as_missing(None)})
     elif name == "Model":
         fit = FoldModel(state["preparation"], state["fitted"])
+        if names.stable_name(names.path_of(fit.fitted.estimator)):
+            fit.preparation.unseen_ = unseen_as_missing(fit.fitted.estimator)
         member = Member(state["algorithm"], state["input"], 1.0, None, [fit])
         target = Classes(tuple(state["classes"]), None, state["costs"])
         blend = Blend(target, [member], None, target.costs)
@@ -116,8 +117,27 @@ def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
+def with_named_steps(state: dict[str, Any]) -> dict[str, Any]:
+    """Return the state of a `Preparation` that kept each step in an attribute of its own."""
+    steps = {"events_": "summarise_series", "encoder_": "encode", "raw_": "parse"}
+    state["steps_"] = {step: state.pop(old) for old, step in steps.items() if old in state}
+    state["unseen_"] = state.pop("stand_ins_")
+    return state
+
+
+def unseen_as_missing(estimator: Any) -> UnseenValueAverager:
+    """Return an averager that puts a gap in place of each value that the estimator never saw.
+
+    It does nothing for an estimator that was not fitted on nominal columns.
+    """
+    columns = getattr(estimator, "feature_names_in_", ()), getattr(estimator, "levels_", ())
+    levels = {name: values for name, values in zip(*columns, strict=False) if values is not None}
+    gaps = np.full(DRAWS, -1)  # pandas codes a missing value as -1.
+    return names.build("StandIns", {"levels_": levels, "draws_": dict.fromkeys(levels, gaps)})
+
+
 def _schema(model: dict[str, Any], target: Classes) -> Schema:
-    kinds, preparation = model["kinds"], model["preparation"]
-    temporal = preparation.events_ is not None
-    levels = {} if temporal else dict(zip(kinds, preparation.encoder_.levels_, strict=True))
+    kinds, steps = model["kinds"], model["preparation"].steps_
+    temporal = steps["summarise_series"] is not None
+    levels = {} if temporal else dict(zip(kinds, steps["encode"].levels_, strict=True))
     return Schema.from_kinds(kinds, target, model["reading"], levels, model["interval"], temporal)

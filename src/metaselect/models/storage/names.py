@@ -38,7 +38,7 @@ CLASSES = {
     "Fitted": "evaluation.fitting.Fitted",
     "Preparation": "preprocessing.preparation.Preparation",
     "Encoder": "preprocessing.encoder.Encoder",
-    "StandIns": "preprocessing.unseen.StandIns",
+    "StandIns": "preprocessing.unseen.UnseenValueAverager",
     "Forest": "models.portable.forest.Forest",
     "Perceptron": "models.portable.predictors.Perceptron",
     "Prior": "models.portable.predictors.Prior",
