@@ -25,5 +25,5 @@ def server():
 
 @pytest.fixture
 def settings(server, tmp_path, monkeypatch):
-    monkeypatch.setattr("metaselect.data.sources.openml.server.PAUSES", (0, 0))
+    monkeypatch.setattr("metaselect.data.sources.openml.client.ATTEMPTS", 1)  # Each retry waits.
     return OpenMLSettings(server=server.url, cache=tmp_path / "cache")

@@ -1,15 +1,26 @@
+import json
+import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
-from support.openml_server import API, error
+from support.openml_server import API, OpenMLServer, error, to_arff
 from support.reference import ROOT, reference
 from support.study import StudyFolder, blobs
 
 from metaselect.data.load import load, read_raw
 from metaselect.data.sources.listing import expand, fingerprint
+from metaselect.data.sources.openml.cache import cached_file
+from metaselect.data.sources.openml.process import call_in_process
+from metaselect.data.sources.openml.records import (
+    dataset_record,
+    splits_file,
+    suite_record,
+    task_record,
+)
 from metaselect.data.spec import DatasetSpec
 from metaselect.errors import InputError
 
@@ -30,7 +41,7 @@ def test_a_download_happens_once_and_then_needs_no_server(server, settings):
     assert not server.requests
     with ThreadPoolExecutor(3) as pool:
         first, *_ = pool.map(lambda _: fetch(settings, openml=7), range(3))
-    assert len(server.requests) == 2
+    assert server.requests.count("/data/7.arff") == 1
     server.stop()
     assert fetch(settings, openml=7).X.equals(first.X)
     assert first.X["b"].tolist() == blobs(0)["b"].tolist()
@@ -77,13 +88,15 @@ def test_a_tasks_splits_follow_the_rows_that_have_a_class(server, settings):
     table = blobs(0)
     table.loc[0, "colour"] = None
     server.add_dataset(7, "blobs", table)
-    server.add_task(1, 7, [*HALVES, (range(1, 60, 2), range(0, 60, 2), 1)], target="colour")
+    odd, even = range(1, 60, 2), range(0, 60, 2)
+    server.add_task(1, 7, [*HALVES, (odd, even, 1), (even, odd, 1)], target="colour")
     dataset = fetch(settings, openml_task=1)
     assert dataset.target.name == "colour"
     assert [(len(s.train), len(s.test), s.repeat) for s in dataset.splits] == [
         (29, 30, 0),
         (30, 29, 0),
         (30, 29, 1),
+        (29, 30, 1),
     ]
     assert dataset.X["b"][dataset.splits[0].test].tolist() == table["b"][30:].tolist()
     assert fetch(settings, openml_task=1, task_splits=False).splits is None
@@ -102,9 +115,9 @@ def test_unsound_splits_are_refused_and_not_kept(server, settings, splits):
 def test_a_suite_lists_its_classification_tasks_and_then_needs_no_server(server, settings):
     for id in (7, 8, 9):
         server.add_dataset(id, f"d{id}", blobs(id))
-    for task, dataset, kind in ((1, 7, 1), (2, 8, 2), (3, 9, 1), (4, 9, 1), (5, 404, 1)):
+    for task, dataset, kind in ((1, 7, 1), (2, 8, 2), (3, 9, 1), (4, 9, 1), (5, 404, 1), (6, 8, 8)):
         server.add_task(task, dataset, kind=kind)
-    server.add_suite(99, range(1, 6))
+    server.add_suite(99, range(1, 7))
     members = expand([DatasetSpec(openml_suite=99)], settings)
     assert [(m.name, m.family) for m in members] == [
         ("d7", "d7"),
@@ -114,8 +127,10 @@ def test_a_suite_lists_its_classification_tasks_and_then_needs_no_server(server,
     ]
     with pytest.raises(InputError, match="not classification"):
         fetch(settings, openml_task=2)
+    regression = suite_record(99, 2, settings)["members"]
+    assert [member["name"] for member in regression] == ["d8", "openml-task-5"]
     server.stop()
-    kept = expand([DatasetSpec(openml_suite=99, exclude=["d9", 404])], settings)
+    kept = expand([DatasetSpec(openml_suite=99, exclude=[9, "openml-task-5"])], settings)
     assert [member.openml_task for member in kept] == [1]
     with pytest.raises(InputError, match="is 'A suite', not 'CC18'"):
         expand([DatasetSpec(openml_suite=99, expect={"name": "CC18"})], settings)
@@ -127,12 +142,13 @@ def test_a_suite_lists_its_classification_tasks_and_then_needs_no_server(server,
         (f"{API}data/7", error(111, "Unknown dataset"), "has no dataset 7"),
         (f"{API}data/7", error(112, "No access granted"), "is private"),
         (f"{API}data/7", error(103, "Authentication failed"), "does not accept the API key"),
+        (f"{API}data/7", error(102, "No key"), "needs an API key"),
         (f"{API}data/7", error(113, "Could not find data file record"), "does not give dataset 7"),
         (f"{API}data/7", error(107, "Database connection error"), "is busy"),
         (f"{API}data/7", (502, b"<html><body>Bad gateway</body></html>"), "not an OpenML reply"),
         (f"{API}data/7", (200, b"<html><body>Log in</body></html>"), "not an OpenML reply"),
         ("/data/7.arff", (200, b"@relation cut"), "does not match its checksum"),
-        ("/data/7.arff", (503, b""), "HTTP 503"),
+        ("/data/7.arff", (503, b""), "not an OpenML reply"),
     ],
 )
 def test_a_failure_is_one_line_and_is_not_remembered(server, settings, path, reply, message):
@@ -151,6 +167,17 @@ def test_a_silent_server_times_out(server, settings, path):
     server.replies[path] = server.STALL
     with pytest.raises(InputError, match=r"did not answer in 0\.3 s"):
         fetch(impatient(settings), openml=7)
+
+
+def test_a_slow_download_outlasts_the_timeout_while_it_makes_progress(server, settings):
+    server.add_dataset(7, "blobs", blobs(0))
+    server.pauses["/data/7.arff"] = 0.06
+    assert len(fetch(impatient(settings), openml=7).y) == 60
+
+
+def test_a_query_that_dies_is_reported():
+    with pytest.raises(ChildProcessError):
+        call_in_process(lambda: os._exit(1), 5)
 
 
 def test_an_unknown_name_is_named(settings):
@@ -194,13 +221,23 @@ def test_the_users_key_goes_to_their_own_server_only(server, settings, monkeypat
         monkeypatch.setattr("openml.config.server", server.url)
     server.add_dataset(7, "blobs", blobs(0))
     fetch(settings, openml=7)
-    assert ["api_key" in request for request in server.requests] == [is_home] * 2
+    assert {"api_key" in request for request in server.requests} == {is_home}
 
 
-@pytest.mark.parametrize("broken", [(200, b"@rel", 9000), (200, b"@relation cut"), (503, b"")])
-def test_a_broken_download_is_tried_again(server, settings, broken):
+def test_the_users_key_does_not_follow_a_file_to_another_site(server, settings, monkeypatch):
+    monkeypatch.setattr("openml.config.apikey", "0" * 32)
+    monkeypatch.setattr("openml.config.server", server.url)
+    with OpenMLServer() as other:
+        other.add_dataset(7, "blobs", blobs(0))
+        server.add_dataset(7, "blobs", blobs(0), url=f"{other.root}/data/7.arff")
+        fetch(settings, openml=7)
+    assert other.requests == ["/data/7.arff"]
+
+
+def test_a_broken_download_is_tried_again(server, settings, monkeypatch):
+    monkeypatch.setattr("metaselect.data.sources.openml.client.ATTEMPTS", 2)
     server.add_dataset(7, "blobs", blobs(0))
-    server.replies["/data/7.arff"] = [broken, server.replies["/data/7.arff"]]
+    server.replies["/data/7.arff"] = [(200, b"@rel", 9000), server.replies["/data/7.arff"]]
     assert len(fetch(settings, openml=7).y) == 60
 
 
@@ -220,35 +257,60 @@ def test_a_refused_suite_or_member_is_asked_for_again(server, settings):
     assert names() == ["blobs"]
 
 
-def test_the_real_client_makes_the_same_calls_and_finds_the_same(
-    server, settings, monkeypatch, tmp_path
-):
+def test_a_study_of_runs_is_not_taken_for_a_suite(server, settings):
+    server.add_suite(99, [1], entity="run")
+    with pytest.raises(InputError, match="study 99 is not a suite"):
+        expand([DatasetSpec(openml_suite=99)], settings)
+
+
+def test_the_users_own_client_is_left_as_it_was(server, settings):
     import openml
 
-    monkeypatch.setattr("openml.config.server", server.url)
-    monkeypatch.setattr("openml.config.apikey", "")
-    monkeypatch.setattr("openml.config.get_cache_directory", lambda: str(tmp_path / "client"))
-    server.add_dataset(7, "blobs", blobs(0), description="Three clouds.")
-    ours = fetch(settings, openml=7)
-    calls, server.requests[:] = set(server.requests), []
-    X, y, *_ = (theirs := openml.datasets.get_dataset(7)).get_data(theirs.default_target_attribute)
-    assert calls <= set(server.requests)
-    assert (X["b"].tolist(), y.tolist()) == (
-        ours.X["b"].tolist(),
-        [ours.target.classes[c] for c in ours.y],
-    )
+    before = openml.config.server, openml.config.get_cache_directory()
+    server.add_dataset(7, "blobs", blobs(0))
+    fetch(settings, openml=7)
+    assert (openml.config.server, openml.config.get_cache_directory()) == before
+    assert [path.name for path in Path(settings.cache).iterdir()] == ["v1"]
+
+
+def test_a_cache_as_release_0_2_wrote_it_serves_offline(server, settings):
+    server.stop()
+    splits = "@relation s\n@attribute type {TRAIN,TEST}\n"
+    splits += "".join(f"@attribute {name} numeric\n" for name in ("rowid", "repeat", "fold"))
+    splits += "@data\n" + "".join(f"{'TEST' if n < 9 else 'TRAIN'},{n},0,0\n" for n in range(60))
+    dataset = {"name": "d", "url": "", "md5": "", "status": "active", "target": "class"}
+    files = {
+        "suite-99.json": {"name": "A suite", "members": [{"task": 1, "dataset": 7, "name": "d"}]},
+        "task-1.json": {"type": 1, "dataset": 7, "target": "class", "splits_url": server.root},
+        "data-list-data_name-d-status-active.json": 7,
+        "data-7.json": dataset | {"set_aside": ["a"]},
+        "data-7.arff": to_arff(blobs(0)),
+        "splits-1.arff": splits,
+    }
+    for name, content in files.items():
+        text = content if isinstance(content, str) else json.dumps(content)
+        cached_file(name, lambda path, text=text: path.write_text(text), settings)
+    [member] = expand([DatasetSpec(openml_suite=99)], settings)
+    assert len(load(member, settings).splits[0].test) == 9
+    assert "a" not in fetch(settings, openml="d").X
 
 
 def test_replies_recorded_from_the_real_server_are_understood(server, settings):
-    from metaselect.data.sources.openml.records import dataset_record, task_record
-
-    for path, file in (("data/61", "data-description.xml"), ("task/1", "task.xml")):
-        server.replies[API + path] = 200, reference(f"openml/{file}").read_bytes()
-    # Only the records are read: the addresses in them are never followed.
+    description = "data-description.xml"
+    recorded = {"data/61": description, "data/1": description, "task/1": "task.xml"}
+    for path, file in (recorded | {"data/features/61": "data-features.xml"}).items():
+        # The addresses in the replies are pointed at the local server.
+        reply = reference(f"openml/{file}").read_text()
+        reply = re.sub(r"(?<=url>)https?://[^/]+", server.root, reply)
+        server.replies[API + path] = 200, reply.encode()
+    server.listing.append({"did": 61, "name": "iris", "version": 1, "status": "active"})
     record, task = dataset_record(61, settings), task_record(1, settings)
     assert (record["name"], record["target"], record["status"]) == ("iris", "class", "active")
     assert (task["type"], task["dataset"], task["target"]) == (1, 1, "class")
-    assert task["splits_url"].endswith("Task_1_splits.arff")
+    splits = reference("openml/task-splits.arff").read_bytes()
+    server.replies["/api_splits/get/1/Task_1_splits.arff"] = 200, splits
+    written = splits_file(1, bool, settings).read_text()
+    assert written.count("\nTEST,") == splits.count(b"\nTEST,") > 0
 
 
 @pytest.mark.parametrize(("name", "count"), [("statlog", 10), ("weighting", 25), ("cc18", 1)])

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 from xml.sax.saxutils import escape
@@ -41,12 +42,13 @@ class OpenMLServer:
     """Use it in a `with` block. `replies` maps a path to a status and a body, or to `STALL`.
 
     A third item is a length to promise. A list of replies is given in turn, and its last repeats.
+    A path in `pauses` is sent in ten parts, with that many seconds before each.
     """
 
     STALL = object()
 
     def __init__(self):
-        self.replies, self.requests, self.listing = {}, [], []
+        self.replies, self.requests, self.listing, self.pauses = {}, [], [], {}
         self._stopping = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
         self.root = f"http://127.0.0.1:{self._http.server_port}"
@@ -64,7 +66,9 @@ class OpenMLServer:
         self._http.shutdown()
         self._http.server_close()
 
-    def add_dataset(self, id, name, data, version=1, status="active", target="class", **fields):
+    def add_dataset(
+        self, id, name, data, version=1, status="active", target="class", url=None, **fields
+    ):
         """`data` is a DataFrame, or ARFF as text or bytes."""
         data = data if isinstance(data, str | bytes) else to_arff(data)
         data = data.encode() if isinstance(data, str) else data
@@ -74,13 +78,16 @@ class OpenMLServer:
             name=name,
             version=version,
             format="ARFF",
-            url=f"{self.root}/data/{id}.arff",
+            url=url or f"{self.root}/data/{id}.arff",
             default_target_attribute=target,
             status=status,
             md5_checksum=hashlib.md5(data).hexdigest(),
             **fields,
         )
         self.replies[f"{API}data/{id}"] = 200, document("data_set_description", content)
+        feature = tags(index=0, name=target, data_type="nominal", nominal_value=["a", "b"])
+        features = document("data_features", f"<oml:feature>{feature}</oml:feature>")
+        self.replies[f"{API}data/features/{id}"] = 200, features
         self.listing.append({"did": id, "name": name, "version": version, "status": status})
 
     def add_task(self, id, dataset, splits=(), target="class", kind=1):
@@ -94,9 +101,15 @@ class OpenMLServer:
         head = ["@relation splits", "@attribute type {TRAIN,TEST}"]
         head += [f"@attribute {name} numeric" for name in ("rowid", "repeat", "fold")]
         self.replies[f"/splits/{id}.arff"] = 200, "\n".join([*head, "@data", *rows]).encode()
-        name = {1: "Supervised Classification", 2: "Supervised Regression"}[kind]
+        name = {
+            1: "Supervised Classification",
+            2: "Supervised Regression",
+            8: "Subgroup Discovery",
+        }[kind]
         source = tags(data_set_id=dataset, target_feature=target)
         procedure = tags(type="crossvalidation", data_splits_url=f"{self.root}/splits/{id}.arff")
+        for parameter in ("number_repeats", "number_folds"):
+            procedure += f'<oml:parameter name="{parameter}">1</oml:parameter>'
         content = (
             tags(task_id=id, task_type_id=kind, task_type=name)
             + f'<oml:input name="source_data"><oml:data_set>{source}</oml:data_set></oml:input>'
@@ -105,8 +118,9 @@ class OpenMLServer:
         )
         self.replies[f"{API}task/{id}"] = 200, document("task", content)
 
-    def add_suite(self, id, tasks, name="A suite"):
-        content = tags(id=id, main_entity_type="task", name=name)
+    def add_suite(self, id, tasks, name="A suite", entity="task"):
+        content = tags(id=id, main_entity_type=entity, name=name, description="", status="active")
+        content += tags(creation_date="2019-02-21T18:47:13", creator=1)
         content += f"<oml:tasks>{tags(task_id=list(tasks))}</oml:tasks>"
         self.replies[f"{API}study/{id}"] = 200, document("study", content)
 
@@ -122,7 +136,8 @@ class OpenMLServer:
         matches = "".join(
             f"<oml:dataset>{tags(**entry)}</oml:dataset>"
             for entry in self.listing
-            if entry["name"] == query["data_name"]
+            if query.get("data_name") in (None, entry["name"])
+            and query.get("data_id") in (None, str(entry["did"]))
             and query.get("data_version") in (None, str(entry["version"]))
             and query.get("status", "active") in ("all", entry["status"])
         )
@@ -141,7 +156,11 @@ class OpenMLServer:
                 self.send_response(reply[0])
                 self.send_header("Content-Length", str(reply[2] if reply[2:] else len(reply[1])))
                 self.end_headers()
-                self.wfile.write(reply[1])
+                pause = server.pauses.get(urlsplit(self.path).path, 0)
+                step = len(reply[1]) // (10 if pause else 1) + 1
+                for start in range(0, len(reply[1]), step):
+                    time.sleep(pause)
+                    self.wfile.write(reply[1][start : start + step])
 
             def log_message(self, *_):
                 pass

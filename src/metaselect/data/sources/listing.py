@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from metaselect.base.files import file_checksum
 from metaselect.data.formats.text import require_file
 from metaselect.data.sources.builtins import find_builtin
-from metaselect.data.sources.openml.records import suite_record
+from metaselect.data.sources.openml.records import CLASSIFICATION, suite_record
 from metaselect.data.sources.sheet import read_sheet
 from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
 from metaselect.errors import InputError, did_you_mean
@@ -107,7 +107,7 @@ def _suite_rows(
     place: str, entry: DatasetSpec, openml: OpenMLSettings
 ) -> list[tuple[str, dict[str, Any]]]:
     assert entry.openml_suite
-    suite = suite_record(entry.openml_suite, openml)
+    suite = suite_record(entry.openml_suite, CLASSIFICATION, openml)
     if entry.expect and (entry.expect.name or "").casefold() not in suite["name"].casefold():
         raise InputError(
             f"OpenML suite {entry.openml_suite} is {suite['name']!r}, not {entry.expect.name!r}. "

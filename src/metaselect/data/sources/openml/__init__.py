@@ -1,1 +1,1 @@
-"""OpenML: the server, a verified cache of its replies, and the tables that they describe."""
+"""Datasets, tasks and suites from OpenML, fetched by its client and kept in a verified cache."""

@@ -15,7 +15,7 @@ LAYOUT = "v1"
 
 
 def cached_file(name: str, fetch: Callable[[Path], object], settings: OpenMLSettings) -> Path:
-    """A sound copy of a file. `fetch` writes one where it is absent or corrupt."""
+    """Return the path of a cached file, which `fetch` writes if it is absent or corrupt."""
     server = _safe(settings.server.partition("://")[2])
     path = Path(settings.cache).expanduser() / LAYOUT / server / _safe(name)
     seal = path.with_name(f"{path.name}.sha256")
@@ -40,7 +40,7 @@ def cached_file(name: str, fetch: Callable[[Path], object], settings: OpenMLSett
 
 
 def cached_record(name: str, fetch: Callable[[], Any], settings: OpenMLSettings) -> Any:
-    """The same for a value that JSON can hold."""
+    """Return a cached JSON value, which `fetch` supplies if it is absent or corrupt."""
     path = cached_file(f"{name}.json", lambda to: to.write_text(json.dumps(fetch())), settings)
     return json.loads(path.read_text())
 
@@ -50,6 +50,6 @@ def _is_sound(path: Path, seal: Path) -> bool:
 
 
 def _safe(name: str) -> str:
-    """A file name that stays in its folder, and that no other name shares."""
+    """Return a file name that stays in its folder, and that no other name shares."""
     plain = re.sub(r"[^a-z0-9.-]", "_", name)[-80:]
     return plain if plain == name else f"{hashlib.sha256(name.encode()).hexdigest()[:8]}-{plain}"

@@ -22,7 +22,7 @@ _OWN_FOLDS = "Try again later, or set `task_splits: false`."
 def read_openml(
     spec: DatasetSpec, settings: OpenMLSettings
 ) -> tuple[RawTable, DatasetSpec, list[Split] | None]:
-    """The table, the spec with OpenML's target and columns to ignore, and a task's splits."""
+    """Return the table, the spec with OpenML's target and ignored columns, and a task's splits."""
     task = _classification_task(spec.openml_task, settings) if spec.openml_task else {}
     dataset = task.get("dataset") or spec.openml
     if isinstance(dataset, str):
@@ -39,8 +39,9 @@ def read_openml(
         note = f"Left out, as OpenML advises: {listed(set_aside)}."
         table = replace(table, notes=(*table.notes, note))
     splits = None
-    if task.get("splits_url") and spec.task_splits and not (spec.group or spec.order):
-        splits = _splits(task["splits_url"], len(table), spec, settings)
+    wants_splits = spec.task_splits and not (spec.group or spec.order)
+    if spec.openml_task and task["splits_url"] and wants_splits:
+        splits = _splits(spec.openml_task, len(table), settings)
     return (
         table,
         spec.model_copy(update={"target": target, "ignore": spec.ignore + set_aside}),
@@ -49,11 +50,10 @@ def read_openml(
 
 
 def raw_table(dataset: int, settings: OpenMLSettings, encoding: str | None = None) -> RawTable:
-    # ARFF rather than Parquet, because it is the one that OpenML publishes a checksum for.
-    record, subject = records.dataset_record(dataset, settings), f"dataset {dataset}"
-    path = records.file_at(record["url"], f"data-{dataset}.arff", record["md5"], subject, settings)
-    with open_text(path, encoding) as stream:
-        table = read_arff(stream.read(), f"OpenML {subject}")
+    """Return every row and column of an OpenML dataset."""
+    # The package's own reader fails on dates, and drops the last rows of sparse data if they are 0.
+    with open_text(records.dataset_file(dataset, settings), encoding) as stream:
+        table = read_arff(stream.read(), f"OpenML dataset {dataset}")
         return replace(table, notes=(*encoding_notes(other_encoding(stream)), *table.notes))
 
 
@@ -90,19 +90,16 @@ def _only_target(default: str | None, table: RawTable) -> str | None:
 
 
 def _names(joined: str, columns: Collection[str]) -> list:
-    """OpenML joins some lists of names with commas, and quotes some names."""
+    """Return the column names in a field, which OpenML may have quoted and joined with commas."""
     whole = " ".join(joined.split())
     if whole in columns:
         return [whole]
     return [name.strip(" '") for name in next(csv.reader([whole], skipinitialspace=True), [])]
 
 
-def _splits(url: str, rows: int, spec: DatasetSpec, settings: OpenMLSettings) -> list[Split]:
-    task = spec.openml_task
-    subject = f"splits of task {task}"
-
+def _splits(task: int, rows: int, settings: OpenMLSettings) -> list[Split]:
     def parse(path: Path) -> list[Split]:
-        table = read_arff(read_text(path), f"OpenML's {subject}")
+        table = read_arff(read_text(path), f"OpenML's splits of task {task}")
         table.require(names := ["type", "rowid", "repeat", "fold"])
         uses, _ = read_attributes(table, names, DatasetSpec(openml_task=task), {})
         if not uses["rowid"].between(0, rows - 1).all():
@@ -118,5 +115,4 @@ def _splits(url: str, rows: int, spec: DatasetSpec, settings: OpenMLSettings) ->
             splits.append(split)
         return splits
 
-    # OpenML has no checksum for splits, so they are kept only once they have been read.
-    return parse(records.file_at(url, f"splits-{task}.arff", None, subject, settings, check=parse))
+    return parse(records.splits_file(task, parse, settings))
