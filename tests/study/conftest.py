@@ -7,6 +7,7 @@ from support.study import StudyFolder, blobs
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
+    """A small study that has been run to its report."""
     study = StudyFolder(tmp_path_factory.mktemp("finished"))
     study.add_dataset("near", blobs(0))
     study.add_dataset("far", blobs(1, spread=2))

@@ -34,7 +34,8 @@ def work(rule, dataset, connection):
     inputs = [results / OUTPUTS["fetch"].format(dataset)] if dataset and rule != "fetch" else []
     outputs = [results / OUTPUTS[rule].format(dataset)] if rule in OUTPUTS else []
     preload(PLAN, rule)
-    failure = execute(PLAN, Request(rule, dataset, [], inputs, outputs, Path(os.devnull), 1, 1))
+    request = Request(rule, rule, dataset, [], inputs, outputs, Path(os.devnull), 1, 1)
+    failure = execute(PLAN, request)
     ours = {name: m.__file__ for name, m in sys.modules.items() if name.startswith("metaselect.")}
     connection.send((failure, ours))
 

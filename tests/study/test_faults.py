@@ -122,15 +122,15 @@ def test_two_studies_run_at_once_but_not_into_one_folder(tmp_path, undisturbed):
     study = slow_study(tmp_path)
     first = start(study)
     wait_until(lambda: stored_runs(study))
-    second = start(study, "--config", "results=other")
     os.killpg(first.pid, signal.SIGSTOP)
     try:
         rival = study.run(check=False, save=False)
+        study.snakemake("--config", "results=other", save=False)
     finally:
         os.killpg(first.pid, signal.SIGCONT)
     assert rival.code != 0
     assert "another run is writing to results" in rival.text
-    assert (first.wait(120), second.wait(120)) == (0, 0)
+    assert first.wait(120) == 0
     assert study.numbers() == undisturbed
     study.config["results"] = "other"
     assert study.numbers() == undisturbed

@@ -1,13 +1,13 @@
 """A results folder of format 1 opens, and its runs are reused wherever a new fit would agree."""
 
 import shutil
-from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from support.format1 import pretend_old_libraries
 from support.study import StudyFolder
 
 import metaselect
@@ -35,12 +35,8 @@ def test_it_gives_advice_and_a_report(study):
 
 
 def test_every_adopted_run_equals_a_fresh_fit(study):
-    for library in ("numpy", "scipy", "pandas", "scikit-learn", "numba", "xgboost-cpu"):
-        stored = RESULTS.provenance["versions"][library]
-        if [found.version for found in metadata.distributions(name=library)][:1] != [stored]:
-            pytest.skip(f"the stored runs were made with {library} {stored}")
     old = RESULTS.table("errors").set_index(["dataset", "algorithm"])["predictions"].dropna()
-    fitted = study.run().fitted
+    fitted = study.run(before=pretend_old_libraries).fitted
     adopted = [pair for pair, file in old.items() if not (study.results / file).exists()]
 
     algorithms = [AlgorithmSpec.model_validate(a).resolve() for a in study.config["algorithms"]]
@@ -73,4 +69,4 @@ def test_no_run_is_adopted_after_its_module_is_edited(study):
     study.config["algorithms"] = [{"name": "mine", "estimator": "mine.Mine"}]
     del study.config["datasets"][1:]
     (study.path / "mine.py").write_text((OLD / "mine.py").read_text() + "# Edited.\n")
-    assert study.run().fitted == {"oblique": 1}
+    assert study.run(before=pretend_old_libraries).fitted == {"oblique": 1}

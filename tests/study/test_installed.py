@@ -19,9 +19,9 @@ def test_a_wheel_makes_and_runs_a_study_away_from_the_checkout(tmp_path):
     subprocess.run(init, env=env, check=True, capture_output=True)
 
     study = StudyFolder(folder, algorithms=["LogDisc", "Default"])
-    assert "evaluate" in study.run("-n", target="all", env=env, save=False).text
+    assert "evaluate" in study.run("-n", target="all", save=False).text
     study.add_dataset("blobs", blobs(0))
-    assert "Report: results/report.html" in study.run(target="all", env=env).text
+    assert "Report: results/report.html" in study.snakemake(target="all", env=env).text
     assert list(site.rglob("forkserver.*.pyc"))  # The wheel's code ran, and not the checkout's.
 
     again = subprocess.run(init, env=env, capture_output=True, text=True)

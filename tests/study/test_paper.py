@@ -1,7 +1,7 @@
-"""Grids, tuning, a user's own measures and a shared store, through real runs."""
+"""Grids, tuning, a user's own measures and a shared store, in whole studies."""
 
 import shutil
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 from support.study import StudyFolder, blobs
 
@@ -81,9 +81,8 @@ def test_studies_that_share_a_store_fit_each_pair_once_and_free_nothing_of_each_
         study.add_dataset("blobs", blobs(0))
         study.save()
         studies.append(study)
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    running = [subprocess.Popen(s.command(cores=1), cwd=s.path, **quiet) for s in studies]
-    assert [process.wait(300) for process in running] == [0, 0]
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda study: study.run(cores=1), studies))
     assert sorted((tmp_path / "fits.txt").read_text().split()) == sorted("1234" * 3)
 
     first, second = studies

@@ -1,8 +1,9 @@
-"""What reruns and what does not, through real Snakemake runs."""
+"""What reruns and what does not, as a study decides it from its receipts."""
 
 import json
 import os
-import sys
+import site
+from functools import partial
 
 import pytest
 import yaml
@@ -121,22 +122,22 @@ def test_an_algorithms_source_and_library_version_refit_it_alone(study):
     study.config["algorithms"].append({"name": "mine", "estimator": "mine.Mine"})
     (study.path / "mine.py").write_text(OWN_MODULE + "import outside\n")
     (study.path / "neighbours.py").write_text("K = 1\n")
-    site = study.path / "site-packages"
-    (site / "Outside_Kit-1.dist-info").mkdir(parents=True)
-    (site / "outside.py").touch()
-    (site / "Outside_Kit-1.dist-info/RECORD").write_text("outside.py,,\n")
-    about = site / "Outside_Kit-1.dist-info/METADATA"
+    packages = study.path / "site-packages"
+    (packages / "Outside_Kit-1.dist-info").mkdir(parents=True)
+    (packages / "outside.py").touch()
+    (packages / "Outside_Kit-1.dist-info/RECORD").write_text("outside.py,,\n")
+    about = packages / "Outside_Kit-1.dist-info/METADATA"
     about.write_text("Name: outside-kit\nVersion: 1.0\n")
-    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}
-    assert study.run(env=env).fitted == {"near": 1}
+    install = partial(site.addsitedir, str(packages))
+    assert study.run(before=install).fitted == {"near": 1}
     before = study.errors().loc[("near", "mine"), "error"]
 
     (study.path / "neighbours.py").write_text("K = 15\n")
-    assert study.run(env=env).fitted == {"near": 1}
+    assert study.run(before=install).fitted == {"near": 1}
     assert study.errors().loc[("near", "mine"), "error"] != before
 
     about.write_text("Name: outside-kit\nVersion: 1.1\n")
-    assert study.run(env=env).fitted == {"near": 1}
+    assert study.run(before=install).fitted == {"near": 1}
 
 
 def test_adding_a_group_of_measures_recomputes_no_other(study):
@@ -204,11 +205,20 @@ def test_one_dataset_in_two_formats_has_the_same_numbers_and_settles_at_once(stu
     assert study.run().did_nothing
 
 
-def test_asking_for_one_file_follows_the_config_too(study):
-    study.config["algorithms"].pop()
-    study.run(target="results/errors.csv")
-    assert len(study.errors()) == 4
-    assert study.run(target="results/errors.csv").did_nothing
+def test_forcing_a_rule_or_a_file_refits_that_alone(study):
+    before = study.numbers()
+    measures = {file: file.stat().st_mtime_ns for file in study.results.glob("store/measures/*")}
+    assert study.run("-R", "evaluate").fitted == {"near": 3, "far": 3}
+    assert study.numbers() == before
+    assert study.run("-R", "results/datasets/far/runs.json").fitted == {"far": 3}
+    assert measures == {file: file.stat().st_mtime_ns for file in measures}
+
+
+def test_forceall_frees_what_the_config_no_longer_uses(study):
+    del study.config["datasets"][1:], study.config["algorithms"][1:]
+    study.run("--forceall")
+    assert len(list(study.results.glob("store/runs/*"))) == 1
+    assert [folder.name for folder in study.results.glob("datasets/*")] == ["near"]
 
 
 HIDING = """

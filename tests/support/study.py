@@ -1,9 +1,11 @@
-"""A throwaway study folder, run by the real `snakemake`."""
+"""A throwaway study folder, and two ways to run it."""
 
 import re
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ import yaml
 
 from metaselect.study.project import create_study
 from metaselect.tables import read_csv
+from support.runner import run_study
 
 QUICK = {
     "algorithms": ["Discrim", "kNN", "Default"],
@@ -69,7 +72,21 @@ class StudyFolder:
         text = yaml.safe_dump(self.config, sort_keys=False)
         (self.path / "config" / "config.yaml").write_text(text)
 
-    def run(self, *arguments, target="tabulate", cores=2, check=True, save=True, env=None):
+    def run(self, *arguments, target="tabulate", cores=2, check=True, save=True, before=None):
+        """Run the jobs without Snakemake. Of its flags, -n, -R and --forceall are understood.
+
+        `before` is pickled, and called first in the process that runs the study.
+        """
+        if save:
+            self.save()
+        with tempfile.NamedTemporaryFile("r") as log:
+            code = run_study(self.path, arguments, target, cores, Path(log.name), before)
+            outcome = Outcome(code, log.read())
+        assert not check or code == 0, outcome.text
+        return outcome
+
+    def snakemake(self, *arguments, target="tabulate", cores=2, check=True, save=True, env=None):
+        """Run the real command. It is slow, so keep it for tests of the workflow itself."""
         if save:
             self.save()
         done = subprocess.run(

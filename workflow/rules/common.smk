@@ -8,18 +8,33 @@ from snakemake.cli import get_argument_parser
 
 from metaselect.errors import did_you_mean
 from metaselect.study.job import Flags, Request
-from metaselect.study.study import Study
+from metaselect.study.study import open_study, require_shared_files
 
-study = Study(config)
-RESULTS = study.layout.results
+require_shared_files(workflow.storage_settings)
+# A module's `prefix` moves the results folder alone. Other paths are marked `local` to escape it.
+study = open_study(config, workflow.modifier.path_modifier.replace_prefix)
 DATASETS = list(study.plan.datasets)
 IS_IMPORTED = study.plan.config.imported_table is not None
 
 # Snakemake refuses a rule with wildcards as a target. So for `snakemake fetch`, that name goes to
 # a rule that gathers the datasets. A job that Snakemake spawns then asks for the other name.
-ONLY_FETCHING = "fetch_dataset" in sys.argv or (
-    "fetch" in sys.argv and "fetch" in get_argument_parser().parse_known_args()[0].targets
+FETCH = workflow.modifier.modify_rulename("fetch")
+ONLY_FETCHING = workflow.modifier.modify_rulename("fetch_dataset") in sys.argv or (
+    FETCH in sys.argv and FETCH in get_argument_parser().parse_known_args()[0].targets
 )
+
+
+def result(name):
+    """Return a path in the config's results folder, to which Snakemake adds a module's prefix."""
+    return study.configured_results / name
+
+
+def results(*names):
+    return [result(name) for name in names]
+
+
+def of_each_dataset(name):
+    return [result(f"datasets/{dataset}/{name}") for dataset in DATASETS]
 
 
 def dataset_of(wildcards):
@@ -30,10 +45,14 @@ def dataset_of(wildcards):
 
 
 def sources(wildcards):
-    """The user's files behind the job's dataset, or behind the imported table."""
+    """Return the user's files behind the job's dataset, or behind the imported table."""
     files = study.plan.sources(dataset_of(wildcards))
     # One that no rule makes is judged by its checksum, not by its time.
-    return [str(f) if is_made(f) else ancient(str(f)) for f in files if is_made(f) or is_plain(f)]
+    return [
+        local(str(file) if is_made(file) else ancient(str(file)))
+        for file in files
+        if is_made(file) or is_plain(file)
+    ]
 
 
 def is_made(file):
@@ -54,18 +73,18 @@ OUR_RULES = workflow.current_basedir
 
 
 def when_outdated(name):
-    """An input that is newer than a job's outputs if its receipt no longer holds, else ancient.
+    """Return an input that is newer than a job's outputs only if its receipt no longer holds.
 
     Snakemake cannot see imported code, library versions or a damaged file, and forgets `params`
     when a folder is copied without .snakemake/.
     """
 
     def marker(wildcards):
-        check_once()
+        prepare_once()
         if not workflow.is_main_process or is_current(name, dataset_of(wildcards)):
-            return ancient(str(study.marker))
+            return local(ancient(str(study.marker)))
         study.advance_marker()
-        return str(study.marker)
+        return local(str(study.marker))
 
     return marker
 
@@ -81,9 +100,12 @@ def is_on_openml(spec):
     return bool(spec.openml or spec.openml_task)
 
 
-@cache
-def check_once():
-    """What has to wait until the user's own rules are known."""
+def prepare_once():
+    """Do what has to wait until the user's own rules and hooks are known."""
+    if study.is_prepared:
+        return
+    study.is_prepared = True
+    add_hooks()
     study.marker.mkdir(parents=True, exist_ok=True)
     study.require_sources(is_made)
     lift_default_rate_limit()
@@ -114,15 +136,7 @@ def flags():
     return Flags(retries, asked.forceall, {os.path.normpath(name) for name in forced})
 
 
-def start():
-    study.start(flags())
-    if names := shadow_rules():
-        logger.warning(f"Jobs start more slowly, since the rule {names[0]} uses `shadow`.")
-    elif workflow.local_exec and not workflow.execution_settings.use_threads:
-        logger.warning("Jobs start faster with `force-use-threads: true` in the profile.")
-
-
-def run_job(name, wildcards, input, output, log, threads=1, attempt=1):
+def run_job(name, alias, wildcards, input, output, log, threads=1, attempt=1):
     """Call `run` in metaselect/study/jobs/<name>.py."""
     if workflow.is_main_process:
         study.claim(flags())  # --no-hooks skips `onstart`.
@@ -130,4 +144,5 @@ def run_job(name, wildcards, input, output, log, threads=1, attempt=1):
     sources = study.plan.sources(dataset)
     inputs = [path for path in map(Path, input) if path not in (study.marker, *sources)]
     outputs = [Path(file) for file in output]
-    study.run(Request(name, dataset, sources, inputs, outputs, Path(log[0]), threads, attempt))
+    files = sources, inputs, outputs, Path(log[0])
+    study.run(Request(name, alias, dataset, *files, threads, attempt))

@@ -5,14 +5,17 @@ rule select:
         sources,
         when_outdated("select"),
     output:
-        RESULTS / "selection.csv",
+        results("selection.csv", "selection_choices.csv", "selection_budget.csv"),
+        results("selection_importance.csv", "selection_rules.csv"),
+        results("aslib/description.txt", "aslib/readme.txt", "aslib/algorithm_runs.arff"),
+        results("aslib/feature_values.arff", "aslib/feature_runstatus.arff", "aslib/cv.arff"),
     log:
-        RESULTS / "logs/select.log",
+        result("logs/select.log"),
     resources:
         mem_mb=study_memory,
         runtime=study_runtime,
     run:
-        run_job("select", wildcards, input, output, log)
+        run_job("select", rule, wildcards, input, output, log)
 
 
 rule cluster:
@@ -21,14 +24,15 @@ rule cluster:
         rules.tabulate.output,
         when_outdated("cluster"),
     output:
-        RESULTS / "clusters.csv",
+        results("clusters.csv", "clusters.json"),
+        results("cluster_indices.csv", "cluster_centroids.csv", "cluster_algorithms.csv"),
     log:
-        RESULTS / "logs/cluster.log",
+        result("logs/cluster.log"),
     resources:
         mem_mb=study_memory,
         runtime=study_runtime,
     run:
-        run_job("cluster", wildcards, input, output, log)
+        run_job("cluster", rule, wildcards, input, output, log)
 
 
 rule portfolio:
@@ -37,11 +41,11 @@ rule portfolio:
         rules.tabulate.output,
         when_outdated("portfolio"),
     output:
-        RESULTS / "portfolio.csv",
+        results("portfolio.csv", "portfolio_evaluation.csv", "calibrated.csv", "distances.npz"),
     log:
-        RESULTS / "logs/portfolio.log",
+        result("logs/portfolio.log"),
     resources:
         mem_mb=study_memory,
         runtime=study_runtime,
     run:
-        run_job("portfolio", wildcards, input, output, log)
+        run_job("portfolio", rule, wildcards, input, output, log)

@@ -4,16 +4,16 @@ rule provenance:
         rules.tabulate.output,
         when_outdated("provenance"),
     output:
-        RESULTS / "provenance.json",
+        result("provenance.json"),
     log:
-        RESULTS / "logs/provenance.log",
+        result("logs/provenance.log"),
     localrule: True
     run:
-        run_job("provenance", wildcards, input, output, log)
+        run_job("provenance", rule, wildcards, input, output, log)
 
 
 rule report:
-    """The HTML report, its figures and its tables."""
+    """Write the HTML report, its figures and its tables."""
     input:
         rules.tabulate.output,
         rules.select.output,
@@ -22,11 +22,16 @@ rule report:
         rules.provenance.output,
         when_outdated("report"),
     output:
-        report(RESULTS / "report.html", category="Study"),
+        report(result("report.html"), category="Study"),
+        results("focus.csv", "focus_measures.csv") if study.plan.config.focus else [],
+        # Which figures and tables there are depends on the results. Without `update`, Snakemake
+        # would first empty both folders, and so delete any file that the user has put there.
+        update(directory(result("figures"))),
+        update(directory(result("tables"))),
     log:
-        RESULTS / "logs/report.log",
+        result("logs/report.log"),
     resources:
         mem_mb=study_memory,
         runtime=study_runtime,
     run:
-        run_job("report", wildcards, input, output, log)
+        run_job("report", rule, wildcards, input, output, log)

@@ -2,7 +2,7 @@ FIRST = 10**9  # The priority of `fetch`, so that the longest evaluations are so
 
 
 def longest_first(wildcards):
-    """So that no long job is left running alone at the end."""
+    """Return a job's priority, so that no long job is left running alone at the end."""
     return round(study.demand(wildcards.dataset).seconds)
 
 

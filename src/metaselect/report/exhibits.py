@@ -19,6 +19,8 @@ class Exhibits:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        for name in ("figures", "tables"):
+            (folder / name).mkdir(exist_ok=True)
         self.written: list[Path] = []
         self.figures: dict[str, str] = {}  # As data URIs, in which an SVG can run no script.
         self.tables: dict[str, FormattedTable] = {}
@@ -46,8 +48,9 @@ class Exhibits:
         else:
             path.unlink(missing_ok=True)
 
-    def save(self, file: str, values: pd.DataFrame) -> None:
-        if values.empty:
+    def save(self, file: str, values: pd.DataFrame, even_if_empty: bool = False) -> None:
+        """Write a CSV file, or remove an earlier one if there are no values."""
+        if values.empty and not even_if_empty:
             (self.folder / file).unlink(missing_ok=True)
         else:
             self.written.append(write_csv(values, self.folder / file))

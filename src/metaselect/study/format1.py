@@ -23,6 +23,11 @@ CHANGED = {
     "lightgbm.LGBMClassifier",  # It took every core, and so summed in another order.
 }
 
+# Estimators that have moved, and the import path that each had in format 1.
+MOVED = {
+    "metaselect.classifiers.bayes.castle.CASTLE": "metaselect.classifiers.networks.castle.CASTLE",
+}
+
 # That version's keys missed the modules that are reached in these ways.
 _HIDDEN_IMPORT = re.compile(rb"sys\.path|import path|addsitedir|importlib|__import__|runpy|exec\(")
 
@@ -41,8 +46,10 @@ class Format1:
             return False
         if not self._is_unchanged(algorithm):
             return False
-        code = _code_key(*algorithm.import_paths()), _code_key(f"{OWN}.evaluation.fitting")
-        settings = algorithm.estimator, algorithm.params, algorithm.input, algorithm.series_only
+        paths = [MOVED.get(path, path) for path in algorithm.import_paths()]
+        code = _code_key(*paths), _code_key(f"{OWN}.evaluation.fitting")
+        estimator = MOVED.get(algorithm.estimator, algorithm.estimator)
+        settings = estimator, algorithm.params, algorithm.input, algorithm.series_only
         old_key = key_of(*self._data_parts, key_of(*settings, *code))
         run = self._store.read_run(old_key)
         if run is None or run.status != "ok":

@@ -46,6 +46,7 @@ class Request:
     """A job as Snakemake describes it."""
 
     rule: str
+    alias: str  # The rule's name in the user's workflow, where a module may have renamed it.
     dataset: str | None  # The wildcard.
     sources: list[Path]  # The user's files among its inputs.
     inputs: list[Path]  # Other rules' outputs.
@@ -72,7 +73,7 @@ class Job(Request):
     @property
     def forced_since_ns(self) -> int:
         """Where the job is forced, the time before which no stored result counts; else 0."""
-        is_named = not {self.rule, *map(str, self.outputs)}.isdisjoint(self.flags.forced)
+        is_named = not {self.alias, *map(str, self.outputs)}.isdisjoint(self.flags.forced)
         return self.flags.time_ns if self.flags.forceall or is_named else 0
 
     def say(self, line: str) -> None:
@@ -139,7 +140,7 @@ def _run(job: Job) -> None:
         sources=sources,
         helpers=products.helpers,
         inputs=inputs,
-        files=sizes([*job.outputs, *products.files]),
+        files=sizes([*(path for path in job.outputs if not path.is_dir()), *products.files]),
         stored=sizes(products.stored),
         summary=products.summary,
     )

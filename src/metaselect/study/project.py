@@ -8,7 +8,8 @@ from metaselect.errors import InputError
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries them inside the package; a checkout has them at its top.
 PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
-WORKFLOW = str(PROJECT / "workflow" / "Snakefile")
+# All the rules, for a Snakefile that has its own `configfile` and its own `rule all`.
+WORKFLOW = str(PROJECT / "workflow" / "rules" / "study.smk")
 
 SNAKEFILE = """\
 from metaselect.study.project import WORKFLOW

@@ -8,9 +8,10 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
+from snakemake_interface_executor_plugins.settings import SharedFSUsage
 
 from metaselect.base.files import file_checksum
 from metaselect.errors import InputError
@@ -22,6 +23,9 @@ from metaselect.study.layout import path_safe
 from metaselect.study.plan import STUDY_RULES, Plan
 from metaselect.study.resources import Demand
 
+if TYPE_CHECKING:
+    from snakemake.settings.types import StorageSettings
+
 PREFLIGHT_SECONDS = 60
 
 
@@ -30,11 +34,20 @@ class JobError(Exception):
 
 
 class Study:
-    def __init__(self, config: dict[str, Any]) -> None:
+    """A study tells which of its jobs are out of date, and runs each in a process of its own.
+
+    `relocate` maps the config's results folder to the one in use, as a module's `prefix` does.
+    """
+
+    def __init__(self, config: dict[str, Any], relocate: Callable[[str], str] = str) -> None:
         self._given = config
+        self.is_prepared = False  # Whether the workflow has made its checks and added its hooks.
         with _stopping_on_mistakes("Config error: "):
             # A rule further down the Snakefile may make any file.
-            self.plan = Plan(read_config(config, is_made=lambda _: True))
+            checked = read_config(config, is_made=lambda _: True)
+            self.configured_results = checked.results
+            results = Path(relocate(f"{checked.results}/"))
+            self.plan = Plan(checked.model_copy(update={"results": results}))
         self.layout = self.plan.layout
         self.marker = Path(".snakemake", "outdated", path_safe(str(self.layout.results)))
         self._is_marker_advanced = False
@@ -158,6 +171,30 @@ class Study:
             "up to date. Finished work is kept: fix the cause and run the same command again."
         )
         return "\n".join(["", *causes, advice])
+
+
+_OPENED: dict[tuple[Path, str], Study] = {}
+
+
+def open_study(config: dict[str, Any], relocate: Callable[[str], str]) -> Study:
+    """Return the one `Study` of this config and results folder.
+
+    Snakemake reads a module again for each `use rule`, and all its rules must share one lock.
+    """
+    study = Study(config, relocate)
+    return _OPENED.setdefault((study.layout.results, repr(config)), study)
+
+
+def require_shared_files(storage: "StorageSettings | None") -> None:
+    """Stop if Snakemake is told to keep the study's files anywhere but in a shared folder."""
+    if storage and (
+        storage.default_storage_provider
+        or SharedFSUsage.INPUT_OUTPUT not in storage.shared_fs_usage
+    ):
+        sys.exit(
+            f"{ERROR_PREFIX}metaselect needs its results on a shared file system. "
+            "Run it without --default-storage-provider and --shared-fs-usage."
+        )
 
 
 @contextlib.contextmanager

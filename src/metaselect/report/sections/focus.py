@@ -49,8 +49,8 @@ def build(results: Results, exhibits: Exhibits) -> list[Focus]:
     links = _stacked([by_measure(losses, name, features, seed) for name in names])
     links = links.reindex(columns=MEASURE_COLUMNS)
 
-    exhibits.save("focus.csv", rivals)
-    exhibits.save("focus_measures.csv", links)
+    exhibits.save("focus.csv", rivals, even_if_empty=bool(names))
+    exhibits.save("focus_measures.csv", links, even_if_empty=bool(names))
     exhibits.draw("focus", len(rivals) > 0, plot_focus, rivals)
     _add_rival_table(exhibits, rivals)
     _add_measure_table(exhibits, links.groupby("algorithm").head(MEASURES_SHOWN))

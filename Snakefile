@@ -1,9 +1,0 @@
-configfile: "config/config.yaml"
-
-
-include: "workflow/Snakefile"
-
-
-rule all:
-    input:
-        rules.report.output,
