@@ -94,9 +94,8 @@ def _sample_outcomes(
     """
     actual, estimates = np.log1p(values), np.log1p(estimates)
     targets, estimates = impute(actual), estimates - estimates[:-1].mean()
-    line = targets.mean() + estimates * (estimates[:-1] * targets).sum() / (
-        (estimates[:-1] ** 2).sum() + 1e-9
-    )
+    known = estimates[:-1]
+    line = targets.mean() + estimates * (known * targets).sum() / ((known**2).sum() + 1e-9)
     weights = precision @ (targets - line[:-1])
     held_out = targets - _residuals(precision, weights, pd.factorize(families)[0])
     return np.expm1(_add_held_out_errors(line[-1] + kernel @ weights, held_out, actual))
