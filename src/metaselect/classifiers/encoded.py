@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.extmath import softmax
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.probabilities import softmax
 
 CALIBRATION_ROWS = 1000
 
@@ -85,7 +85,7 @@ class SoftmaxClassifier(MatrixClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class, in the order of `classes_`."""
-        return softmax(self._score_rows(X) * self.sharpness_, copy=False)
+        return softmax(self._score_rows(X) * self.sharpness_)
 
     def _calibrate(self, X: np.ndarray, codes: np.ndarray) -> None:
         """Set the sharpness from training rows, for scores that are not log-probabilities."""

@@ -28,7 +28,7 @@ def configure(estimator: Any, X: Any) -> None:
         estimator.set_params(**{k: v for k, v in wanted.items() if not given.get(k)})
 
 
-def acceptable(estimator: Any, X: Any) -> Any:
+def sanitise_table(estimator: Any, X: Any) -> Any:
     """The table without what the estimator's library rejects."""
     library = _library(estimator)
     if not library or not isinstance(X, pd.DataFrame):

@@ -36,7 +36,7 @@ class Fitted:
     n_classes: int
 
     def predict(self, X: Any) -> Predictions:
-        X = boosters.acceptable(self.estimator, _as_read_by(self.estimator, X))
+        X = boosters.sanitise_table(self.estimator, _as_read_by(self.estimator, X))
         if self.estimator is None:
             own, scores, kind = np.zeros(len(X), np.int64), np.ones((len(X), 1)), "probability"
         elif scored := self._scores(X):
@@ -95,7 +95,9 @@ def fit(
     # An estimator without `random_state` must not depend on what ran before it.
     random.seed(seed)
     np.random.seed(seed)
-    estimator.fit(boosters.acceptable(estimator, X), codes, **fit_keywords(estimator, dependence))
+    estimator.fit(
+        boosters.sanitise_table(estimator, X), codes, **fit_keywords(estimator, dependence)
+    )
     return Fitted(estimator, seen, len(classes))
 
 

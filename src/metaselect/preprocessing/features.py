@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from metaselect.numerics.screening import strongest_columns
 from metaselect.preprocessing import generated
 from metaselect.preprocessing.dates import date_parts
 from metaselect.preprocessing.encoder import MAX_INDICATORS
@@ -61,7 +62,7 @@ class Features:
         self.numeric_, self.nominal_ = np.flatnonzero(X.levels == 0), np.flatnonzero(X.levels)
         if len(self.numeric_) > self.max_attributes:
             numbers = X.values[sample][:, self.numeric_]
-            kept = generated.strongest(numbers, targets[sample], self.max_attributes)
+            kept = strongest_columns(numbers, targets[sample], self.max_attributes)
             self.numeric_ = self.numeric_[kept]
         self._fit_codes(X)
         self.origins_ = np.zeros(X.shape[1])

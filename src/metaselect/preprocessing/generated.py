@@ -1,4 +1,4 @@
-"""Choosing attributes, pairs of codes and ratios by how much of the class they explain."""
+"""Choosing pairs of codes and ratios by how much of the class they explain."""
 
 from itertools import combinations
 
@@ -19,15 +19,6 @@ def explained(codes: np.ndarray, centred: np.ndarray) -> float:
     weight = 1 / (counts - 1 + smoothing_of(counts, sums, own.sum() / len(codes)))
     squares = (sums**2).sum(axis=1)
     return float((2 * weight * (squares - own) - weight**2 * ((counts - 2) * squares + own)).sum())
-
-
-def strongest(numbers: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
-    """The sorted positions of the `count` columns that correlate most with some class."""
-    with np.errstate(all="ignore"):
-        centred = np.nan_to_num(numbers - np.nansum(numbers, axis=0) / (numbers == numbers).sum(0))
-        spread = np.einsum("ij,ij->j", centred, centred)
-        link = ((targets - targets.mean(axis=0)).T @ centred) ** 2 / targets.var(axis=0)[:, None]
-        return np.sort(np.argsort(-np.nan_to_num(link.sum(axis=0) / spread), kind="stable")[:count])
 
 
 def best_pairs(values: np.ndarray, centred: np.ndarray, count: int) -> np.ndarray:

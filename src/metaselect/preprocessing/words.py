@@ -10,7 +10,7 @@ from scipy import sparse
 
 BUCKETS = 2**20
 MAX_WORDS = 30_000
-TELLING_WORDS = 100  # Those that get a column of their own.
+INDICATOR_WORDS = 100  # Those that get a column of their own.
 SMOOTHING = 0.5
 
 
@@ -50,7 +50,7 @@ class WordEncoder:
         weights = self._tf_idf(words)
         self.log_odds_ = _log_odds(weights, targets)
         association = np.abs(weights.T @ (targets - targets.mean(axis=0))).max(axis=1)
-        self.telling_ = np.argsort(-association, kind="stable")[:TELLING_WORDS]
+        self.telling_ = np.argsort(-association, kind="stable")[:INDICATOR_WORDS]
         scores = np.zeros(targets.shape, np.float32)
         for fold in np.unique(folds):
             own = folds == fold

@@ -20,7 +20,7 @@ from metaselect.temporal.events import EVENTS, EventKind
 from metaselect.temporal.segmentation import SEGMENTATIONS
 from metaselect.temporal.selection import Columns, choose, shortlist
 from metaselect.temporal.sentences import comparison, event_test, region_names
-from metaselect.temporal.spaces import Search, Space
+from metaselect.temporal.spaces import Space, SpaceSearch
 from metaselect.temporal.summaries import Summariser
 from metaselect.temporal.views import Extractor
 
@@ -139,7 +139,7 @@ class TemporalFeatures(TransformerMixin, BaseEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         options = (self.smoothing, self.relative_time, self.relative_height)
         fixed: list[Any] = [None if option == "auto" else option for option in options]
-        search = Search(y, SEGMENTATIONS[self.segmentation], rng, self.n_trials, *fixed)
+        search = SpaceSearch(y, SEGMENTATIONS[self.segmentation], rng, self.n_trials, *fixed)
         spaces = []
         for name, series in channels.items():
             extractor, symbols = Extractor(series), self.channels_[name]

@@ -49,7 +49,7 @@ class Space:
 
 
 @dataclass(frozen=True)
-class Search:
+class SpaceSearch:
     """Finds spaces in training data: briefly for each view, then fully for those worth it."""
 
     y: np.ndarray

@@ -15,6 +15,7 @@ from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
 from metaselect.data.dataset import without_text
 from metaselect.numerics.sampling import stratified_sample
+from metaselect.numerics.screening import strongest_columns
 from metaselect.preprocessing.columns import find_levels, to_codes
 from metaselect.targets.outcomes import Outcomes
 
@@ -77,12 +78,9 @@ def _screened(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """With all but the columns of highest correlation ratio made constant, and so never tested."""
     if X.shape[1] <= MOST_COLUMNS:
         return X
-    known = ~np.isnan(X)
-    centred = np.where(known, X - np.nansum(X, axis=0) / np.maximum(known.sum(axis=0), 1), 0)
-    members = (y == np.unique(y)[:, None]).astype(float)
-    between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
-    ratios = between / np.maximum((centred**2).sum(axis=0), 1e-300)
-    return np.where(np.argsort(np.argsort(-ratios)) < MOST_COLUMNS, X, 0)
+    members = (y[:, None] == np.unique(y)).astype(float)
+    kept = strongest_columns(X, members, MOST_COLUMNS, scales=members.mean(axis=0))
+    return np.where(np.isin(np.arange(X.shape[1]), kept), X, 0)
 
 
 def _small_tree(training: TrainingSet, leaves: int, seed: int) -> Tree:

@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import xlogy
-from sklearn.utils.extmath import softmax
 
 from metaselect.classifiers.native import UNSEEN, NativeClassifier
 from metaselect.numerics.jit import njit
+from metaselect.numerics.probabilities import softmax
 from metaselect.preprocessing.columns import count_levels
 
 MAX_VALUES = 32  # Of a nominal attribute; rarer ones are pooled with the missing.

@@ -3,11 +3,11 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from metaselect.classifiers.bayes.likelihoods import Likelihoods
 from metaselect.classifiers.native import NativeClassifier
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.probabilities import softmax
 from metaselect.preprocessing.columns import count_levels
 
 

@@ -15,26 +15,26 @@ INERTIA, ATTRACTION = 0.7298, 1.4962
 
 
 @dataclass(frozen=True)
-class Effort:
+class SearchBudget:
     max_rounds: int
     population: int
     generations: int
     rng: np.random.Generator
 
 
-def forward(objective: Objective, effort: Effort) -> np.ndarray:
+def forward(objective: Objective, effort: SearchBudget) -> np.ndarray:
     """From no attributes, each round gives the best weight to the best unused one."""
     start = np.zeros(objective.n_attributes)
     return _climb(objective, start, lambda weights: (weights == 0) & (weights < LEVELS), effort)
 
 
-def backward(objective: Objective, effort: Effort) -> np.ndarray:
+def backward(objective: Objective, effort: SearchBudget) -> np.ndarray:
     """From plain Naive Bayes, each round lowers the weight whose lowering gains most."""
     start = np.ones(objective.n_attributes)
     return _climb(objective, start, lambda weights: weights > LEVELS, effort)
 
 
-def evolutionary(objective: Objective, effort: Effort) -> np.ndarray:
+def evolutionary(objective: Objective, effort: SearchBudget) -> np.ndarray:
     """A (μ + μ) evolution strategy, with uniform crossover and shrinking Gaussian mutations."""
     rng, size = effort.rng, effort.population
     parents = _scatter(objective, effort)
@@ -51,7 +51,7 @@ def evolutionary(objective: Objective, effort: Effort) -> np.ndarray:
     return parents[_best(losses)]
 
 
-def swarm(objective: Objective, effort: Effort) -> np.ndarray:
+def swarm(objective: Objective, effort: SearchBudget) -> np.ndarray:
     """Particles drawn toward the best weights that each, and the whole swarm, has visited."""
     positions = _scatter(objective, effort)
     velocities = np.zeros_like(positions)
@@ -74,7 +74,7 @@ def _climb(
     objective: Objective,
     weights: np.ndarray,
     allowed: Callable[[np.ndarray], np.ndarray],
-    effort: Effort,
+    effort: SearchBudget,
 ) -> np.ndarray:
     """Steepest descent. `allowed` maps a column of weights to the levels that each may take."""
     loss = objective.losses(weights[None])[0]
@@ -90,7 +90,7 @@ def _climb(
     return weights
 
 
-def _scatter(objective: Objective, effort: Effort) -> np.ndarray:
+def _scatter(objective: Objective, effort: SearchBudget) -> np.ndarray:
     """Random weights, and plain Naive Bayes first, so that the result never scores below it."""
     population = effort.rng.random((effort.population, objective.n_attributes))
     population[0] = 1

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from metaselect.classifiers.bayes.naive import NaiveBayes
 from metaselect.classifiers.bayes.objective import Objective, Scoring
-from metaselect.classifiers.bayes.searches import SEARCHES, Effort
+from metaselect.classifiers.bayes.searches import SEARCHES, SearchBudget
 from metaselect.numerics.dependence import Dependence
 from metaselect.numerics.resampling import Masks, k_fold
 
@@ -84,7 +84,7 @@ class WeightedNaiveBayes(NaiveBayes):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         folds = k_fold(y, self.folds, rng, dependence)
         objective = self._objective(matrix, y, folds, rng)
-        effort = Effort(self.max_rounds, self.population, self.generations, rng)
+        effort = SearchBudget(self.max_rounds, self.population, self.generations, rng)
         return SEARCHES[self.search](objective, effort)
 
     def _objective(

@@ -2,7 +2,6 @@
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils.extmath import softmax
 
 from metaselect.classifiers.discriminants.quadisc import log_jacobian, sphere_classes
 from metaselect.classifiers.encoded import (
@@ -14,6 +13,7 @@ from metaselect.classifiers.encoded import (
 from metaselect.classifiers.geometry import Projection, principal_axes
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import hold_out
 from metaselect.numerics.sampling import training_sample
 

@@ -15,6 +15,7 @@ from sklearn.utils.validation import (
 )
 
 from metaselect.numerics.dependence import Dependence
+from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import deal_folds, hold_out
 from metaselect.preprocessing.features import FeatureMatrix, Features
 from metaselect.preprocessing.raw import RawEncoder, RawMatrix
@@ -109,14 +110,18 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Probabilities from a column per class or, for two classes, from the second one's lead."""
+def class_probabilities(scores: np.ndarray) -> np.ndarray:
+    """Return probabilities from a score per class or, for two classes, the second one's lead."""
     scores = scores.reshape(len(scores), -1).astype(np.float64)
     if scores.shape[1] == 1:
         scores = np.hstack([np.zeros_like(scores), scores])
-    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -60))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return softmax(scores, floor=-60)
 
 
-def log_loss(probabilities: np.ndarray, y: np.ndarray) -> float:
+def validation_loss(probabilities: np.ndarray, y: np.ndarray) -> float:
+    """Return the log-loss by which a fit stops early or chooses its penalty.
+
+    It charges less for a confident mistake than the reported log-loss does, so that one wrong label
+    among few held-out rows has less say.
+    """
     return -float(np.log(probabilities[np.arange(len(y)), y] + 1e-9).mean())

@@ -8,11 +8,16 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from metaselect.classifiers.modern.base import FeatureClassifier, Training, log_loss, softmax
+from metaselect.classifiers.modern.base import (
+    FeatureClassifier,
+    Training,
+    class_probabilities,
+    validation_loss,
+)
 from metaselect.preprocessing.dense import DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
-PATH = 0.01, 0.05, 0.25, 1.25, 6.0, 30.0  # Values of C, from the strongest penalty.
+REGULARISATION_PATH = 0.01, 0.05, 0.25, 1.25, 6.0, 30.0  # Values of C, from the strongest penalty.
 WORD_WEIGHT = 8.0  # A text is a vector of length 1, which would otherwise be penalised away.
 TUNING_STEPS, FINAL_STEPS = 20, 40
 
@@ -47,10 +52,10 @@ class PenalisedLogistic(FeatureClassifier):
         model = LogisticRegression(max_iter=TUNING_STEPS, tol=3e-4, warm_start=True)
         least, best = np.inf, {}
         with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-            for model.C in PATH:
+            for model.C in REGULARISATION_PATH:
                 model.fit(inner, y[training.train])
-                loss = log_loss(
-                    softmax(valid @ model.coef_.T + model.intercept_), y[training.valid]
+                loss = validation_loss(
+                    class_probabilities(valid @ model.coef_.T + model.intercept_), y[training.valid]
                 )
                 if loss > 0.999 * least:
                     break
@@ -64,4 +69,4 @@ class PenalisedLogistic(FeatureClassifier):
         scores = dense @ self.weights_[: dense.shape[1]].astype(np.float64) + self.intercept_
         if X.words is not None:
             scores += WORD_WEIGHT * (X.words @ self.weights_[dense.shape[1] :])
-        return softmax(scores)
+        return class_probabilities(scores)

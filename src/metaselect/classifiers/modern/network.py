@@ -5,7 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import FeatureClassifier, Training, log_loss, softmax
+from metaselect.classifiers.modern.base import (
+    FeatureClassifier,
+    Training,
+    class_probabilities,
+    validation_loss,
+)
 from metaselect.preprocessing.dense import DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
@@ -58,11 +63,13 @@ class MLP(FeatureClassifier):
         X, y = self.dense_.transform(training.X), training.y
         self.sizes_ = np.array([X.shape[1], *[self.width] * self.depth, len(self.classes_)])
         random = np.random.default_rng(training.random.randint(2**31 - 1))
-        descent = _Descent(self, X, y, random)
+        descent = _AdamW(self, X, y, random)
         valid, least, waited = X[training.valid], np.inf, 0
         for _ in range(MAX_CHECKS):
             averaged = descent.advance(training.train)
-            loss = log_loss(softmax(_forward(averaged, self.sizes_, valid)), y[training.valid])
+            loss = validation_loss(
+                class_probabilities(_forward(averaged, self.sizes_, valid)), y[training.valid]
+            )
             waited = 0 if loss < 0.999 * least else waited + 1
             if loss < least:
                 least, self.weights_ = loss, averaged.copy()
@@ -75,10 +82,10 @@ class MLP(FeatureClassifier):
     def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
         # In double precision, so that a row's score does not depend on the rows beside it.
         inputs = self.dense_.transform(X).astype(np.float64)
-        return softmax(_forward(self.weights_.astype(np.float64), self.sizes_, inputs))
+        return class_probabilities(_forward(self.weights_.astype(np.float64), self.sizes_, inputs))
 
 
-class _Descent:
+class _AdamW:
     """AdamW on one flat vector of weights, so that a step is a few calls whatever the depth."""
 
     def __init__(self, model: MLP, X: np.ndarray, y: np.ndarray, random: np.random.Generator):
@@ -115,7 +122,7 @@ class _Descent:
             start = self.random.integers(len(self.masks) - len(X))
             gates.append(self.masks[start : start + len(X)] * (sums > 0))
             inputs.append(sums * gates[-1])
-        error = softmax(inputs[-1] @ self.layers[-1][0] + self.layers[-1][1])
+        error = class_probabilities(inputs[-1] @ self.layers[-1][0] + self.layers[-1][1])
         error[np.arange(len(y)), y] -= 1
         error = error.round(9).astype(np.float32)  # Subnormal numbers are slow to compute with.
         for depth in reversed(range(len(self.layers))):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import FeatureClassifier, Training, softmax
+from metaselect.classifiers.modern.base import FeatureClassifier, Training, class_probabilities
 from metaselect.classifiers.modern.openmp import import_lightgbm
 from metaselect.preprocessing.features import FeatureMatrix
 
@@ -14,7 +14,9 @@ lightgbm = import_lightgbm()
 # Both in rounds times the learning rate.
 LONGEST = 60
 PATIENCE = 2.5
-GAIN = 0.2  # In log-likelihood of all the held-out rows. Separable classes gain a little for ever.
+MIN_IMPROVEMENT = (
+    0.2  # In log-likelihood of all the held-out rows. Separable classes gain a little for ever.
+)
 MAX_TREES = 4000
 FEWEST_ROUNDS = 50
 BINNING_ROWS = 10_000
@@ -96,7 +98,7 @@ class BoostedTrees(_Ensemble):
         for done in range(1, max(int(most), FEWEST_ROUNDS) + 1):
             booster.update()
             losses.append(booster.eval_valid()[0][2])
-            if losses[done] < losses[gained] - GAIN / len(training.valid):
+            if losses[done] < losses[gained] - MIN_IMPROVEMENT / len(training.valid):
                 gained = done
             elif done - gained > PATIENCE / self.learning_rate:
                 break
@@ -106,7 +108,7 @@ class BoostedTrees(_Ensemble):
         self._keep(booster, rounds)
 
     def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
-        return softmax(self._raw_scores(X))
+        return class_probabilities(self._raw_scores(X))
 
 
 class RegularisedForest(_Ensemble):

@@ -1,1 +1,1 @@
-"""Rule learners, which share one beam search."""
+"""ConjunctiveRule learners, which share one beam search."""

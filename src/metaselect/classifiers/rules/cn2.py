@@ -7,8 +7,8 @@ from scipy.special import chdtri
 from sklearn.utils.validation import check_is_fitted
 
 from metaselect.classifiers.native import NativeClassifier
-from metaselect.classifiers.rules.rule import Rule, cover
-from metaselect.classifiers.rules.search import LAPLACE, Search
+from metaselect.classifiers.rules.rule import ConjunctiveRule, cover
+from metaselect.classifiers.rules.search import LAPLACE, BeamSearch
 from metaselect.classifiers.rules.space import RuleSpace
 from metaselect.classifiers.symbolic import (
     Phrase,
@@ -32,7 +32,7 @@ class CN2(NativeClassifier):
     References
     ----------
     Clark and Niblett (1989). The CN2 induction algorithm. Machine Learning 3.
-    Clark and Boswell (1991). Rule induction with CN2: some recent improvements. EWSL-91.
+    Clark and Boswell (1991). ConjunctiveRule induction with CN2: some recent improvements. EWSL-91.
     """
 
     def __init__(
@@ -55,16 +55,16 @@ class CN2(NativeClassifier):
         space, k = RuleSpace(matrix, self.levels_), len(self.classes_)
         critical = float(chdtri(1, self.significance))
         rows, weights = np.arange(len(labels)), np.ones(len(labels))
-        self.rules_: list[Rule] = []
+        self.rules_: list[ConjunctiveRule] = []
         probabilities = []
         while len(rows):
             least = max(float(self.min_cover), MIN_COVER_SHARE * len(rows))
-            how = Search(LAPLACE, k, self.beam_width, self.max_conditions, least, critical)
+            how = BeamSearch(LAPLACE, k, self.beam_width, self.max_conditions, least, critical)
             conditions = space.best(rows, labels, weights, how)
             covered = cover(conditions, matrix, rows)
             counts = np.bincount(labels[covered], minlength=k)
             probabilities.append(smoothed(counts, np.bincount(labels[rows], minlength=k)))
-            self.rules_.append(Rule(conditions, int(probabilities[-1].argmax()), counts))
+            self.rules_.append(ConjunctiveRule(conditions, int(probabilities[-1].argmax()), counts))
             rows = np.setdiff1d(rows, covered, assume_unique=True)
         self.probabilities_ = np.array(probabilities)
         return self

@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import chdtri, log_softmax, softmax
+from scipy.special import chdtri, log_softmax
 from sklearn.utils.validation import check_is_fitted
 
 from metaselect.classifiers.native import NativeClassifier
-from metaselect.classifiers.rules.rule import Rule, cover
-from metaselect.classifiers.rules.search import J_MEASURE, Search
+from metaselect.classifiers.rules.rule import ConjunctiveRule, cover
+from metaselect.classifiers.rules.search import J_MEASURE, BeamSearch
 from metaselect.classifiers.rules.space import RuleSpace
 from metaselect.classifiers.symbolic import (
     Phrase,
@@ -18,8 +18,11 @@ from metaselect.classifiers.symbolic import (
     plain_phrase,
     verdict,
 )
+from metaselect.numerics.probabilities import softmax
 
-FADE = 0.5  # What a row's weight is multiplied by, once a rule for its class has covered it.
+COVERED_WEIGHT_DECAY = (
+    0.5  # What a row's weight is multiplied by, once a rule for its class has covered it.
+)
 
 
 class ITRule(NativeClassifier):
@@ -81,10 +84,12 @@ class ITRule(NativeClassifier):
         ]
         return "\n".join([*lines, f"by default {verdict(self.classes_, counts.argmax(), counts)}"])
 
-    def _find(self, space: RuleSpace, matrix: np.ndarray, labels: np.ndarray, c: int) -> list[Rule]:
+    def _find(
+        self, space: RuleSpace, matrix: np.ndarray, labels: np.ndarray, c: int
+    ) -> list[ConjunctiveRule]:
         """The rules for one class. Covered rows fade, or all would be variants of the first."""
         critical = float(chdtri(1, self.significance))
-        how = Search(J_MEASURE, 2, self.beam_width, self.max_conditions, 0.5, critical)
+        how = BeamSearch(J_MEASURE, 2, self.beam_width, self.max_conditions, 0.5, critical)
         rows, weights = np.arange(len(labels)), np.ones(len(labels))
         wanted = (labels == c).astype(np.int64)
         rules = {}
@@ -94,8 +99,8 @@ class ITRule(NativeClassifier):
                 break
             covered = cover(conditions, matrix, rows)
             counts = np.bincount(labels[covered], minlength=len(self.classes_))
-            rules[frozenset(conditions)] = Rule(conditions, c, counts)
-            weights[covered[wanted[covered] == 1]] *= FADE
+            rules[frozenset(conditions)] = ConjunctiveRule(conditions, c, counts)
+            weights[covered[wanted[covered] == 1]] *= COVERED_WEIGHT_DECAY
         return list(rules.values())
 
     def _evidence(self, matrix: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ def cover(conditions: list[Condition], matrix: np.ndarray, rows: np.ndarray) -> 
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class ConjunctiveRule:
     conditions: list[Condition]
     conclusion: int  # A class.
     counts: np.ndarray  # Of each class among the training rows that it covered.

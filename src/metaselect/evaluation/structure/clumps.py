@@ -9,11 +9,11 @@ from metaselect.numerics.distances import squared_distances
 
 FEWEST_COLUMNS, FEWEST_VALUES = 3, 20
 PROBES, SEARCHED = 150, 10_000  # Rows whose neighbours are found, and rows that may be those.
-BEYOND = 32  # The neighbour that is taken to lie outside a row's clump.
+OUTSIDE_NEIGHBOUR = 32  # The neighbour that is taken to lie outside a row's clump.
 # In a smooth density of any dimension, the log distance grows about three times as much from the
 # first neighbour to the 32nd as from there to the 128th.
-GAP = 7
-NEAR = 0.5  # Of the distance to the neighbour beyond the clump.
+MIN_GAP_RATIO = 7
+MAX_RADIUS_RATIO = 0.5  # Of the distance to the neighbour beyond the clump.
 CLUMPED_SHARE, LARGEST_SHARE = 0.3, 0.2  # Of the rows: in clumps, and at most in one.
 TREES, LEAF = 5, 256
 
@@ -29,13 +29,15 @@ def find(cells: Cells, distinct: np.ndarray, random: np.random.Generator) -> Rel
     for j in np.resize(list(knots), max(int(np.ceil(np.log2(len(rows) / SEARCHED))), 0)):
         rows = rows[np.argpartition(cells.values[j, rows], len(rows) // 2)[len(rows) // 2 :]]
     probes = at_most(PROBES, np.arange(len(rows)), random)
-    points, beyond = _points(cells, knots, rows), min(BEYOND, len(rows) // 8)
+    points, beyond = _points(cells, knots, rows), min(OUTSIDE_NEIGHBOUR, len(rows) // 8)
     # The floor is what float32 can still tell from 0.
     distances = np.maximum(squared_distances(points[probes], points), 1e-5)
     distances[np.arange(len(probes)), probes] = np.inf
     ranked = np.sort(np.partition(distances, 4 * beyond, axis=1)[:, : 4 * beyond + 1], axis=1)
     near, outside, far = ranked[:, [0, beyond, -1]].T
-    clumped = (np.log(outside / near) > GAP * np.log(far / outside)) & (near < NEAR**2 * outside)
+    clumped = (np.log(outside / near) > MIN_GAP_RATIO * np.log(far / outside)) & (
+        near < MAX_RADIUS_RATIO**2 * outside
+    )
     pairs = rows[probes][clumped], rows[distances.argmin(axis=1)][clumped]
     if clumped.mean() < CLUMPED_SHARE or cells.class_agreement(*pairs) < AGREEMENT:
         return None

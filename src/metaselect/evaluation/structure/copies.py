@@ -6,9 +6,11 @@ from metaselect.evaluation.structure.cells import Cells, Related, as_groups, at_
 
 LEAST_SHARE = 0.02  # Fewer copied rows than this could not move an error rate visibly.
 FEWEST_ROWS, FEWEST_PATTERNS = 8, 10
-UNLIKELY = 0.2  # The most rows of a pattern that chance may expect, if its repeats are copies.
-EXCESS = 4  # Copies must outnumber those expected by chance so many times.
-SAME_CLASS = 0.4  # Equal rows whose classes agree less than this are different cases.
+MAX_EXPECTED_ROWS = (
+    0.2  # The most rows of a pattern that chance may expect, if its repeats are copies.
+)
+MIN_EXCESS = 4  # Copies must outnumber those expected by chance so many times.
+MIN_CLASS_AGREEMENT = 0.4  # Equal rows whose classes agree less than this are different cases.
 PROBES = 2000
 
 
@@ -18,7 +20,7 @@ def find(cells: Cells, patterns: np.ndarray, random: np.random.Generator) -> Rel
     if patterns.max() < FEWEST_PATTERNS or repeated_share(patterns) < least:
         return None
     groups = as_groups(patterns)
-    if cells.agreement_within(groups) < SAME_CLASS:
+    if cells.agreement_within(groups) < MIN_CLASS_AGREEMENT:
         return None
     if unlikely_repeats(cells, np.arange(len(cells.values)), groups, random) < least:
         return None
@@ -47,6 +49,6 @@ def unlikely_repeats(
     """The share of rows that repeat in these columns, though independent columns rarely would."""
     rows = at_most(PROBES, np.arange(len(patterns)), random)
     expected = _expected_repeats(cells, columns, rows)
-    unlikely = expected < UNLIKELY
+    unlikely = expected < MAX_EXPECTED_ROWS
     repeats = np.sum(unlikely & (np.bincount(patterns)[patterns[rows]] > 1))
-    return repeats / len(rows) if repeats > EXCESS * expected[unlikely].sum() else 0.0
+    return repeats / len(rows) if repeats > MIN_EXCESS * expected[unlikely].sum() else 0.0

@@ -6,8 +6,11 @@ import numpy as np
 
 from metaselect.evaluation.structure.cells import Cells, at_most
 
-SURE = 4.5  # Standard errors. Several scales and columns are tried, and the tail is long.
-LEAST_BY_DATE, LEAST_BY_ROW = 0.005, 0.03  # Of the class's variance, that time must explain.
+MIN_Z_SCORE = 4.5  # Standard errors. Several scales and columns are tried, and the tail is long.
+MIN_SHARE_BY_DATE, MIN_SHARE_BY_ROW = (
+    0.005,
+    0.03,
+)  # Of the class's variance, that time must explain.
 FEWEST_PERIODS, FEWEST_TIMES = 8, 3
 MOST_GAPS = 0.2  # The share of the rows that may lack a date. They count as the earliest.
 SORTED_SHARE = 0.7  # In a file that is sorted by class, two runs hold this much of each.
@@ -33,7 +36,7 @@ def by_date(cells: Cells, rows: np.ndarray, random: np.random.Generator) -> str 
         # These sum to 0 over all the rows but, where the relation moves, not by period.
         scores = _residuals(classes[:, :1], attributes) * attributes
         drifts[j] = max(_drift(classes, times), _drift(scores, times) * scores.shape[1] ** 0.5)
-    if max(drifts.values(), default=0) < LEAST_BY_DATE:
+    if max(drifts.values(), default=0) < MIN_SHARE_BY_DATE:
         return None
     return cells.names[max(drifts, key=drifts.__getitem__)]
 
@@ -46,10 +49,10 @@ def runs_in_file(cells: Cells, rows: np.ndarray, random: np.random.Generator) ->
     in_file = cells.positions[np.isin(cells.positions, rows)]
     read = _stretches(in_file)
     classes, places = _indicators(cells.y[read]), np.arange(len(read))
-    if _drift(classes, places) < LEAST_BY_ROW or _is_sorted_by_class(cells.y[in_file]):
+    if _drift(classes, places) < MIN_SHARE_BY_ROW or _is_sorted_by_class(cells.y[in_file]):
         return False
     unexplained = _residuals(classes, _attributes(cells, read, classes, random))
-    return _drift(unexplained, places) * unexplained.var() / classes.var() >= LEAST_BY_ROW
+    return _drift(unexplained, places) * unexplained.var() / classes.var() >= MIN_SHARE_BY_ROW
 
 
 def _stretches(rows: np.ndarray) -> np.ndarray:
@@ -103,7 +106,7 @@ def _drift(values: np.ndarray, times: np.ndarray) -> float:
         sizes = np.diff(starts, append=n)
         between = (np.square(np.add.reduceat(values, starts)).sum(axis=1) / sizes).sum()
         excess = between - (len(sizes) - 1) * total
-        if excess > SURE * np.sqrt(2 * len(sizes) * squares + tails * (1 / sizes).sum()):
+        if excess > MIN_Z_SCORE * np.sqrt(2 * len(sizes) * squares + tails * (1 / sizes).sum()):
             most = max(most, excess / (total * n))
         length *= 4
     return most

@@ -27,8 +27,8 @@ PURE, FEWEST_PURE = 0.93, 30  # A class that never changes within so many values
 MOSTLY_PURE = 0.4  # From here, a score on known values says little of new ones.
 # How often, next to chance, a fixed attribute may differ: in all like pairs, and within an entity.
 STEADY, FIXED = 0.3, 0.04
-MOSTLY = 0.6  # Of the rows, that must share their fixed attributes with another.
-LOPSIDED = 30  # The size of the average row's group, over that of the usual group.
+MIN_TWIN_SHARE = 0.6  # Of the rows, that must share their fixed attributes with another.
+MAX_SIZE_RATIO = 30  # The size of the average row's group, over that of the usual group.
 PROBES, SEARCHED = 100, 20_000  # Rows whose nearest neighbour is found, and rows that may be it.
 
 _ID = re.compile(r"(?i:(?<![a-z])(id|no|nr|nbr|num|number|key|code)(?![a-z]))|[a-z](Id|ID)$")
@@ -106,9 +106,9 @@ def by_fixed_attributes(
         return None
     groups = as_groups(cells.patterns(fixed))
     if (
-        np.mean(groups[first] == groups[second]) > MOSTLY
+        np.mean(groups[first] == groups[second]) > MIN_TWIN_SHARE
         and cells.agreement_within(groups) > 2 * AGREEMENT
-        and unlikely_repeats(cells, _not_implied(cells, fixed), groups, random) > MOSTLY
+        and unlikely_repeats(cells, _not_implied(cells, fixed), groups, random) > MIN_TWIN_SHARE
         and _are_entities(cells, groups)
     ):
         return Related(groups, tuple(cells.names[fixed]))
@@ -140,8 +140,8 @@ def _are_entities(cells: Cells, groups: np.ndarray) -> bool:
     """Return whether the groups are entities, not stand-ins for the class or large categories."""
     sizes = np.bincount(groups)
     sizes = sizes[sizes > 1]
-    is_lopsided = sizes @ sizes / sizes.sum() > LOPSIDED * np.median(sizes)
-    return not is_lopsided and cells.share_of_class(groups) < MOSTLY
+    is_lopsided = sizes @ sizes / sizes.sum() > MAX_SIZE_RATIO * np.median(sizes)
+    return not is_lopsided and cells.share_of_class(groups) < MIN_TWIN_SHARE
 
 
 def _could_name(name: str, values: np.ndarray) -> bool:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from metaselect.metafeatures.landmarks.sample import Sample, softmax
+from metaselect.metafeatures.landmarks.sample import LOGIT_FLOOR, Sample
 from metaselect.numerics.jit import njit
+from metaselect.numerics.probabilities import softmax
 
 FOLDS = 5
 ROUNDS = 30
@@ -31,7 +32,7 @@ def boosting(sample: Sample) -> np.ndarray:
     # Two classes' scores move in opposite ways, which doubles the step in the log-odds.
     rate = RATE / 2 if sample.k == 2 else RATE
     for _ in range(ROUNDS):
-        probabilities = softmax(scores, axis=1)
+        probabilities = softmax(scores, axis=1, floor=LOGIT_FLOOR)
         residuals = (targets - probabilities) * trains[:, None]
         curvatures = probabilities * (1 - probabilities) * trains[:, None]
         direction = random.standard_normal((1, sample.k), np.float32) @ residuals @ residuals.mT
@@ -40,7 +41,7 @@ def boosting(sample: Sample) -> np.ndarray:
         seen = np.ascontiguousarray(bins[random.permutation(sample.p)[:width]].T)
         for f in range(FOLDS):
             _add_tree(seen, projected[f], residuals[f], curvatures[f], rate, scores[f])
-    return softmax(scores[fold, :, np.arange(sample.n)].astype(float))
+    return softmax(scores[fold, :, np.arange(sample.n)].astype(float), floor=LOGIT_FLOOR)
 
 
 @njit(cache=True, error_model="numpy")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from metaselect.metafeatures.landmarks.sample import Sample, softmax
+from metaselect.metafeatures.landmarks.sample import LOGIT_FLOOR, Sample
+from metaselect.numerics.probabilities import softmax
 
 POOLING = 3.0  # Rows per dimension that each class's covariance borrows from the pooled one.
 HISTOGRAM_BINS = (3, 5, 9)
@@ -134,4 +135,4 @@ def _stretch(counts: np.ndarray) -> np.ndarray:
 def _posterior(log_densities: np.ndarray, sample: Sample) -> np.ndarray:
     # A class's only example leaves nothing to learn that class from.
     priors = np.where(sample.counts > sample.onehot, np.log(sample.counts), -np.inf)
-    return softmax(log_densities + priors)
+    return softmax(log_densities + priors, floor=LOGIT_FLOOR)

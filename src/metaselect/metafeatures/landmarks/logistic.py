@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from metaselect.metafeatures.landmarks.sample import FOLDS, Sample, softmax
+from metaselect.metafeatures.landmarks.sample import FOLDS, LOGIT_FLOOR, Sample
+from metaselect.numerics.probabilities import softmax
 
 STEPS = 50
 
@@ -19,10 +20,10 @@ def logistic(sample: Sample) -> np.ndarray:
     shape = (sample.k, FOLDS, sample.n)
     weights = ahead = np.zeros((sample.k * FOLDS, X.shape[1]), np.float32)
     for step in range(STEPS):
-        residuals = softmax((ahead @ X.T).reshape(shape), axis=0)
+        residuals = softmax((ahead @ X.T).reshape(shape), axis=0, floor=LOGIT_FLOOR)
         residuals -= targets
         residuals *= trains
         moved = ahead - residuals.reshape(-1, sample.n) @ X - ahead @ penalty
         weights, ahead = moved, moved + step / (step + 3) * (moved - weights)
     scores = (weights @ X.T).reshape(shape)[:, sample.fold, np.arange(sample.n)]
-    return softmax(scores.T.astype(float))
+    return softmax(scores.T.astype(float), floor=LOGIT_FLOOR)

@@ -16,6 +16,7 @@ from metaselect.numerics.sampling import stratified_sample
 MAX_ROWS = 2000
 MAX_COMPONENTS = 300
 FOLDS = 10
+LOGIT_FLOOR = -40  # For the softmax, which then gives no subnormal number in single precision.
 FEWEST_GROUPS = 50  # With fewer, one row of each would be too few to learn from.
 
 
@@ -85,12 +86,3 @@ def sample_of(table: MeasuredTable) -> Sample:
     require_variation(table)
     require(table.counts.max() > 1, "no class has two examples, so none can be held out")
     return Sample(table)
-
-
-def softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
-    """Probabilities from their logarithms. scipy.special's would double the group's start-up."""
-    shifted = scores - scores.max(axis=axis, keepdims=True)
-    # Subnormal numbers are many times slower to compute with.
-    np.exp(np.maximum(shifted, -40, out=shifted), out=shifted)
-    shifted /= shifted.sum(axis=axis, keepdims=True)
-    return shifted

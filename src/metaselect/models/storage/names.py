@@ -71,7 +71,7 @@ CLASSES = {
     "Projection": "classifiers.geometry.Projection",
     "QuaDisc": "classifiers.discriminants.quadisc.QuaDisc",
     "RBF": "classifiers.neural.rbf.RBF",
-    "Rule": "classifiers.rules.rule.Rule",
+    "Rule": "classifiers.rules.rule.ConjunctiveRule",
     "SMART": "classifiers.discriminants.smart.SMART",
     "SVM": "classifiers.kernels.svm.SVM",
     "Term": "classifiers.discriminants.smart.Term",

@@ -5,10 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from metaselect.numerics.probabilities import softmax, softmax_and_normaliser
+
 UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
 MAX_CELLS = 100_000  # Rows times classes, on which it is fitted.
 MIN_ROWS = 2000
 IMPOSSIBLE = 1e-4
+LOGIT_FLOOR = -200  # Below the highest, so that no class has a probability of 0.
 SLOPES = 0.01, 30.0  # Never 0, which would lose the ranking.
 SLOPE_PRECISION = 2.0  # Of the priors that hold a fit on few rows near the scores as they are.
 OFFSET_PRECISION = 2.0
@@ -69,7 +72,8 @@ class Calibration:
         precision *= 0.05 if is_margin else 1
 
         def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-            shares, normaliser = _softmax(point[0] * logits + (point[1:] + np.log(prior))[:, None])
+            scaled = point[0] * logits + (point[1:] + np.log(prior))[:, None]
+            shares, normaliser = softmax_and_normaliser(scaled, 0, LOGIT_FLOOR)
             pull = precision * (point - start)
             loss = normaliser.sum() - point @ wanted_sums + pull @ (point - start) / 2
             sums = np.r_[np.vdot(shares, logits), shares.sum(axis=1)]
@@ -84,7 +88,7 @@ class Calibration:
 
     def apply(self, scores: np.ndarray) -> np.ndarray:
         """A row of probabilities for each row of scores."""
-        return _softmax(self.slope * self._logits(scores) + self.offsets[:, None])[0].T
+        return softmax(self.slope * self._logits(scores) + self.offsets[:, None], 0, LOGIT_FLOOR).T
 
     def _logits(self, scores: np.ndarray) -> np.ndarray:
         """A row per class, since sums down long rows are much quicker than across short ones."""
@@ -107,11 +111,3 @@ def held_out_probabilities(
         calibration = Calibration.fit(scores[~held], score_kind, truth[~held], drifts)
         probabilities[held] = calibration.apply(scores[held])
     return probabilities
-
-
-def _softmax(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's shares, and the logarithm of what they were divided by."""
-    top = logits.max(axis=0)
-    odds = np.exp(np.maximum(logits - top, -200))
-    total = odds.sum(axis=0)
-    return odds / total, top + np.log(total)
