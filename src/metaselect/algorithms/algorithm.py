@@ -25,11 +25,11 @@ class Algorithm:
     is_modern: bool = False  # Whether it is of the families that usually lead a race.
 
     def with_params(self, values: dict[str, Any]) -> Self:
-        """With these params settled, and none left to tune."""
+        """Return the algorithm with these params settled, and none left to tune."""
         return replace(self, params=self.params | values, tune={})
 
     def build(self, seed: int) -> Any:
-        """A new estimator, with every `random_state` that the params leave open set to `seed`."""
+        """Return a new estimator, with `seed` as every `random_state` that is left open."""
         estimator = _instantiate({"estimator": self.estimator, "params": self.params})
         params = estimator.get_params() if hasattr(estimator, "get_params") else {}
         unseeded = [k for k, v in params.items() if k.endswith("random_state") and v is None]
@@ -46,17 +46,17 @@ class Algorithm:
         return self.with_params(last).build(seed)
 
     def import_paths(self) -> list[str]:
-        """Its own path, and those of the estimators nested in its params."""
+        """Return the estimator's import path, and those of any nested in its params."""
         return [self.estimator, *_nested_paths([self.params, self.tune])]
 
 
 def combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    """Each way to take one value of every parameter, the last parameter varying fastest."""
+    """Return each way to take one value of every parameter, the last parameter varying fastest."""
     return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
 
 
 def as_text(value: Any) -> str:
-    """A parameter's value, as it reads in a name or a table."""
+    """Return a parameter's value, as it reads in a name or a table."""
     return (
         json.dumps(value, separators=(",", ":")) if isinstance(value, list | dict) else str(value)
     )

@@ -58,7 +58,7 @@ def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
 
 
 def configuration(number: int) -> tuple[str, dict[str, Any]]:
-    """The import path and the params of the configuration with this number."""
+    """Return the import path and the params of the configuration with this number."""
     estimator = list(SPACES)[_TURNS[number % len(_TURNS)]]
     draw = random.Random(number).random
 

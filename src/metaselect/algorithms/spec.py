@@ -25,6 +25,8 @@ Values = Annotated[list[JsonValue], Field(min_length=1)]
 
 
 class AlgorithmSpec(Settings):
+    """One entry of the config's `algorithms`, as the user wrote it."""
+
     name: str = Field(min_length=1)
     estimator: str | None = None  # An import path or a catalogue name; by default, `name`.
     params: dict[str, JsonValue] = Field(default_factory=dict)
@@ -42,7 +44,7 @@ class AlgorithmSpec(Settings):
     @field_validator("params", "grid", "tune", mode="before")
     @classmethod
     def _read_as_meant(cls, given: Any) -> Any:
-        """YAML takes 1e-3 and None for text, and a class called 1 for a number."""
+        """Correct YAML, which takes 1e-3 and None for text, and a class called 1 for a number."""
         if isinstance(given, dict):
             return {str(key): cls._read_as_meant(value) for key, value in given.items()}
         if isinstance(given, list):
@@ -90,10 +92,11 @@ class AlgorithmSpec(Settings):
 
     @property
     def place(self) -> str:
+        """The entry's position and name, as an error message gives them."""
         return f"algorithms[{self._position}] ({self.name})"
 
     def members(self) -> list["AlgorithmSpec"]:
-        """The single algorithms that it stands for: the default list, a grid's, or itself."""
+        """Return the single algorithms that it stands for: a list's, a grid's, or itself."""
         if self.name == ALL and self.estimator is None:
             return [AlgorithmSpec(name=name) for name in STANDARD]
         if not self.grid:
@@ -106,7 +109,7 @@ class AlgorithmSpec(Settings):
         return self.model_copy(update=changes | {"estimator": self.estimator or self.name})
 
     def resolve(self) -> Algorithm:
-        """The algorithm in full, with the catalogue's defaults under this entry's own."""
+        """Return the algorithm in full, with the catalogue's defaults under this entry's own."""
         name = self.estimator or self.name
         known = CATALOGUE.get(name) or _own_class(name)
         if known is None:
@@ -125,11 +128,12 @@ class AlgorithmSpec(Settings):
 
 
 def from_catalogue(name: str) -> Algorithm:
+    """Return the algorithm with this catalogue name or import path."""
     return AlgorithmSpec(name=name).resolve()
 
 
 def _own_class(path: str) -> Algorithm | None:
-    """Return one of our classes with its default settings, and the catalogue's word on the rest."""
+    """Return a class of ours with default settings and the capabilities in the catalogue."""
     for known in CATALOGUE.values():
         is_ours = path.startswith("metaselect.") and known.estimator.startswith("metaselect.")
         if is_ours and known.estimator.rpartition(".")[2] == path.rpartition(".")[2]:

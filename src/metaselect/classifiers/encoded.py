@@ -15,7 +15,10 @@ CALIBRATION_ROWS = 1000
 
 
 class MatrixClassifier(ClassifierMixin, BaseEstimator):
-    """Subclasses give `_fit` and `_scores`, and always see two classes and two distinct rows."""
+    """The base of the classifiers that take a complete numeric matrix.
+
+    Subclasses give `_fit` and `_scores`, and always see two classes and two distinct rows.
+    """
 
     _block_rows = 2048  # Rows scored at once, so that prediction needs bounded memory.
 
@@ -27,7 +30,7 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """The class with the highest score for each row."""
+        """Return the class with the highest score for each row."""
         best = self._score_rows(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -44,7 +47,7 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        """A column per class; higher is likelier."""
+        """Return a column per class; higher is likelier."""
         raise NotImplementedError
 
     def _score_rows(self, X: Any) -> np.ndarray:
@@ -57,10 +60,13 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator):
 
 
 class TunedClassifier(MatrixClassifier):
-    """Chooses its settings on rows that it holds out."""
+    """A classifier that chooses its settings on rows that it holds out."""
 
     def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
-        """Rows that are held out to tune it are whole `groups`, and the later ones by `order`."""
+        """Learn from the rows of `X` and their classes `y`.
+
+        The rows that are held out for tuning are whole `groups`, and the later ones by `order`.
+        """
         X, codes = self._read_training(X, y)
         check_consistent_length(codes, groups, order)
         if not self.prior_only_:
@@ -72,19 +78,19 @@ class TunedClassifier(MatrixClassifier):
 
 
 class MarginClassifier(MatrixClassifier):
-    """Offers its scores as they are."""
+    """A classifier that offers its scores as a decision function."""
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """A score per class, or for two classes the second one's lead."""
+        """Return a score per class, or for two classes the second one's lead."""
         scores = self._score_rows(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
 
 class SoftmaxClassifier(MatrixClassifier):
-    """Scores times `sharpness_` are log-probabilities, up to a constant per row."""
+    """A classifier whose probabilities are the softmax of its scores times `sharpness_`."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class, in the order of `classes_`."""
+        """Return the probability of each class, in the order of `classes_`."""
         return softmax(self._score_rows(X) * self.sharpness_)
 
     def _calibrate(self, X: np.ndarray, codes: np.ndarray) -> None:
@@ -94,7 +100,7 @@ class SoftmaxClassifier(MatrixClassifier):
 
 
 def fit_sharpness(scores: np.ndarray, codes: np.ndarray) -> float:
-    """The positive factor on the scores whose softmax has the least log-loss."""
+    """Return the positive factor on the scores whose softmax has the least log-loss."""
     gaps = scores - scores.max(axis=1, keepdims=True)
     unit = -gaps.mean() or 1.0
     # Doubting one label keeps the factor finite when the scores separate the classes.
@@ -110,16 +116,19 @@ def fit_sharpness(scores: np.ndarray, codes: np.ndarray) -> float:
 
 
 def indicators(codes: np.ndarray, n_classes: int) -> np.ndarray:
-    """A 0/1 column per class."""
+    """Return a 0/1 column per class."""
     return (codes[:, None] == np.arange(n_classes)).astype(np.float64)
 
 
 def per_class(scores: np.ndarray) -> np.ndarray:
-    """A column per class, given that or, for two classes, just the second one's lead."""
+    """Return a column of scores per class.
+
+    For two classes, `scores` may be just the second one's lead.
+    """
     lead_only = scores.size == len(scores)
     return np.column_stack([np.zeros(len(scores)), scores]) if lead_only else scores
 
 
 def log_shares(weights: np.ndarray) -> np.ndarray:
-    """The logarithm of each row's shares, kept finite."""
+    """Return the logarithm of each row's shares, kept finite."""
     return np.log(np.maximum(weights / weights.sum(axis=1, keepdims=True), 1e-300))

@@ -18,11 +18,15 @@ class Projection:
     axes: np.ndarray
 
     def apply(self, X: np.ndarray) -> np.ndarray:
+        """Return the rows centred and projected onto the axes."""
         return (X - self.centre) @ self.axes
 
 
 def principal_axes(X: np.ndarray, limit: int) -> tuple[Projection, np.ndarray]:
-    """The rotation onto at most `limit` leading axes that have variance, and their variances."""
+    """Return the rotation onto at most `limit` leading principal axes, and their variances.
+
+    Axes without variance are left out.
+    """
     centre = X.mean(axis=0)
     centred = X - centre
     wide = X.shape[1] > len(X)
@@ -33,19 +37,25 @@ def principal_axes(X: np.ndarray, limit: int) -> tuple[Projection, np.ndarray]:
 
 
 def whiten(X: np.ndarray, limit: int, softness: float = 0.0) -> Projection:
-    """Principal axes of unit variance, but those below `softness` times the mean stay small."""
+    """Return the projection onto principal axes that gives each a variance of 1.
+
+    Axes with less than `softness` times the mean variance stay small.
+    """
     rotation, variances = principal_axes(X, limit)
     floor = (softness + shrinkage(len(variances), len(X))) * variances.mean()
     return Projection(rotation.centre, rotation.axes / np.sqrt(variances + floor))
 
 
 def shrinkage(dimensions: int, rows: int) -> float:
-    """The weight of a sphere in a covariance: negligible on a tall table, half on a square one."""
+    """Return the weight of a sphere in a regularised covariance.
+
+    It is negligible on a tall table, and a half on a square one.
+    """
     return dimensions**2 / (dimensions**2 + rows**2)
 
 
 def cluster(X: np.ndarray, count: int, random: RandomState) -> tuple[np.ndarray, np.ndarray]:
-    """At most `count` k-means centres, none of them empty, and each row's centre."""
+    """Return at most `count` k-means centres, none of them empty, and each row's centre."""
     seeds = X[random.permutation(len(X))[:count]]
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of empty clusters.
         centres, labels = kmeans2(X, seeds, LLOYD_ROUNDS, minit="matrix", check_finite=False)
@@ -56,7 +66,7 @@ def cluster(X: np.ndarray, count: int, random: RandomState) -> tuple[np.ndarray,
 def class_centres(
     X: np.ndarray, codes: np.ndarray, total: int, random: RandomState
 ) -> tuple[np.ndarray, np.ndarray]:
-    """About `total` k-means centres, found class by class, and their classes in rising order."""
+    """Return about `total` k-means centres, found class by class, and their sorted classes."""
     # Square roots give a rare class more than its share, which it needs to be outlined at all.
     weights = np.sqrt(np.bincount(codes))
     counts = np.maximum(np.round(total * weights / weights.sum()), 1).astype(np.int64)

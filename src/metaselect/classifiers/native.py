@@ -16,7 +16,7 @@ UNSEEN = -1  # The code of a nominal value that training lacked.
 
 
 class NativeClassifier(ClassifierMixin, BaseEstimator):
-    """A DataFrame's non-numeric columns are nominal; an array is all numeric; NaN is missing.
+    """A classifier that takes a DataFrame's non-numeric columns as nominal, and NaN as a gap.
 
     Subclasses give `fit` and `predict_proba`, on the matrices that the two readers here return.
     """
@@ -25,12 +25,12 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
     parsed_input = Columns  # The pipeline hands this over in place of a DataFrame.
 
     def predict(self, X: Any) -> np.ndarray:
-        """The most probable class of each row."""
+        """Return the most probable class of each row."""
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 
     def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The matrix of values and codes, and the class codes. Sets `levels_` and `classes_`."""
+        """Return the matrix of values and the class codes, and set `levels_` and `classes_`."""
         if isinstance(X, Columns):
             X = X.frame
         if isinstance(X, pd.DataFrame):
@@ -45,7 +45,7 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
         return matrix, codes
 
     def _read(self, X: Any, unseen: float = np.nan) -> np.ndarray:
-        """New rows in the training matrix's codes. A nominal value not seen there is `unseen`."""
+        """Return new rows in the training matrix's codes, with `unseen` for a new value."""
         if isinstance(X, Columns):
             return to_codes(X, self.levels_, unseen)
         check_is_fitted(self)

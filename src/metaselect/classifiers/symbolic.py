@@ -17,14 +17,17 @@ FEW_LEVELS = 20  # A nominal attribute with no more values than this is never an
 
 
 def testable(matrix: np.ndarray, levels: Levels) -> np.ndarray:
-    """The columns that vary, except identifiers, which fit any training rows and no others."""
+    """Return the columns that vary, except for identifiers.
+
+    An identifier fits any training rows and no others.
+    """
     varies = np.fmax.reduce(matrix) > np.fmin.reduce(matrix)
     known = len(matrix) - np.isnan(matrix).sum(axis=0)
     return np.flatnonzero(varies & (count_levels(levels) <= np.maximum(FEW_LEVELS, known / 2)))
 
 
 def smoothed(counts: np.ndarray, context: np.ndarray) -> np.ndarray:
-    """Class probabilities from counts and two imaginary rows.
+    """Return class probabilities from counts and two imaginary rows.
 
     One is shared out as in `context`, the counts of the rows from which these were picked, which
     breaks ties. The other is shared equally, so that no class is impossible.
@@ -34,7 +37,7 @@ def smoothed(counts: np.ndarray, context: np.ndarray) -> np.ndarray:
 
 
 def plain_phrase(attribute: str, operator: str, value: Any) -> str:
-    """A test such as `age <= 41.5` or `colour in {blue, red}`."""
+    """Return a test in words, such as `age <= 41.5` or `colour in {blue, red}`."""
     if operator == "in":
         value = "{" + ", ".join(value) + "}"
     elif isinstance(value, float):
@@ -43,21 +46,24 @@ def plain_phrase(attribute: str, operator: str, value: Any) -> str:
 
 
 def verdict(classes: np.ndarray, predicted: int | np.integer, counts: np.ndarray) -> str:
-    """A class and its support, such as `setosa (48 of 50)`."""
+    """Return a class and its support, such as `setosa (48 of 50)`."""
     right, covered = (f"{n:.1f}".removesuffix(".0") for n in (counts[predicted], counts.sum()))
     return f"{classes[predicted]} ({right} of {covered})"
 
 
 def check_count(least: int, **parameters: int) -> None:
+    """Raise an error unless each parameter is a whole number of at least `least`."""
     for name, value in parameters.items():
         check_scalar(value, name, Integral, min_val=least)
 
 
 def check_share(**parameters: float) -> None:
+    """Raise an error unless each parameter lies strictly between 0 and 1."""
     for name, value in parameters.items():
         check_scalar(value, name, Real, min_val=0, max_val=1, include_boundaries="neither")
 
 
 def check_positive(**parameters: float) -> None:
+    """Raise an error unless each parameter is a positive number."""
     for name, value in parameters.items():
         check_scalar(value, name, Real, min_val=0, include_boundaries="neither")

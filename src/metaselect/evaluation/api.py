@@ -21,7 +21,7 @@ def evaluate(
     seed: int = 0,
     workers: int = 1,
 ) -> pd.DataFrame:
-    """The rows of errors.csv for one dataset."""
+    """Cross-validate algorithms on one dataset, and return its rows of errors.csv."""
     protocol = protocol or Protocol()
     chosen = [from_catalogue(a) if isinstance(a, str) else a for a in algorithms]
     experiment = design(dataset, protocol, seed)

@@ -29,7 +29,7 @@ def configure(estimator: Any, X: Any) -> None:
 
 
 def sanitise_table(estimator: Any, X: Any) -> Any:
-    """The table without what the estimator's library rejects."""
+    """Return the table without what the estimator's library rejects."""
     library = _library(estimator)
     if not library or not isinstance(X, pd.DataFrame):
         return X
@@ -45,6 +45,6 @@ def sanitise_table(estimator: Any, X: Any) -> Any:
 
 
 def _library(estimator: Any) -> str:
-    """Which of the three the estimator's class or one of its bases is from, if any."""
+    """Return which of the three libraries the estimator's class or a base is from, if any."""
     packages = {kind.__module__.partition(".")[0] for kind in type(estimator).__mro__}
     return min(packages & {"catboost", "lightgbm", "xgboost"}, default="")

@@ -32,6 +32,8 @@ class Alternative(NamedTuple):
 
 
 class SplitChoice(NamedTuple):
+    """The kind of split that was chosen for a dataset, and the reason."""
+
     kind: SplitKind
     column: str | None
     reason: str  # A sentence for the user.

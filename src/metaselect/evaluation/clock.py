@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def working_seconds(pid: int | str = "thread-self") -> float:
-    """Elapsed time less the time that a process has queued for a core, where Linux reports that.
+    """Return the elapsed time, less any that Linux says the process has queued for a core.
 
     Times and time limits use it, so that they hold at any core count and on a busy machine.
     """

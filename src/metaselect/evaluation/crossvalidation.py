@@ -19,6 +19,7 @@ Task = tuple[int, int]  # Positions of an algorithm and a fold.
 
 
 def limits_of(protocol: Protocol) -> Limits:
+    """Return the limits of a protocol. Memory is by default half of the machine's."""
     half_the_machine = psutil.virtual_memory().total // 2**31 * 1024 or 512
     return Limits(protocol.timeout_s or math.inf, protocol.memory_mb or half_the_machine)
 
@@ -26,7 +27,7 @@ def limits_of(protocol: Protocol) -> Limits:
 def cross_validate(
     design: Design, algorithms: Sequence[Algorithm], protocol: Protocol, seed: int, workers: int = 1
 ) -> Iterator[tuple[Algorithm, Run]]:
-    """Each algorithm with its run, as soon as that ends."""
+    """Cross-validate the algorithms, and yield each with its run as soon as that ends."""
     runnable = []
     for algorithm in algorithms:
         if algorithm.series_only and not design.dataset.is_temporal:
@@ -73,7 +74,7 @@ class _Schedule:
             pool.submit(task, self.limits.seconds - self.spent[task[0]], self.limits.megabytes)
 
     def _record(self, task: Task, outcome: FoldResult | Failure) -> Run | None:
-        """The run of the task's algorithm, if this outcome has ended it."""
+        """Return the run of the task's algorithm, if this outcome has ended it."""
         algorithm, fold = task
         if isinstance(outcome, Failure):
             if outcome.cause != "killed" or task in self.killed_once:

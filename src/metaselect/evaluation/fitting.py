@@ -22,6 +22,8 @@ from metaselect.targets.target import Predictions
 
 
 class FoldResult(NamedTuple):
+    """The predictions for one fold's test rows, with the time taken and the values tuned."""
+
     predictions: Predictions
     fit_seconds: float
     predict_seconds: float
@@ -31,11 +33,14 @@ class FoldResult(NamedTuple):
 
 @dataclass
 class Fitted:
+    """A fitted estimator, which predicts in the class codes of the whole dataset."""
+
     estimator: Any  # None where the training rows had a single class.
     seen: np.ndarray  # The class codes that it trained on; it knows them as 0, 1, ...
     n_classes: int
 
     def predict(self, X: Any) -> Predictions:
+        """Return the predicted class of each row, and a score for every class of the dataset."""
         X = boosters.sanitise_table(self.estimator, _as_read_by(self.estimator, X))
         if self.estimator is None:
             own, scores, kind = np.zeros(len(X), np.int64), np.ones((len(X), 1)), "probability"
@@ -84,7 +89,10 @@ def fit(
     seed: int,
     dependence: Dependence = INDEPENDENT,
 ) -> Fitted:
-    """An estimator whose `fit` names `groups` or `order` is given them, where there are any."""
+    """Fit an estimator to the rows of `X` and their class codes `y`.
+
+    If its `fit` names `groups` or `order`, it is given them where there are any.
+    """
     seen, codes = np.unique(y, return_inverse=True)
     if len(seen) == 1:
         return Fitted(None, seen, len(classes))
@@ -111,7 +119,7 @@ def _as_read_by(estimator: Any, X: Any) -> Any:
 
 
 def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray]:
-    """Those of `groups` and `order` that exist, and that the estimator's `fit` names."""
+    """Return those of `groups` and `order` that exist, and that the estimator's `fit` names."""
     named = inspect.signature(estimator.fit).parameters if dependence else ()
     return {k: v for k, v in vars(dependence).items() if k in named and v is not None}
 
@@ -119,7 +127,7 @@ def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray
 def predict_rows(
     fitted: Fitted, preparation: Preparation, batch: Batch, representation: str, inputs: Any
 ) -> Predictions:
-    """Predictions from the batch's `inputs`, in which an unseen value carries no evidence."""
+    """Predict from the batch's `inputs`, so that an unseen value carries no evidence."""
     found = fitted.predict(inputs)
     for rows, table, weights in preparation.unseen_.complete(batch):
         scores = fitted.predict(preparation.transform(Batch(table), representation)).scores
@@ -129,10 +137,12 @@ def predict_rows(
 
 
 def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
+    """Fit an algorithm on a fold's training rows, and return its result on the test rows."""
     return fit_fold(algorithm, fold, seed)[1]
 
 
 def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldResult]:
+    """Return the algorithm fitted on a fold's training rows, and its result on the test rows."""
     train, test = fold.inputs(algorithm.input)
     # Building imports the estimator, which is not timed.
     estimator = algorithm.build_any(seed)

@@ -15,6 +15,8 @@ KEPT_BYTES = 1 << 30  # Past this, a fold keeps its fitted preprocessing but not
 
 
 class Fold:
+    """One split of a dataset, with the preprocessing that was fitted on its training rows."""
+
     def __init__(
         self,
         dataset: Dataset,
@@ -31,12 +33,12 @@ class Fold:
         self._kept: dict[str, tuple[Any, Any]] = {}
 
     def inputs(self, representation: str) -> tuple[Any, Any]:
-        """The training and test inputs, as copies, since an estimator may write to them."""
+        """Return the training and test inputs, as copies, since an estimator may write to them."""
         train, test = self._kept.get(representation) or self._transform(representation)
         return train.copy(), test.copy()
 
     def keep(self, representation: str) -> int:
-        """Compute the inputs now, for every later call. Returns their size in bytes."""
+        """Compute the inputs now for every later call, and return their size in bytes."""
         if representation not in self._kept:
             self._kept[representation] = self._transform(representation)
         return sum(8 * int(np.prod(part.shape)) for part in self._kept[representation])
@@ -56,6 +58,7 @@ def prepare_folds(
     imputation: Imputation,
     seed: int,
 ) -> list[Fold]:
+    """Return a fold for each split, keeping the inputs of as many as `KEPT_BYTES` allows."""
     folds = [Fold(dataset, split, imputation, seed, representations) for split in splits]
     kept = 0
     for fold in folds:

@@ -27,6 +27,8 @@ Result = TypeVar("Result")
 
 
 class Failure(NamedTuple):
+    """The reason why a task gave no result."""
+
     reason: str
     cause: str = "error"  # Or "time", "memory", or "killed" for a signal from outside.
     traceback: str = ""
@@ -53,7 +55,7 @@ class Pool(Generic[Task, Result]):
 
     @property
     def tasks(self) -> list[Task]:
-        """Those submitted, and neither returned by `wait` nor cancelled."""
+        """The tasks that were submitted, and neither returned by `wait` nor cancelled."""
         return [worker.task for worker in self._busy] + [task for task, *_ in self._queue]
 
     @property
@@ -67,7 +69,10 @@ class Pool(Generic[Task, Result]):
         self._start_queued()
 
     def wait(self, timeout: float = math.inf) -> tuple[Task, Result | Failure] | None:
-        """The next task to end, with its outcome. None after `timeout` seconds, or with no task."""
+        """Return the next task to end, with its outcome.
+
+        The result is None after `timeout` seconds, or if there is no task.
+        """
         deadline = time.monotonic() + timeout
         while self._busy:
             left = max(deadline - time.monotonic(), 0)
@@ -130,7 +135,10 @@ class _Worker:
             self.connection.send(task)
 
     def breach(self) -> Failure | None:
-        """The limit that the task has passed. Memory shared with the parent does not count."""
+        """Return the limit that the task has passed.
+
+        Memory shared with the parent does not count.
+        """
         if working_seconds(self._process.pid) - self._started > self._seconds:
             return Failure(f"passed the time limit of {self._seconds:.3g} s", "time")
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -157,7 +165,10 @@ class _Worker:
 
 
 def _own_bytes(process: psutil.Process) -> int:
-    """Resident memory less the libraries' pages, which a fork has only once it touches them."""
+    """Return the resident memory, less the libraries' pages.
+
+    A fork has those only once it touches them.
+    """
     memory = process.memory_info()
     return memory.rss - getattr(memory, "shared", 0)
 

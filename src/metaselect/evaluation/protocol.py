@@ -13,6 +13,8 @@ SplitMode = Literal["auto", "detect", "order", "random"]
 
 
 class Protocol(Settings):
+    """The settings by which algorithms are cross-validated, and the limits that they run under."""
+
     split: SplitMode = "auto"
     folds: int | Literal["loo"] = 10
     repeats: Count = 1

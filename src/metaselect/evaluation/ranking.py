@@ -23,7 +23,10 @@ def error_table(
     rank_by: LossName = "error",
     threshold: float = APPLICABILITY_THRESHOLD,
 ) -> pd.DataFrame:
-    """Scored runs, each with `dataset` and `algorithm`, as errors.csv. Failed runs stay missing."""
+    """Return the table of errors.csv from scored runs, in which failed runs stay missing.
+
+    Each run has the keys `dataset` and `algorithm`.
+    """
     table = pd.DataFrame(rows)
     table = table.reindex(columns=list({*COLUMNS, *table, "error_se", f"{rank_by}_se"}))
     table = table.sort_values(["dataset", "algorithm"], ignore_index=True)
@@ -38,5 +41,6 @@ def error_table(
 
 
 def applicability(norm_errors: pd.Series, threshold: float) -> pd.Series:
+    """Return StatLog's verdict on each run: applicable if its Norm_error is below `threshold`."""
     verdicts = (norm_errors < threshold).map({True: "Applicable", False: "Non Applicable"})
     return verdicts.where(norm_errors.notna())

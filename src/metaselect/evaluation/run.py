@@ -11,12 +11,16 @@ from metaselect.targets.target import Predictions
 
 
 class Limits(NamedTuple):
+    """The time and the memory that one algorithm may take on one dataset."""
+
     seconds: float = math.inf  # Per algorithm, over all its folds.
     megabytes: float = math.inf  # Per fit.
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """The out-of-fold predictions of one algorithm on one dataset, or the reason it has none."""
+
     status: str  # "ok", "failed", "timeout" or "skipped".
     reason: str = ""
     predictions: Predictions | None = None  # Fold after fold.
@@ -31,6 +35,7 @@ class Run:
 
     @classmethod
     def from_folds(cls, results: list[FoldResult]) -> "Run":
+        """Return the run that joins the results of all the folds."""
         predictions = Predictions.joined([result.predictions for result in results])
         fit_seconds = sum(result.fit_seconds for result in results)
         predict_seconds = sum(result.predict_seconds for result in results)
@@ -41,6 +46,7 @@ class Run:
 
     @classmethod
     def from_failure(cls, failure: Failure, limits: Limits) -> "Run":
+        """Return the run of an algorithm that failed in some fold."""
         if failure.cause == "time":
             return cls.out_of_time(limits)
         if failure.cause == "error":
@@ -50,6 +56,7 @@ class Run:
 
     @classmethod
     def out_of_time(cls, limits: Limits) -> "Run":
+        """Return the run of an algorithm that passed the time limit."""
         reason = f"passed the time limit of {limits.seconds:g} s (evaluation.timeout_s)"
         return cls("timeout", reason, cause="time", limit=limits.seconds)
 
@@ -65,7 +72,7 @@ class Run:
         return f"Tuning passed over {labels[:300]}. {culprit} raised {cause[:300]}"
 
     def under(self, limits: Limits) -> "Run | None":
-        """What a new run would give under these limits, or None if only running can tell."""
+        """Return what a new run would give under these limits, or None if that is unknown."""
         if self.limit < (limits.seconds if self.cause == "time" else limits.megabytes):
             return None
         if self.cause == "time" or self.fit_seconds + self.predict_seconds > limits.seconds:

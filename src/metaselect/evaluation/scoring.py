@@ -16,7 +16,7 @@ CALIBRATION_PARTS = 5
 
 
 def score(run: Run, design: Design) -> dict[str, Any]:
-    """A run's row of the error table, but for what depends on the other algorithms."""
+    """Return a run's row of the error table, except for what depends on the other algorithms."""
     row: dict[str, Any] = {"status": run.status, "reason": run.reason}
     if run.predictions is None:
         return row

@@ -61,7 +61,7 @@ def design(dataset: Dataset, protocol: Protocol, seed: int) -> Design:
 
 
 def _first(splits: tuple[Split, ...], count: int | None) -> tuple[Split, ...]:
-    """So many splits of each repeat."""
+    """Return the first `count` splits of each repeat."""
     repeats = groupby(splits, key=lambda split: split.repeat)
     return tuple(split for _, folds in repeats for split in islice(folds, count))
 
@@ -84,7 +84,10 @@ def _own_splits(
 
 
 def _forward(dataset: Dataset, folds: int | str, seed: int) -> tuple[tuple[Split, ...], str]:
-    """Repeats would give the same folds again. Leaving one out tests one time in each."""
+    """Return folds in time order, and their description.
+
+    Repeats would give the same folds again. Leaving one out tests one time in each fold.
+    """
     count = folds if isinstance(folds, int) else _within_limits((len(dataset.y) + 1) // 2)
     splits = tuple(_dependent_folds(dataset, count, 1, seed))
     return splits, f"{len(splits)}-fold in time order"
@@ -120,7 +123,7 @@ def _k_fold(dataset: Dataset, folds: int, repeats: int, seed: int) -> tuple[tupl
 
 
 def _independent_folds(dataset: Dataset, folds: int, repeats: int, seed: int) -> Iterator[Split]:
-    """scikit-learn's, so that anyone can reproduce them."""
+    """Yield scikit-learn's stratified folds, so that anyone can reproduce them."""
     from sklearn.model_selection import StratifiedKFold
 
     splitter = StratifiedKFold(folds, shuffle=True, random_state=np.random.RandomState(seed))

@@ -16,6 +16,8 @@ INNER_FOLDS = 5
 
 
 class Tuning(NamedTuple):
+    """The values that tuning chose, and the combinations that it could not fit."""
+
     chosen: dict[str, Any]  # The value of each parameter.
     passed_over: dict[str, str]  # The error that each impossible combination raised, by its label.
 

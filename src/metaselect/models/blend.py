@@ -15,12 +15,16 @@ from metaselect.targets.target import Calibrator, Predictions, Target
 
 
 class FoldModel(NamedTuple):
+    """An estimator and its preprocessing, both fitted on one fold's training rows."""
+
     preparation: Preparation  # Shared by the members that have the same fold and input.
     fitted: Fitted
 
 
 @dataclass
 class Member:
+    """One algorithm in a blend, with its weight, its calibration and its fold models."""
+
     algorithm: str
     input: str
     weight: float
@@ -30,7 +34,10 @@ class Member:
 
 @dataclass
 class Blend:
-    """A model of format 1 is one fit with no calibration, whose scores stay as they were."""
+    """A weighted mean of members, calibrated again, from which the decision is taken.
+
+    A model of format 1 is one fit with no calibration, whose scores stay as they were.
+    """
 
     target: Target
     members: list[Member]  # The heaviest first.
@@ -39,7 +46,7 @@ class Blend:
     unread: Sequence[str] = ()  # Columns of the training data that it was fitted without.
 
     def predict(self, table: pd.DataFrame) -> Predictions:
-        """For rows that are typed as the training rows were."""
+        """Return predictions for rows that are typed as the training rows were."""
         batch = Batch(table.drop(columns=self.unread, errors="ignore") if self.unread else table)
         if self.calibration is None:
             found = next(self._each_fit(batch))[1]
@@ -53,7 +60,10 @@ class Blend:
         return found._replace(predicted=found.decide(self.costs))
 
     def _each_fit(self, batch: Batch) -> Iterator[tuple[Member, Predictions]]:
-        """Those that share their inputs follow each other, so that one set is held at a time."""
+        """Yield each fold model's predictions, with its member.
+
+        Those that share their inputs follow each other, so that one set is held at a time.
+        """
         sharing = defaultdict(list)
         for member in self.members:
             for preparation, fitted in member.fits:

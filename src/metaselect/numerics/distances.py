@@ -4,7 +4,10 @@ import numpy as np
 
 
 def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """Between each row of A and each of B. scikit-learn's checks cost more on small tables."""
+    """Return the squared distance between each row of A and each row of B.
+
+    scikit-learn's function spends longer on its checks where tables are small.
+    """
     distances = A @ (-2 * B.T)
     distances += np.einsum("ij,ij->i", A, A)[:, None]
     distances += np.einsum("ij,ij->i", B, B)

@@ -7,7 +7,7 @@ import numba
 
 
 def njit(**options: Any) -> Callable[[Callable], Any]:
-    """As Numba's, but compiles in each process where no folder can hold the cache."""
+    """Compile as Numba's `njit` does, but without a cache where no folder can hold one."""
 
     def decorate(function: Callable) -> Any:
         try:

@@ -5,14 +5,19 @@ from numpy.typing import ArrayLike
 
 
 def standard_error(rates: ArrayLike, tested: ArrayLike) -> np.ndarray:
-    """The binomial √(b(1−b)/T). A flawless rate counts as half a mistake, so that it is never 0."""
+    """Return the binomial standard error √(b(1−b)/T) of an error rate.
+
+    A flawless rate counts as half a mistake, so that the result is never 0.
+    """
     tested = np.maximum(tested, 1)
     rates = np.clip(rates, 0.5 / tested, 1 - 0.5 / tested)
     return np.sqrt(rates * (1 - rates) / tested)
 
 
 def norm_error(losses: np.ndarray, standard_errors: np.ndarray) -> np.ndarray:
-    """The distance of each loss from the best along the last axis, in standard errors of the best.
+    """Return each loss's distance from the best, in standard errors of the best.
+
+    The losses that are compared lie along the last axis.
 
     References
     ----------
@@ -26,9 +31,10 @@ def norm_error(losses: np.ndarray, standard_errors: np.ndarray) -> np.ndarray:
 
 
 def arcsine(rates: ArrayLike) -> np.ndarray:
-    """arcsin √rate, on which scale a rate over n examples has variance 1/4n, whatever it is."""
+    """Return arcsin √rate, on which scale any rate over n examples has the variance 1/4n."""
     return np.arcsin(np.sqrt(np.clip(rates, 0, 1)))
 
 
 def from_arcsine(angles: ArrayLike) -> np.ndarray:
+    """Return the rates that have these values of `arcsine`."""
     return np.sin(np.clip(angles, 0, np.pi / 2)) ** 2

@@ -14,7 +14,7 @@ GROUP_TURNS = 3  # Groups that last through time are tested in one fold of so ma
 def deal_folds(
     y: np.ndarray, count: int, random: Random, dependence: Dependence = INDEPENDENT
 ) -> np.ndarray:
-    """A fold number below `count` for each row, however few members a class has.
+    """Return a fold number below `count` for each row, however few members a class has.
 
     In time order the folds are consecutive periods, and a group goes where its mean time falls.
     """
@@ -37,7 +37,10 @@ def deal_folds(
 def k_fold(
     y: np.ndarray, count: int, random: Random, dependence: Dependence = INDEPENDENT
 ) -> list[Masks]:
-    """At most `count` folds. In time order they chain forward, and the latest comes first."""
+    """Return at most `count` folds.
+
+    In time order they chain forward, and the latest comes first.
+    """
     if dependence.order is None:
         folds = deal_folds(y, count, random, dependence)
         masks = [(folds != fold, folds == fold) for fold in range(count)]
@@ -54,7 +57,10 @@ def k_fold(
 def hold_out(
     y: np.ndarray, share: float, random: Random, dependence: Dependence = INDEPENDENT
 ) -> np.ndarray:
-    """A mask of about `share` of the rows: whole groups, or the latest. It takes no whole class."""
+    """Return a mask of about `share` of the rows, to be held out.
+
+    It takes whole groups, or the latest rows, and never a whole class.
+    """
     if not dependence:
         return draw(y, np.round(np.bincount(y) * share), random)
     folds = deal_folds(y, max(round(1 / share), 2), random, dependence)
@@ -65,7 +71,7 @@ def hold_out(
 
 
 def _period_starts(order: np.ndarray, first: float, count: int) -> np.ndarray:
-    """The times at which up to `count` equal periods start, after the `first` share of the rows."""
+    """Return the starts of up to `count` equal periods, after the `first` share of the rows."""
     places = np.linspace(first, 1, count, endpoint=False) * len(order)
     return np.unique(np.maximum(np.sort(order)[places.astype(np.int64)], 1))
 

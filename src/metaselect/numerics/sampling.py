@@ -12,7 +12,9 @@ FEWEST_GROUPS = 50  # Where a sample of whole groups would hold fewer, all group
 def stratified_sample(
     y: np.ndarray, size: int | None, seed: int, dependence: Dependence = INDEPENDENT
 ) -> np.ndarray:
-    """Sorted positions of `size` rows in the classes' shares, two of each class coming first.
+    """Return the sorted positions of `size` rows, drawn in the classes' shares.
+
+    Two rows of each class are taken first.
 
     Groups are taken whole, which may give a few rows less. Rows in time order are thinned evenly.
     """
@@ -29,7 +31,7 @@ def stratified_sample(
 
 
 def training_sample(y: np.ndarray, limit: int, random: Random) -> np.ndarray:
-    """About `limit` rows, in the classes' shares but with enough of a rare one to learn."""
+    """Return about `limit` rows in the classes' shares, but enough of a rare one to learn."""
     if len(y) <= limit:
         return np.arange(len(y))
     counts = np.bincount(y)
@@ -38,7 +40,7 @@ def training_sample(y: np.ndarray, limit: int, random: Random) -> np.ndarray:
 
 
 def draw(y: np.ndarray, quotas: np.ndarray, random: Random) -> np.ndarray:
-    """A mask of so many random rows of each class."""
+    """Return a mask of so many random rows of each class."""
     rows, places = by_class(y, np.argsort(random.random(len(y)), kind="stable"))
     drawn = np.empty(len(y), dtype=bool)
     drawn[rows] = places < quotas[y[rows]]
@@ -46,13 +48,13 @@ def draw(y: np.ndarray, quotas: np.ndarray, random: Random) -> np.ndarray:
 
 
 def by_class(y: np.ndarray, shuffled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The shuffled rows, class after class, and the place of each within its class."""
+    """Return the shuffled rows, class after class, and the place of each within its class."""
     rows, counts = shuffled[np.argsort(y[shuffled], kind="stable")], np.bincount(y)
     return rows, np.arange(len(y)) - (np.cumsum(counts) - counts)[y[rows]]
 
 
 def rarest_classes(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """A stratum for each group: the rank, by size, of the rarest class that it holds."""
+    """Return a stratum for each group: the rank, by size, of the rarest class that it holds."""
     ranks = np.argsort(np.argsort(np.bincount(y), kind="stable"))
     strata = np.full(groups.max() + 1, len(ranks))
     np.minimum.at(strata, groups, ranks[y])
@@ -60,7 +62,7 @@ def rarest_classes(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def _queue(y: np.ndarray, random: Random) -> np.ndarray:
-    """All rows, in an order of which every beginning is a stratified sample."""
+    """Return all rows, in an order of which every beginning is a stratified sample."""
     rows, places = by_class(y, random.permutation(len(y)))
     turns = np.where(places < 2, places - 2, (places + 0.5) / np.bincount(y)[y[rows]])
     return rows[np.argsort(turns, kind="stable")]

@@ -11,12 +11,14 @@ from metaselect.preprocessing.words import count_words
 
 
 class Batch:
+    """Rows to predict for, which are parsed at most once however many models read them."""
+
     def __init__(self, X: pd.DataFrame) -> None:
         self.frame = X
 
     @cached_property
     def columns(self) -> Columns:
-        """The numeric and nominal ones."""
+        """The numeric and nominal columns, parsed."""
         return Columns(without_text(self.frame))
 
     @cached_property

@@ -11,7 +11,10 @@ Levels = list[list[str] | None]
 
 
 def find_levels(X: pd.DataFrame) -> Levels:
-    """The sorted values that occur in each nominal column: any that is not of a numeric dtype."""
+    """Return the sorted values that occur in each nominal column.
+
+    Any column that is not of a numeric dtype is nominal.
+    """
     return [None if _is_numeric(t) else _occurring(X.iloc[:, j]) for j, t in enumerate(X.dtypes)]
 
 
@@ -19,7 +22,7 @@ class Columns:
     """A table taken apart once, so that giving it in the codes of many models costs little."""
 
     def __init__(self, X: pd.DataFrame, levels: Levels | None = None) -> None:
-        """`levels`, if given, says which columns are nominal, in place of their dtypes."""
+        """Parse a table. If `levels` is given, it decides which columns are nominal."""
         self.frame, self.names = X, X.columns.tolist()
         is_numeric = map(_is_numeric, X.dtypes) if levels is None else (n is None for n in levels)
         mask = np.fromiter(is_numeric, bool)
@@ -59,6 +62,7 @@ class Columns:
         return self.frame.copy()
 
     def to_codes(self, levels: Levels, unseen: float) -> np.ndarray:
+        """Return a new float matrix, in which a value outside `levels` becomes `unseen`."""
         if len(levels) != len(self.names):
             raise ValueError(f"X has {len(self.names)} columns, not {len(levels)}.")
         codes = [np.nan]
@@ -74,12 +78,15 @@ class Columns:
 
 
 def to_codes(X: pd.DataFrame | Columns, levels: Levels, unseen: float = np.nan) -> np.ndarray:
-    """The table as a new C-ordered float matrix. A value outside `levels` becomes `unseen`."""
+    """Return the table as a new C-ordered float matrix.
+
+    A value outside `levels` becomes `unseen`.
+    """
     return (X if isinstance(X, Columns) else Columns(X, levels)).to_codes(levels, unseen)
 
 
 def count_levels(levels: Levels) -> np.ndarray:
-    """The number of values of each nominal attribute, at least 1; 0 marks a numeric attribute."""
+    """Return the number of values of each attribute: at least 1 if nominal, and 0 if numeric."""
     return np.array([0 if names is None else max(len(names), 1) for names in levels], np.int64)
 
 

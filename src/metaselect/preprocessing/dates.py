@@ -20,9 +20,9 @@ def to_days(datetimes: pd.Series) -> pd.Series:
 
 
 def date_parts(days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From days since 1970: numeric parts and differences, and the weekdays as codes from 0 to 6.
+    """Return the numeric parts and differences of dates, and their weekdays from 0 to 6.
 
-    The numeric parts are the hour, the day of the month and the month.
+    Dates are days since 1970. Their numeric parts are the hour, the day of the month and the month.
     """
     whole = np.floor(days)
     dates = np.nan_to_num(whole).clip(-MAX_DAYS, MAX_DAYS).astype("datetime64[D]")

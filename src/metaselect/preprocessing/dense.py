@@ -29,6 +29,7 @@ class DenseEncoder:
         self.extrapolates = extrapolates
 
     def fit(self, X: FeatureMatrix) -> Self:
+        """Learn each column's centre, scale and knots, and which codes get an indicator."""
         rows = np.linspace(0, len(X.numbers) - 1, min(len(X.numbers), SAMPLE)).astype(np.int64)
         ordered = np.sort(X.numbers[rows].astype(np.float64), axis=0)  # NaN sorts last.
         least, low, median, high, most = _quantiles(ordered, np.array([0, 0.1, 0.5, 0.9, 1]))
@@ -55,6 +56,7 @@ class DenseEncoder:
         return self
 
     def transform(self, X: FeatureMatrix) -> np.ndarray:
+        """Return the features as a complete, centred matrix in single precision."""
         matrix = self._columns(X)
         matrix -= self.mean_
         return matrix
@@ -75,13 +77,16 @@ class DenseEncoder:
 
 
 def _quantiles(ordered: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """A row per share, of sorted columns that end in their missing values. 0 for an empty one."""
+    """Return a row of quantiles per share, for sorted columns that end in their gaps.
+
+    An empty column gives 0.
+    """
     last = np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0)
     places = np.outer(shares, last).round().astype(np.int64)
     return np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
 
 
 def _marked(codes: np.ndarray) -> np.ndarray:
-    """The codes that get an indicator. Of two, one says it all."""
+    """Return the codes that get an indicator. Of two codes, only the second needs one."""
     occurring = np.flatnonzero(np.bincount(codes))
     return occurring if len(occurring) > 2 else occurring[1:]

@@ -28,6 +28,7 @@ class Encoder:
         self.imputation = imputation
 
     def fit(self, X: pd.DataFrame) -> Self:
+        """Learn which columns vary, how to fill their gaps, and their scales and indicators."""
         self.levels_ = find_levels(X)
         matrix = to_codes(X, self.levels_)
         varies = np.fmax.reduce(matrix) > np.fmin.reduce(matrix)
@@ -42,6 +43,7 @@ class Encoder:
         return self
 
     def transform(self, X: pd.DataFrame | Columns) -> np.ndarray:
+        """Return the rows as a dense, complete and standardised matrix."""
         matrix = to_codes(X, self.levels_, unseen=-1)
         columns, codes, is_mode = self.indicators_.T
         values = matrix[:, columns]
@@ -79,7 +81,7 @@ class Encoder:
 
 
 def _marks(codes: np.ndarray) -> list[tuple[int, bool, float]]:
-    """Per indicator of a nominal attribute: its code, and its value if missing and if unseen."""
+    """Return each indicator's code, and its value for a gap and for an unseen value."""
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
     commonest = np.argsort(-counts, kind="stable")[:MAX_INDICATORS]
     marked = [1] if len(counts) == 2 else sorted(commonest)

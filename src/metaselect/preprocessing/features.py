@@ -27,6 +27,8 @@ LARGEST = 1e30  # Within single precision.
 
 
 class FeatureMatrix(NamedTuple):
+    """The features of some rows, in the three forms that estimators treat differently."""
+
     numbers: np.ndarray  # Single precision. NaN is missing.
     codes: np.ndarray  # A column per nominal attribute, with 0 for a rare value.
     words: sparse.csr_array | None  # TF-IDF weights.
@@ -55,7 +57,10 @@ class Features:
     origins_ = np.zeros(1)  # For models that were saved without any.
 
     def fit_transform(self, X: RawMatrix, y: np.ndarray, folds: np.ndarray) -> FeatureMatrix:
-        """`folds` has each row's fold, for cross-fitting whatever is made from the class."""
+        """Learn the features, and return those of the training rows.
+
+        `folds` has each row's fold, for cross-fitting whatever is made from the class.
+        """
         targets = _targets(y)
         sample = np.linspace(0, len(y) - 1, min(len(y), SEARCH_ROWS)).astype(np.int64)
         centred = targets[sample] - targets[sample].mean(axis=0)
@@ -95,6 +100,7 @@ class Features:
         return self._assemble(X, values, learnt, weights)
 
     def transform(self, X: RawMatrix) -> FeatureMatrix:
+        """Return the features of new rows."""
         values = self._shifted(X)
         learnt = [self._lookup.transform(values)] if self.encoders_ else []
         weights = None
@@ -157,7 +163,7 @@ class Features:
 
 
 def _targets(y: np.ndarray) -> np.ndarray:
-    """Indicators of the commonest classes; of two classes, one says it all."""
+    """Return indicators of the commonest classes. Two classes need only one."""
     counts = np.bincount(y)
     classes = np.argsort(-counts, kind="stable")[: 1 if len(counts) == 2 else MAX_TARGETS]
     return (y[:, None] == classes).astype(np.float64)
@@ -183,7 +189,7 @@ def _distinct(numbers: np.ndarray) -> np.ndarray:
 
 
 def _repeats(numbers: np.ndarray, fewest: int) -> np.ndarray:
-    """A mask of the columns of whole numbers whose values have a few rows each."""
+    """Return a mask of the columns of whole numbers whose values have a few rows each."""
     distinct = _distinct(numbers)
     whole = ~(np.floor(numbers) < numbers).any(axis=0)
     return whole & (distinct >= fewest) & (distinct < len(numbers) / 2)

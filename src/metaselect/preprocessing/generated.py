@@ -13,7 +13,7 @@ OPERATIONS = np.divide, np.subtract, np.multiply
 
 
 def explained(codes: np.ndarray, centred: np.ndarray) -> float:
-    """The fall in squared error from knowing the code, with each row left out in turn."""
+    """Return the fall in squared error from knowing the code, with each row left out in turn."""
     counts, sums = class_sums(codes, centred, 0)
     own = np.bincount(codes, np.einsum("ij,ij->i", centred, centred))
     weight = 1 / (counts - 1 + smoothing_of(counts, sums, own.sum() / len(codes)))
@@ -22,7 +22,7 @@ def explained(codes: np.ndarray, centred: np.ndarray) -> float:
 
 
 def best_pairs(values: np.ndarray, centred: np.ndarray, count: int) -> np.ndarray:
-    """A row per pair of columns whose joint value explains more than either does alone."""
+    """Return the pairs of columns whose joint value explains more than either does alone."""
     codes = [pd.factorize(keys_of(column))[0] for column in values.T]
     alone = np.array([explained(column, centred) for column in codes])
     gains = {}
@@ -35,7 +35,10 @@ def best_pairs(values: np.ndarray, centred: np.ndarray, count: int) -> np.ndarra
 
 
 def best_ratios(numbers: np.ndarray, centred: np.ndarray, count: int) -> np.ndarray:
-    """A row of two columns and an operation for each that explains more than its parts do."""
+    """Return the ratios, differences and products that explain more than their parts do.
+
+    Each is a row of two columns and an operation.
+    """
     alone = np.array([explained(_quantiles(column), centred) for column in numbers.T])
     pairs = combinations(np.argsort(-alone, kind="stable")[:PARENTS], 2)
     recipes = np.array([(*pair, o) for pair in pairs for o in range(len(OPERATIONS))], np.int64)
@@ -47,7 +50,7 @@ def best_ratios(numbers: np.ndarray, centred: np.ndarray, count: int) -> np.ndar
 
 
 def combine(numbers: np.ndarray, recipes: np.ndarray) -> np.ndarray:
-    """A column per recipe. A result that is not finite is missing."""
+    """Return a column per recipe. A result that is not finite is missing."""
     made = np.empty((len(recipes), len(numbers)))
     with np.errstate(all="ignore"):
         for row, (a, b, operation) in zip(made, recipes, strict=True):

@@ -28,16 +28,19 @@ class RawMatrix:
 
     @classmethod
     def of_numbers(cls, numbers: np.ndarray) -> Self:
+        """Return the matrix of a table that has only numeric columns."""
         return cls(numbers, np.zeros(numbers.shape[1], np.int64), np.zeros(0, np.int64))
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The numbers of rows and of columns, not counting free text."""
         return self.values.shape
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: np.ndarray | slice) -> Self:
+        """Return the matrix of the given rows."""
         words = None if self.words is None else self.words[rows]
         return replace(self, values=self.values[rows], words=words, source=None)
 
@@ -59,6 +62,7 @@ class RawEncoder:
     """Learns which columns are text or dates, and the values of the nominal ones."""
 
     def fit(self, X: pd.DataFrame) -> Self:
+        """Find the columns of text and of dates, and the values of the nominal ones."""
         self.texts_ = np.flatnonzero(X.columns.isin(text_columns(X)))
         table = self._without_text(X)
         is_datetime = np.array([dtype.kind == "M" for dtype in table.dtypes], bool)
@@ -67,12 +71,13 @@ class RawEncoder:
         return self
 
     def transform(self, X: pd.DataFrame) -> RawMatrix:
+        """Parse a DataFrame that has the training table's columns, in the same order."""
         values = to_codes(self._with_days(self._without_text(X)), self.levels_, unseen=UNSEEN)
         words = count_words(X.iloc[:, self.texts_]) if len(self.texts_) else None
         return RawMatrix(values, count_levels(self.levels_), self.dates_, words)
 
     def transform_batch(self, batch: Batch) -> RawMatrix:
-        """The same for rows that are typed as the training rows were."""
+        """Parse rows that are typed as the training rows were, reusing the batch's work."""
         values = np.empty((len(batch.frame), 0))
         if self.levels_:
             values = to_codes(batch.columns, self.levels_, unseen=UNSEEN)

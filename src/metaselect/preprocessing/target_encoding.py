@@ -8,7 +8,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def keys_of(*columns: np.ndarray) -> np.ndarray:
-    """One 64-bit key for each row's values. Being missing is a value like any other."""
+    """Return one 64-bit key for each row's values. A gap is a value like any other."""
     keys = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         keys = keys * _ODD + _bits(column)
@@ -22,13 +22,16 @@ def _bits(values: np.ndarray) -> np.ndarray:
 
 
 def class_sums(codes: np.ndarray, targets: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Per code: its number of rows, and the sum of each column of `targets`."""
+    """Return each code's number of rows, and its sum of each column of `targets`."""
     sums = [np.bincount(codes, column, size) for column in targets.T]
     return np.bincount(codes, minlength=size), np.column_stack(sums)
 
 
 def smoothing_of(counts: np.ndarray, sums: np.ndarray, variance: float) -> float:
-    """Empirical Bayes: the variance within values over that between them, for centred targets."""
+    """Return the empirical Bayes smoothing for centred targets.
+
+    It is the variance within values over the variance between them.
+    """
     seen, rows = counts > 0, counts.sum()
     between = ((sums[seen] ** 2).sum(axis=1) / counts[seen]).sum() - (seen.sum() - 1) * variance
     between /= max(rows - seen.sum() + 1, 1)
@@ -47,6 +50,7 @@ class TargetEncoder:
     """
 
     def fit_transform(self, keys: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """Learn each key's encoding, and return the training rows' cross-fitted ones."""
         codes, self.keys_ = pd.factorize(keys, sort=True)
         size, centred = len(self.keys_), targets - targets.mean(axis=0)
         places = folds * size + codes
@@ -79,6 +83,7 @@ class TargetLookup:
         self._table = np.pad(np.vstack([each.table_ for each in encoders]), ((0, 1), (0, 0)))
 
     def transform(self, values: np.ndarray) -> np.ndarray:
+        """Return the columns of all the encoders for new rows."""
         bits = _bits(values.take(self._used, axis=1))
         keys = bits.take(self._first, axis=1) * self._factor + bits.take(self._last, axis=1)
         places = self._keys.get_indexer((keys * _ODD + self._salt).ravel())

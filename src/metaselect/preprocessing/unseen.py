@@ -23,16 +23,17 @@ class Completions(NamedTuple):
 
 
 class UnseenValueAverager:
-    """Draws of each nominal attribute's training values, in their proportions.
+    """Replaces an unseen nominal value by draws of the attribute's training values.
 
     The mean of a row's scores over them is its score with the attribute unknown, whatever the
     algorithm. No single number can do that, since a tree sends any number one way.
 
     An attribute with more than `MAX_INDICATORS` values has none. New values are usual there, and
-    are most like its rare ones.
+    are most like its rare ones, so each encoder treats them as it treats those.
     """
 
     def fit(self, X: pd.DataFrame) -> Self:
+        """Draw from each nominal attribute's training values, in their proportions."""
         self.levels_: dict[str, list[str]] = {}
         self.draws_: dict[str, np.ndarray] = {}
         # Shuffled, or the first values of two attributes would always meet.
@@ -48,7 +49,7 @@ class UnseenValueAverager:
         return self
 
     def complete(self, batch: Batch) -> Iterator[Completions]:
-        """The rows that need stand-ins, in blocks that lack the same attributes."""
+        """Yield the rows with unseen values, in blocks that lack the same attributes."""
         if not self.levels_ or not (unseen := self._unseen(batch.columns)):
             return
         masks = np.column_stack(list(unseen.values()))
@@ -66,7 +67,7 @@ class UnseenValueAverager:
                 yield Completions(rows, table, counts / DRAWS)
 
     def _unseen(self, columns: Columns) -> dict[str, np.ndarray]:
-        """A mask of the rows with an unseen value, for each attribute that has any."""
+        """Return a mask of the rows with an unseen value, for each attribute that has any."""
         return {
             name: columns.frame[name].isin(new).to_numpy()
             for j, values in columns.occurring.items()

@@ -15,7 +15,10 @@ SMOOTHING = 0.5
 
 
 def count_words(texts: pd.DataFrame) -> sparse.csr_array:
-    """A row per row and a column per hash bucket. A word differs from itself in another column."""
+    """Return the word counts of each row, with a column per hash bucket.
+
+    The same word in two columns counts as two words.
+    """
     rows, buckets = [], []
     for position, (_, column) in enumerate(texts.items()):
         cells = pa.chunked_array(pa.array(column.astype("str"), pa.large_string())).combine_chunks()
@@ -46,6 +49,7 @@ class WordEncoder:
     def fit_transform(
         self, words: sparse.csr_array, targets: np.ndarray, folds: np.ndarray
     ) -> tuple[np.ndarray, sparse.csr_array]:
+        """Learn the vocabulary, and return the training rows' dense columns and weights."""
         self._fit_vocabulary(words)
         weights = self._tf_idf(words)
         self.log_odds_ = _log_odds(weights, targets)
@@ -58,6 +62,7 @@ class WordEncoder:
         return self._dense(words, weights, scores), weights
 
     def transform(self, words: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
+        """Return the dense columns and the TF-IDF weights of new rows."""
         weights = self._tf_idf(words)
         return self._dense(words, weights, weights @ self.log_odds_), weights
 
@@ -83,7 +88,7 @@ class WordEncoder:
 
 
 def _log_odds(weights: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
-    """A row per word: how much likelier it is in each class than in the others."""
+    """Return for each word how much likelier it is in each class than in the others."""
     inside, outside = weights.T @ targets + SMOOTHING, weights.T @ (1 - targets) + SMOOTHING
     odds = (inside / inside.sum(axis=0)) / (outside / outside.sum(axis=0))
     return np.log(odds).astype(np.float32)

@@ -18,7 +18,10 @@ _FORMS = (
 
 
 def read_channels(X: Any) -> Channels:
-    """Missing frames are filled in, and those at the end are padding. An array may be empty."""
+    """Return the series as complete arrays, grouped by channel.
+
+    Missing frames are filled in, and those at the end are taken as padding. An array may be empty.
+    """
     cells = _cells(X)
     if not cells or not all(cells.values()):
         raise ValueError(f"X has no series. {_FORMS}")
@@ -26,7 +29,7 @@ def read_channels(X: Any) -> Channels:
 
 
 def alphabet(channel: list[np.ndarray]) -> tuple[str, ...] | None:
-    """A channel's symbols: none if it is numeric, and None if it has no frames at all.
+    """Return a channel's symbols, which are empty if it is numeric and None if it has no frames.
 
     The rarest comes first, so that a tie between rules goes to the figure, not the background.
     """
@@ -38,6 +41,7 @@ def alphabet(channel: list[np.ndarray]) -> tuple[str, ...] | None:
 
 
 def check_same_channels(channels: Channels, fitted: dict[str, tuple[str, ...] | None]) -> None:
+    """Raise an error unless the channels have the names and kinds that they had in `fit`."""
     if channels.keys() != fitted.keys():
         raise ValueError(f"X has the channels {list(channels)}, but fit was given {list(fitted)}.")
     for name, symbols in fitted.items():

@@ -34,7 +34,10 @@ class EventKind:
 
 @njit(cache=True)
 def _rises(values: np.ndarray) -> np.ndarray:
-    """Rising stretches. A single contrary step is allowed where the next one makes up for it."""
+    """Find rising stretches.
+
+    A single contrary step is allowed where the next one makes up for it.
+    """
     n = len(values)
     events = np.empty((n // 2, 4))
     found = first = 0

@@ -78,10 +78,12 @@ class TemporalFeatures(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the events and the global features that tell the classes apart."""
         self.fit_transform(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> pd.DataFrame:
+        """Fit on the series, and return their table."""
         self._check_parameters()
         channels = read_channels(X)
         codes = self._read_classes(y, len(next(iter(channels.values()))))
@@ -109,7 +111,7 @@ class TemporalFeatures(TransformerMixin, BaseEstimator):
         return self._table(events | summaries, X)
 
     def transform(self, X: Any) -> pd.DataFrame:
-        """A row per series, without missing values."""
+        """Return a row per series, without missing values."""
         check_is_fitted(self)
         channels = read_channels(X)
         check_same_channels(channels, self.channels_)
@@ -120,11 +122,12 @@ class TemporalFeatures(TransformerMixin, BaseEstimator):
         return self._table(columns, X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the table's columns."""
         check_is_fitted(self)
         return np.array(self.columns_, dtype=object)
 
     def phrase(self, attribute: str, operator: str, value: float) -> str:
-        """A test on one column in terms of time, for the `to_text` of a tree or rule list."""
+        """Word a test on one column in terms of time, for a tree's or rule list's `to_text`."""
         check_is_fitted(self)
         for space in self.spaces_:
             if attribute in (names := region_names(space)) and operator in ("<=", ">"):
@@ -209,7 +212,7 @@ class TemporalFeatures(TransformerMixin, BaseEstimator):
 
 
 def as_table(dataset: Dataset, seed: int) -> Dataset:
-    """The dataset with its constructed table for X, learnt without any fixed test rows."""
+    """Return the dataset with its constructed table for X, learnt without any fixed test rows."""
     training = dataset
     if dataset.splits is not None and len(dataset.splits) == 1:
         training = dataset.take(dataset.splits[0].train)

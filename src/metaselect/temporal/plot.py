@@ -18,7 +18,9 @@ GRID = 400  # Points per axis at which borders are traced.
 def plot_space(
     features: TemporalFeatures, channel: str | None = None, event: str | None = None
 ) -> Figure:
-    """The space whose regions depend most on the class, among those of `channel` and `event`.
+    """Plot the space whose regions depend most on the class.
+
+    `channel` and `event` limit the spaces that are considered.
 
     `event` is worded as in the column names: "rise", "peak", "run of H". Centroids carry their
     columns' numbers. With two parameters the borders are drawn; with more there is a panel for

@@ -14,7 +14,7 @@ MIN_MEMBERSHIP = 1e-3  # On a border, so that zero always means "no such event".
 def directed(
     points: np.ndarray, owners: np.ndarray, y: np.ndarray, trials: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, float]:
-    """The best of some random sets of events as centroids, and its dependence on the class."""
+    """Return the best of some random sets of centroids, and its dependence on the class."""
     sizes = rng.integers(MIN_CENTROIDS, MAX_CENTROIDS + 1, trials)
     sets = points[rng.integers(len(points), size=(trials, MAX_CENTROIDS))]
     return _best(points, owners, y, sets, sizes)
@@ -23,7 +23,7 @@ def directed(
 def kmeans(
     points: np.ndarray, owners: np.ndarray, y: np.ndarray, trials: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, float]:
-    """The centres of k-means clusters. The class only picks their number."""
+    """Return the centres of k-means clusters. The class only picks their number."""
     from scipy.cluster.vq import kmeans2
 
     distinct = len(np.unique(points, axis=0))
@@ -39,7 +39,7 @@ SEGMENTATIONS = {"directed": directed, "kmeans": kmeans}
 
 
 def memberships(points: np.ndarray, centroids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's region, and ln(d₂/d₁) of its distances to the two nearest centroids."""
+    """Return each point's region, and ln(d₂/d₁) of its distances to the nearest two centroids."""
     return _memberships(np.ascontiguousarray(points), np.ascontiguousarray(centroids))
 
 
@@ -64,7 +64,7 @@ def _dependence(
     sets: np.ndarray,
     sizes: np.ndarray,
 ) -> np.ndarray:
-    """Per set of centroids, chi-square of class against "has an event in the region".
+    """Return for each set of centroids the chi-square of class against having such events.
 
     It counts series, not events: the events of one series are not independent, and counting them
     would favour whichever view has the most noise. The sum over regions is given in standard

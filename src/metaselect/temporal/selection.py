@@ -13,7 +13,7 @@ REDUNDANCY = 0.8  # The share of its score that a copy of a chosen column loses.
 
 
 def shortlist(columns: Columns, y: np.ndarray, size: int, always: Sequence[str]) -> Columns:
-    """The most relevant columns, so that many channels need not be held at full width."""
+    """Return the most relevant columns, so that many channels need not be held at full width."""
     if len(columns) <= size:
         return columns
     best = np.argsort(-_relevance(_matrix(columns), y), kind="stable")[:size]
@@ -23,7 +23,10 @@ def shortlist(columns: Columns, y: np.ndarray, size: int, always: Sequence[str])
 def choose(
     events: Columns, summaries: Columns, basic: Sequence[str], y: np.ndarray, width: int
 ) -> list[str]:
-    """The names to keep, events first. They are picked greedily, in a quota for each sort."""
+    """Return the names to keep, events first.
+
+    They are picked greedily, in a quota for each sort.
+    """
     names, values = np.array([*events, *summaries], dtype=object), _matrix(events | summaries)
     relevance = _relevance(values, y)
     varies = np.ptp(values, axis=0) > 0
@@ -52,7 +55,7 @@ def _matrix(columns: Columns) -> np.ndarray:
 
 
 def _relevance(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The share of each column's variance in rank that the classes explain (Kruskal-Wallis)."""
+    """Return the share of each column's rank variance that the classes explain (Kruskal-Wallis)."""
     ranks = pd.DataFrame(values).rank() - (len(y) + 1) / 2
     between = (ranks.groupby(y).sum().to_numpy() ** 2 / np.bincount(y)[:, None]).sum(axis=0)
     return between / np.maximum((ranks.to_numpy() ** 2).sum(axis=0), 1e-12)

@@ -10,7 +10,7 @@ _COMPARISONS = {"<=": "is at most", ">": "is above", "=": "is", "!=": "is not"}
 
 
 def region_names(space: Space) -> list[str]:
-    """Column names such as `V run of H #2 (start=9 duration=3)`."""
+    """Return the regions' column names, such as `V run of H #2 (start=9 duration=3)`."""
     names = []
     for number, centroid in enumerate(space.centroids * space.scale, start=1):
         values = " ".join(
@@ -22,11 +22,12 @@ def region_names(space: Space) -> list[str]:
 
 
 def comparison(name: str, operator: str, value: float) -> str:
+    """Return the comparison of a named quantity with a value, in words."""
     return f"the {name} {_COMPARISONS[operator]} {value:.6g}"
 
 
 def event_test(space: Space, region: int, present: bool, threshold: float) -> str:
-    """Says that a series has, or lacks, an event like the training events that pass the test."""
+    """Say that a series has, or lacks, an event like the training events that pass the test."""
     regions, strength = space.locate(space.sample)
     members = space.sample[(regions == region) & (strength > threshold)]
     if not len(members):
@@ -40,7 +41,7 @@ def event_test(space: Space, region: int, present: bool, threshold: float) -> st
 
 
 def subject(space: Space) -> str:
-    """The channel, with what was done to it."""
+    """Return the channel's name, with what was done to it."""
     changes = []
     if space.view.smoothing > 1:
         changes.append(f"smoothed over {space.view.smoothing} frames")

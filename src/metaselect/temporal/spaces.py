@@ -34,14 +34,15 @@ class Space:
 
     @property
     def event(self) -> str:
+        """The kind of event that the space holds."""
         return self.kind if self.view.symbol is None else f"{self.kind} of {self.view.symbol}"
 
     def locate(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The region of each event, and how firmly it lies there."""
+        """Return the region of each event, and how firmly it lies there."""
         return memberships(parameters / self.scale, self.centroids)
 
     def attributes(self, events: Events, n_series: int) -> np.ndarray:
-        """Per series and region, the membership of its firmest event there, or else zero."""
+        """Return by series and region the highest membership of an event there, or else zero."""
         table = np.zeros((n_series, len(self.centroids)))
         region, strength = self.locate(events.parameters)
         np.maximum.at(table, (events.owners, region), strength)
@@ -63,7 +64,7 @@ class SpaceSearch:
     def pilot(
         self, channel: str, extractor: Extractor, kind: EventKind, symbol: str | None
     ) -> Space | None:
-        """The space of the best view, changing one option at a time. None without events."""
+        """Return the space of the best view, changing one option at a time. None without events."""
         options = self._options(extractor.lengths, kind)
         view = View(symbol=symbol, **{name: values[0] for name, values in options.items()})
         best = self._space(channel, extractor, kind, view)
@@ -75,6 +76,7 @@ class SpaceSearch:
         return best
 
     def refine(self, space: Space) -> Space:
+        """Return the space with better centroids, if a full search finds any."""
         points = space.sample / space.scale
         centroids, dependence = self.segment(points, space.owners, self.y, self.trials, self.rng)
         better = dependence > space.dependence

@@ -15,7 +15,7 @@ PERCENTILES = (10, 25, 50, 75, 90)
 
 @dataclass(frozen=True)
 class Summariser:
-    """Describes one channel."""
+    """Computes the global features of one channel."""
 
     channel: str
     symbols: tuple[str, ...]  # Rarest first; empty for a numeric channel.
@@ -27,19 +27,21 @@ class Summariser:
     def learn(
         cls, channel: str, series: list[np.ndarray], symbols: tuple[str, ...], extended: bool
     ) -> "Summariser":
+        """Return a summariser that suits the length and the values of the training series."""
         present = [values for values in series if len(values)]
         length = int(np.median([len(values) for values in present]))
         stand_in = symbols[-1] if symbols else float(np.median(np.concatenate(present)))
         return cls(channel, symbols, extended, length, stand_in)
 
     def describe(self, series: list[np.ndarray]) -> dict[str, np.ndarray]:
-        """A value per series under each name."""
+        """Return each feature's values for the series, by the feature's name."""
         lengths = np.array([len(values) for values in series])
         series = [values if len(values) else np.array([self.stand_in]) for values in series]
         found = self._of_symbols(series) if self.symbols else self._of_numbers(series)
         return found | {f"length of {self.channel}": lengths} if self.extended else found
 
     def basic_names(self) -> list[str]:
+        """Return the names of the basic statistics, which only a numeric channel has."""
         return [] if self.symbols else [f"{statistic} of {self.channel}" for statistic in BASIC]
 
     def _of_numbers(self, series: list[np.ndarray]) -> dict[str, np.ndarray]:
@@ -109,7 +111,7 @@ class _Frames:
         self.squares = self.centred**2
 
     def statistics(self, parts: int) -> dict[str, np.ndarray]:
-        """A row per series and a column per part. A part has at least one frame."""
+        """Return a row per series and a column per part. A part has at least one frame."""
         edges = self.lengths[:, None] * np.arange(parts + 1) // parts
         first = edges[:, :-1]
         size = np.maximum(edges[:, 1:] - first, 1)

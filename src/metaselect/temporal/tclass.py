@@ -35,6 +35,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Fit the trees and the ridge regression to the table."""
         if not 0 <= self.ridge_weight <= 1:
             raise ValueError(f"ridge_weight must be from 0 to 1, not {self.ridge_weight!r}.")
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
@@ -49,6 +50,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class, in the order of `classes_`."""
         check_is_fitted(self)
         scores = self.scaler_.transform(validate_data(self, X, dtype=np.float64, reset=False))
         fits = self.ridge_.predict(scores.clip(-MAX_SCORE, MAX_SCORE)).reshape(len(scores), -1)
@@ -56,6 +58,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         return self.ridge_weight * linear + (1 - self.ridge_weight) * trees
 
     def predict(self, X: Any) -> np.ndarray:
+        """Return the most probable class of each row."""
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 
@@ -83,6 +86,7 @@ class TClass(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn the features from the series, and then the classifier from their table."""
         self.features_ = self._seeded(self.features, TemporalFeatures())
         self.classifier_ = self._seeded(self.classifier, TableClassifier())
         self.classifier_.fit(self.features_.fit_transform(X, y), y)
@@ -90,16 +94,18 @@ class TClass(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """Return the class of each series."""
         check_is_fitted(self)
         return self.classifier_.predict(self.features_.transform(X))
 
     @available_if(lambda self: self.classifier is None or hasattr(self.classifier, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class for each series, in the order of `classes_`."""
         check_is_fitted(self)
         return self.classifier_.predict_proba(self.features_.transform(X))
 
     def to_text(self) -> str:
-        """The fitted tree or rule list, with each test as a sentence about the series."""
+        """Return the fitted tree or rule list, with each test as a sentence about the series."""
         check_is_fitted(self)
         if not hasattr(self.classifier_, "to_text"):
             raise ValueError(

@@ -13,6 +13,8 @@ SMOOTHING = (0, 1 / 40, 1 / 12)  # Shares of the length.
 
 @dataclass(frozen=True)
 class View:
+    """The smoothing and the scales under which a channel's events are extracted."""
+
     smoothing: int = 1  # The width of a moving average that is applied twice.
     relative_time: bool = False  # Times are shares of the series' length.
     relative_height: bool = False  # Heights are measured from the series' mean.
@@ -20,6 +22,8 @@ class View:
 
 
 class Events(NamedTuple):
+    """The events that were found in some series, with the series that each belongs to."""
+
     parameters: np.ndarray  # A row per event.
     owners: np.ndarray  # The series of each event, in rising order.
 
@@ -33,6 +37,7 @@ class Extractor:
         self._seen: dict[tuple[int, bool], list[np.ndarray]] = {}
 
     def events(self, kind: EventKind, view: View) -> Events:
+        """Return the events of one kind in all the series, under a view."""
         found = [_extract(kind, values) for values in self._series(view)]
         parameters = np.concatenate(found)
         if not np.isfinite(parameters).all():
@@ -52,12 +57,15 @@ class Extractor:
 
 
 def smoothing_widths(length: float) -> list[int]:
-    """Odd widths to try on series of about this length, starting with no smoothing."""
+    """Return odd widths to try on series of about this length, starting with no smoothing."""
     return sorted({int(length * share) | 1 for share in SMOOTHING})
 
 
 def smoothed(values: np.ndarray, width: int) -> np.ndarray:
-    """A triangular average, as two running sums, so that its cost does not grow with its width."""
+    """Return a triangular moving average.
+
+    It is computed as two running sums, so that its cost does not grow with its width.
+    """
     return uniform_filter1d(uniform_filter1d(values, width), width) if width > 1 else values
 
 

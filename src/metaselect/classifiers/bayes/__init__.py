@@ -1,1 +1,1 @@
-"""Naive Bayes, plain and with attribute weights found by a wrapper search."""
+"""Bayesian classifiers: Naive Bayes, plain or with attribute weights, and CASTLE."""

@@ -58,7 +58,7 @@ class CASTLE(NativeClassifier):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class, in the order of `classes_`."""
+        """Return the probability of each class, in the order of `classes_`."""
         matrix = self._read(X, unseen=UNSEEN)
         values = self._discretise(matrix)
         # A value that training lacked is no evidence, and as a parent it may be any value.
@@ -73,7 +73,7 @@ class CASTLE(NativeClassifier):
         return softmax(scores)
 
     def _discretise(self, matrix: np.ndarray) -> np.ndarray:
-        """A row of value numbers per attribute, in which 0 is missing."""
+        """Return a row of value numbers per attribute, in which 0 is missing."""
         values = np.empty(matrix.shape[::-1], np.int64)
         for j, (column, landmarks) in enumerate(zip(matrix.T, self.landmarks_, strict=True)):
             known = ~np.isnan(column) if self.levels_[j] is None else np.isin(column, landmarks)
@@ -82,7 +82,7 @@ class CASTLE(NativeClassifier):
 
 
 def _cuts(column: np.ndarray, bins: int) -> np.ndarray:
-    """Upper ends of all bins but the last. A column with few values keeps them apart."""
+    """Return the upper ends of all bins but the last. A column with few values keeps them apart."""
     known = np.sort(column[~np.isnan(column)])
     distinct = np.unique(known)
     if len(distinct) <= bins:
@@ -107,7 +107,7 @@ def _smooth(counts: np.ndarray, prior: np.ndarray, weight: float) -> np.ndarray:
 def _choose_parents(
     values: np.ndarray, codes: np.ndarray, sizes: np.ndarray, alone: list[np.ndarray]
 ) -> np.ndarray:
-    """Each attribute's parent in the best spanning forest, or -1."""
+    """Return each attribute's parent in the best spanning forest, or -1."""
     n_log_n = xlogy(np.arange(len(codes) + 1), np.arange(len(codes) + 1))
     fits = np.array([n_log_n[counts].sum() for counts in alone])
     relevance = fits - [n_log_n[counts.sum(axis=0)].sum() for counts in alone]
@@ -130,7 +130,7 @@ def _choose_parents(
 def _joint_fits(
     values: np.ndarray, codes: np.ndarray, sizes: np.ndarray, n_classes: int, n_log_n: np.ndarray
 ) -> np.ndarray:
-    """For attributes i < j, the sum of n·log(n) over the counts of their values with the class."""
+    """Return the sum of n·log(n) over the joint counts of each two attributes and the class."""
     fits = np.zeros((len(values), len(values)))
     for i in range(len(values)):
         for j in range(i + 1, len(values)):

@@ -22,6 +22,7 @@ class Likelihoods:
         self.alpha = alpha
 
     def fit(self, matrix: np.ndarray, y: np.ndarray) -> Self:
+        """Estimate the class priors and the table from the training rows."""
         k = self.n_classes
         self.log_prior_ = np.log((np.bincount(y, minlength=k) + 1) / (len(y) + k))
         self.quantiles_ = _quantiles(matrix[:, self.numeric])
@@ -39,7 +40,7 @@ class Likelihoods:
         return self
 
     def cells(self, matrix: np.ndarray) -> np.ndarray:
-        """The table's row for each value, indexed by attribute and then by example."""
+        """Return the table's row for each value, indexed by attribute and then by example."""
         positions = matrix.T.copy()
         missing = np.isnan(positions)
         for j, quantiles in zip(np.flatnonzero(self.numeric), self.quantiles_, strict=True):
@@ -51,7 +52,7 @@ class Likelihoods:
         return positions.astype(np.int64)
 
     def joint(self, matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """log P(c) + Σ wⱼ log P(xⱼ | c), for each example and class."""
+        """Return log P(c) + Σ wⱼ log P(xⱼ | c) for each example and class."""
         joint = np.tile(self.log_prior_, (len(matrix), 1))
         for weight, cells in zip(weights, self.cells(matrix), strict=True):
             joint += weight * self.table_.take(cells, axis=0)
@@ -62,14 +63,14 @@ class Likelihoods:
 
 
 def _quantiles(numbers: np.ndarray) -> np.ndarray:
-    """For each column, the values that cut its known ones into `GRID` equal parts."""
+    """Return the values that cut each column's known ones into `GRID` equal parts."""
     known = (~np.isnan(numbers)).sum(axis=0)
     ranks = known[:, None] * np.arange(1, GRID) // GRID
     return np.take_along_axis(np.sort(numbers.T, axis=1), ranks, axis=1)
 
 
 def _kernel_counts(counts: np.ndarray, alpha: float) -> np.ndarray:
-    """Histograms, indexed by attribute, cell and class, as kernel estimates with no empty cell."""
+    """Return smoothed histograms with no empty cell, by attribute, cell and class."""
     # Diffusion along the grid is a Gaussian kernel that loses no mass at the ends.
     decay = np.cos(np.pi * np.arange(GRID) / GRID) - 1
     damping = np.exp(_bandwidths(counts)[:, None] ** 2 * decay)
@@ -80,7 +81,10 @@ def _kernel_counts(counts: np.ndarray, alpha: float) -> np.ndarray:
 
 
 def _bandwidths(counts: np.ndarray) -> np.ndarray:
-    """Silverman's rule, in cells. Classes share it, or a tied value would favour the narrowest."""
+    """Return bandwidths by Silverman's rule, in cells.
+
+    The classes share them, or a tied value would favour the narrowest.
+    """
     cell = np.arange(GRID, dtype=float)
     sizes, sums, squares = (cell**power @ counts for power in range(3))
     known = sizes.sum(axis=1).clip(min=1)

@@ -12,7 +12,7 @@ from metaselect.preprocessing.columns import count_levels
 
 
 class NaiveBayes(NativeClassifier):
-    """Attributes that are independent within each class. Missing values are skipped.
+    """Naive Bayes, which takes attributes as independent in each class and skips gaps.
 
     A nominal attribute is counted, with Laplace's correction. A numeric one gets a kernel density
     estimate on the scale of its ranks, so that skew, outliers and units do not matter.
@@ -41,6 +41,7 @@ class NaiveBayes(NativeClassifier):
         self.weights = weights
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Estimate each attribute's distribution in each class."""
         return self._fit(X, y, INDEPENDENT)
 
     def _fit(self, X: Any, y: Any, dependence: Dependence) -> Self:
@@ -52,7 +53,7 @@ class NaiveBayes(NativeClassifier):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class, in the order of `classes_`."""
+        """Return the probability of each class, in the order of `classes_`."""
         matrix = self._read(X)
         return softmax(self.likelihoods_.joint(matrix, self.weights_), axis=1)
 

@@ -17,7 +17,9 @@ BATCH = 1 << 16  # Margins evaluated at once: few enough to stay in the processo
 
 
 class Objective:
-    """Holds each attribute's evidence for every wrong class, against the true one.
+    """The loss that a search minimises.
+
+    It holds each attribute's evidence for every wrong class against the true one.
 
     Each example's evidence comes from the model of the inner fold that left it out. Weights enter
     a Naive Bayes score linearly, so the margins of all folds under a candidate are one product.
@@ -45,14 +47,14 @@ class Objective:
         self.prior, self.evidence = margins[0], margins[1:]
 
     def losses(self, candidates: np.ndarray) -> np.ndarray:
-        """The loss under each row of weights."""
+        """Return the loss under each row of weights."""
         batches = self._batches(len(candidates))
         return np.concatenate([self._loss(candidates[b] @ self.evidence) for b in batches])
 
     def losses_after(
         self, weights: np.ndarray, attributes: np.ndarray, values: np.ndarray
     ) -> np.ndarray:
-        """The loss after each single change: `weights[attributes[i]] = values[i]`."""
+        """Return the loss after each single change: `weights[attributes[i]] = values[i]`."""
         current = weights @ self.evidence
         steps = (values - weights[attributes])[:, None]
         return np.concatenate(
@@ -77,7 +79,10 @@ class Objective:
 
 
 def _margins(model: Likelihoods, matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Log odds of the wrong classes: the prior's, then each attribute's, by class and example."""
+    """Return the wrong classes' log odds: the prior's, and then each attribute's.
+
+    They are indexed by class and example.
+    """
     rivals = (y + np.arange(1, model.n_classes)[:, None]) % model.n_classes
     cells = model.cells(matrix)[:, None, :]
     prior = model.log_prior_[rivals] - model.log_prior_[y]

@@ -16,6 +16,8 @@ INERTIA, ATTRACTION = 0.7298, 1.4962
 
 @dataclass(frozen=True)
 class SearchBudget:
+    """The limits on a search's effort, and its random generator."""
+
     max_rounds: int
     population: int
     generations: int
@@ -23,19 +25,19 @@ class SearchBudget:
 
 
 def forward(objective: Objective, effort: SearchBudget) -> np.ndarray:
-    """From no attributes, each round gives the best weight to the best unused one."""
+    """Start from no attributes, and in each round give a weight to the best unused one."""
     start = np.zeros(objective.n_attributes)
     return _climb(objective, start, lambda weights: (weights == 0) & (weights < LEVELS), effort)
 
 
 def backward(objective: Objective, effort: SearchBudget) -> np.ndarray:
-    """From plain Naive Bayes, each round lowers the weight whose lowering gains most."""
+    """Start from plain Naive Bayes, and in each round lower the weight that gains most."""
     start = np.ones(objective.n_attributes)
     return _climb(objective, start, lambda weights: weights > LEVELS, effort)
 
 
 def evolutionary(objective: Objective, effort: SearchBudget) -> np.ndarray:
-    """A (μ + μ) evolution strategy, with uniform crossover and shrinking Gaussian mutations."""
+    """Run a (μ + μ) evolution strategy with uniform crossover and shrinking mutations."""
     rng, size = effort.rng, effort.population
     parents = _scatter(objective, effort)
     losses = objective.losses(parents)
@@ -52,7 +54,7 @@ def evolutionary(objective: Objective, effort: SearchBudget) -> np.ndarray:
 
 
 def swarm(objective: Objective, effort: SearchBudget) -> np.ndarray:
-    """Particles drawn toward the best weights that each, and the whole swarm, has visited."""
+    """Move particles toward the best weights that each, and the whole swarm, has visited."""
     positions = _scatter(objective, effort)
     velocities = np.zeros_like(positions)
     bests, best_losses = positions.copy(), objective.losses(positions)
@@ -76,7 +78,10 @@ def _climb(
     allowed: Callable[[np.ndarray], np.ndarray],
     effort: SearchBudget,
 ) -> np.ndarray:
-    """Steepest descent. `allowed` maps a column of weights to the levels that each may take."""
+    """Search by steepest descent.
+
+    `allowed` maps a column of weights to the levels that each may take.
+    """
     loss = objective.losses(weights[None])[0]
     for _ in range(effort.max_rounds):
         attributes, levels = np.nonzero(allowed(weights[:, None]))
@@ -91,7 +96,7 @@ def _climb(
 
 
 def _scatter(objective: Objective, effort: SearchBudget) -> np.ndarray:
-    """Random weights, and plain Naive Bayes first, so that the result never scores below it."""
+    """Return random weights, with plain Naive Bayes first so that no result scores below it."""
     population = effort.rng.random((effort.population, objective.n_attributes))
     population[0] = 1
     return population

@@ -66,12 +66,15 @@ class WeightedNaiveBayes(NaiveBayes):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
-        """Rows that are held out to tune it are whole `groups`, and the later ones by `order`."""
+        """Learn from the rows of `X` and their classes `y`.
+
+        The rows that are held out for tuning are whole `groups`, and the later ones by `order`.
+        """
         check_consistent_length(y, groups, order)
         return self._fit(X, y, Dependence.of(groups, order))
 
     def attribute_weights(self) -> pd.Series:
-        """The fitted weights, indexed by attribute name."""
+        """Return the fitted weights, indexed by attribute name."""
         check_is_fitted(self)
         return pd.Series(self.weights_, index=self._attribute_names(), name="weight")
 

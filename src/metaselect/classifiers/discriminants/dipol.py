@@ -32,7 +32,7 @@ class Hyperplanes:
     owners: np.ndarray  # Each cluster's class, in rising order.
 
     def scores(self, Z: np.ndarray) -> np.ndarray:
-        """For each class, the margin of its best cluster against that cluster's worst rival."""
+        """Return each class's score, which is its best cluster's least margin over a rival."""
         margins = [
             (planes[self.owners != owner] @ Z.T).min(axis=0)
             for planes, owner in zip(self.weights, self.owners, strict=True)
@@ -78,7 +78,7 @@ class DIPOL92(TunedClassifier, SoftmaxClassifier):
     def _tune(
         self, X: np.ndarray, codes: np.ndarray, random: RandomState, dependence: Dependence
     ) -> tuple[int, float]:
-        """The clusters per class and the ridge, from the simplest pair to the most flexible."""
+        """Choose the number of clusters per class and the ridge, trying the simplest first."""
         smallest = max(MIN_CLUSTER_ROWS, self.projection_.axes.shape[1])
         most = min(MAX_CLUSTERS // len(self.classes_), np.bincount(codes).max() // smallest)
         counts = [self.clusters] if self.clusters else [1, *(c for c in (2, 4, 8) if c <= most)]
@@ -125,7 +125,10 @@ class DIPOL92(TunedClassifier, SoftmaxClassifier):
 
 
 def _hyperplane(signed: np.ndarray, ridge: float) -> np.ndarray:
-    """Newton's method on the squared hinge loss, for rows multiplied by their side, +1 or -1."""
+    """Fit a hyperplane by Newton's method on the squared hinge loss.
+
+    The rows come multiplied by their side, +1 or -1.
+    """
     short = np.ones(len(signed), dtype=bool)
     for _ in range(1 + REFINEMENTS):
         weights = _regress_on_ones(signed[short], ridge)

@@ -34,7 +34,7 @@ class QuaDisc(SoftmaxClassifier):
 
 
 def sphere_classes(Z: np.ndarray, codes: np.ndarray, pooling: float) -> list[Projection]:
-    """For each class, the triangular map that makes its regularised covariance the identity."""
+    """Return for each class the triangular map that whitens its regularised covariance."""
     rows, width = Z.shape
     members = [Z[codes == c] for c in range(codes.max() + 1)]
     means = [own.mean(axis=0) for own in members]
@@ -51,5 +51,5 @@ def sphere_classes(Z: np.ndarray, codes: np.ndarray, pooling: float) -> list[Pro
 
 
 def log_jacobian(sphere: Projection) -> float:
-    """The log-determinant of a triangular map."""
+    """Return the log-determinant of a triangular map."""
     return float(np.log(np.diag(sphere.axes)).sum())

@@ -29,9 +29,11 @@ class Term:
     heights: np.ndarray  # By knot and class.
 
     def positions(self, Z: np.ndarray) -> np.ndarray:
+        """Return each row's projection, on the scale of the knots."""
         return (Z @ self.direction - self.offset).clip(0, KNOTS - 1)
 
     def values(self, Z: np.ndarray) -> np.ndarray:
+        """Return the functions' values, by row and class."""
         return _hats(self.positions(Z)) @ self.heights
 
 
@@ -84,7 +86,7 @@ class SMART(SoftmaxClassifier):
 
 
 def _starts(Z: np.ndarray, residuals: np.ndarray, random: RandomState) -> list:
-    """The directions of the residuals' strongest slope and strongest bend, and a random one."""
+    """Return the directions of the residuals' strongest slope and bend, and a random one."""
     directions, _, mixes = np.linalg.svd(Z.T @ residuals, full_matrices=False)
     bends, axes = np.linalg.eigh(Z.T @ (Z * (residuals @ mixes[0])[:, None]))
     return [directions[:, 0], axes[:, np.abs(bends).argmax()], random.normal(size=Z.shape[1])]
@@ -100,7 +102,10 @@ def _backfit(Z: np.ndarray, targets: np.ndarray, terms: list[Term]) -> list[Term
 
 
 def _pursue(Z: np.ndarray, targets: np.ndarray, direction: np.ndarray) -> tuple[Term, np.ndarray]:
-    """Smoothing alternated with Gauss-Newton steps on the direction. Also gives the residuals."""
+    """Fit a term by alternating smoothing with Gauss-Newton steps on its direction.
+
+    The residuals are returned with it.
+    """
     term, residuals = _smooth(Z, targets, direction)
     for _ in range(STEPS):
         segments = np.minimum(term.positions(Z).astype(np.int64), KNOTS - 2)
@@ -130,7 +135,7 @@ def _smooth(Z: np.ndarray, targets: np.ndarray, direction: np.ndarray) -> tuple[
 
 
 def _hats(positions: np.ndarray) -> np.ndarray:
-    """The linear B-spline basis, a column per knot."""
+    """Return the linear B-spline basis, a column per knot."""
     return np.maximum(1 - np.abs(positions - np.arange(KNOTS)[:, None]), 0).T
 
 

@@ -55,7 +55,10 @@ class ALLOC80(TunedClassifier, SoftmaxClassifier):
         return self._log_joint(Z, self.shapes_, np.array([self.bandwidth_]))[0]
 
     def _tune(self, Z: np.ndarray, codes: np.ndarray, held: np.ndarray, together: bool) -> None:
-        """The held rows are left out one at a time or, where rows depend on others, `together`."""
+        """Choose the bandwidth on the held rows.
+
+        They are left out one at a time or, where rows depend on others, `together`.
+        """
         truth = indicators(codes[held], len(self.classes_))
         least = np.inf
         for sphered in (False, True):
@@ -80,7 +83,10 @@ class ALLOC80(TunedClassifier, SoftmaxClassifier):
         bandwidths: np.ndarray,
         own: list[tuple[np.ndarray | slice, np.ndarray]] | None = None,
     ) -> np.ndarray:
-        """By bandwidth, row and class. `own` masks, per class, the rows and members that match."""
+        """Return the log joint densities by bandwidth, row and class.
+
+        For each class, `own` masks the rows and members that match.
+        """
         scores = np.empty((len(bandwidths), len(Z), len(shapes)))
         for c, (shape, members) in enumerate(zip(shapes, self.members_, strict=True)):
             distances = squared_distances(shape.apply(Z), shape.apply(members))
@@ -99,7 +105,7 @@ class ALLOC80(TunedClassifier, SoftmaxClassifier):
 
 
 def _shapes(Z: np.ndarray, codes: np.ndarray, sphered: bool) -> list[Projection]:
-    """For each class, the map under which its kernel is round."""
+    """Return for each class the map under which its kernel is round."""
     if sphered:
         return sphere_classes(Z, codes, pooling=1.0)
     spread = np.sqrt(Z.var(axis=0).mean()) or 1.0

@@ -57,7 +57,7 @@ class LSSVM(TunedClassifier, MarginClassifier, SoftmaxClassifier):
         self.random_state = random_state
 
     def predict_in_shares(self, X: Any, class_shares: Mapping[Any, float]) -> np.ndarray:
-        """Classes for a batch whose shares are known, with the thresholds placed on that batch."""
+        """Classify a batch whose class shares are known, by placing thresholds to match."""
         scores = self._score_rows(X)
         return self.classes_[(scores + self._offsets(scores, class_shares)).argmax(axis=1)]
 
@@ -94,7 +94,7 @@ class LSSVM(TunedClassifier, MarginClassifier, SoftmaxClassifier):
         random: np.random.RandomState,
         dependence: Dependence,
     ) -> tuple[np.ndarray, np.ndarray] | None:
-        """Set the ridge and gamma. Returns the outputs and classes of any rows held out."""
+        """Set the ridge and gamma, and return the outputs and classes of any rows held out."""
         targets = indicators(codes, len(self.classes_))
         if dependence:
             # A row that is left out alone would be predicted from its own copies.
@@ -127,7 +127,7 @@ class LSSVM(TunedClassifier, MarginClassifier, SoftmaxClassifier):
         return kernel_ridge.gaussian(squared_distances(centred, support), self.gamma_)
 
     def _offsets(self, scores: np.ndarray, class_shares: Mapping[Any, float]) -> np.ndarray:
-        """What to add to each class's scores so that it wins its share of the rows."""
+        """Return what to add to each class's scores so that it wins its share of the rows."""
         shares = np.array([class_shares.get(c, np.nan) for c in self.classes_.tolist()])
         if not ((shares >= 0).all() and shares.sum() > 0):
             raise ValueError(
@@ -149,7 +149,7 @@ class LSSVM(TunedClassifier, MarginClassifier, SoftmaxClassifier):
 def _overlapping_cells(
     X: np.ndarray, size: int, random: np.random.RandomState
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """k-means centres, the `size` rows in or nearest to each one's cell, and each row's cell."""
+    """Return k-means centres, the `size` rows nearest to each one's cell, and each row's cell."""
     if len(X) <= size:
         return np.zeros((1, X.shape[1])), np.arange(len(X))[None], np.zeros(len(X), int)
     centres, home = cluster(X, min(-(-2 * len(X) // size), MAX_CELLS), random)

@@ -19,7 +19,7 @@ GRID_WIDTHS = np.array([0.1, 0.4, 1.5, 6])
 
 
 def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
-    """The RBF kernel of squared distances."""
+    """Return the RBF kernel of squared distances."""
     exponents = distances * -gamma
     # The floor keeps subnormal numbers, which are very slow, out of the factorisation.
     return np.exp(np.maximum(exponents, -40, out=exponents), out=exponents)
@@ -28,7 +28,7 @@ def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
 def solve(
     kernel: np.ndarray, targets: np.ndarray, ridge: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The coefficients, the bias and the leave-one-out residuals."""
+    """Return the coefficients, the bias and the leave-one-out residuals."""
     root = _inverse_root(kernel, ridge)
     u = root.T @ root.sum(axis=1)
     bias = u @ targets / u.sum()
@@ -40,7 +40,10 @@ def solve(
 def tune(
     X: np.ndarray, targets: np.ndarray, ridge: float | None, gamma: float | None
 ) -> tuple[float, float]:
-    """The ridge and gamma with the least leave-one-out error. One that is given stays fixed."""
+    """Return the ridge and gamma with the least leave-one-out error.
+
+    One that is given stays fixed.
+    """
     if ridge is not None and gamma is not None:
         return ridge, gamma
     distances = squared_distances(X, X)
@@ -64,7 +67,10 @@ def tune(
 def tune_on_held_out(
     X: np.ndarray, targets: np.ndarray, held: np.ndarray, ridge: float | None, gamma: float | None
 ) -> tuple[float, float, np.ndarray]:
-    """The ridge and gamma of a grid with the least error on the `held` rows, and their outputs."""
+    """Search a grid for the ridge and gamma with the least error on the `held` rows.
+
+    Their outputs on those rows are returned with them.
+    """
     distances = squared_distances(X, X[~held])
     bias, fits = targets[~held].mean(axis=0), []
     for width in [gamma] if gamma else GRID_WIDTHS / (distances.mean() or 1.0):
@@ -80,7 +86,10 @@ def tune_on_held_out(
 def log_press(
     logs: np.ndarray, distances: np.ndarray, targets: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    """The log of the leave-one-out sum of squares, and its gradient in log ridge and log gamma."""
+    """Return the log of the leave-one-out sum of squares, and its gradient.
+
+    The gradient is in log ridge and log gamma.
+    """
     ridge, gamma = np.exp(logs)
     kernel = gaussian(distances, gamma)
     root = _inverse_root(kernel, ridge)
@@ -100,7 +109,7 @@ def log_press(
 
 
 def _inverse_root(kernel: np.ndarray, ridge: float) -> np.ndarray:
-    """The triangular R with RᵀR = (kernel + ridge·I)⁻¹."""
+    """Return the triangular R with RᵀR = (kernel + ridge·I)⁻¹."""
     system = kernel.copy()
     system.flat[:: len(system) + 1] += ridge
     # The transpose is the same matrix, in the order that LAPACK can overwrite.

@@ -27,6 +27,8 @@ BLOCK_CELLS = 4_000_000  # Scored at once, so that prediction needs bounded memo
 
 
 class Training(NamedTuple):
+    """What a subclass learns from: the features, the classes and an inner split."""
+
     X: FeatureMatrix
     y: np.ndarray
     train: np.ndarray  # With `valid`, an inner split on which to stop early or to tune.
@@ -36,7 +38,7 @@ class Training(NamedTuple):
 
 
 class FeatureClassifier(ClassifierMixin, BaseEstimator):
-    """A DataFrame's numbers, nominal values, dates and text are all used; NaN is missing.
+    """The base of the classifiers that use numbers, nominal values, dates, text and gaps.
 
     Subclasses have the parameters `features`, a mapping of those of `Features`, and `random_state`.
     They give `_fit` and `_probabilities`, and always see two classes and a feature.
@@ -73,7 +75,7 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class, in the order of `classes_`."""
+        """Return the probability of each class, in the order of `classes_`."""
         check_is_fitted(self)
         raw = self._read(X, reset=False)
         if self.features_ is None or not len(raw):
@@ -83,7 +85,7 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
         return np.vstack([self._probabilities(self.features_.transform(block)) for block in blocks])
 
     def predict(self, X: Any) -> np.ndarray:
-        """The most probable class of each row."""
+        """Return the most probable class of each row."""
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 

@@ -1,4 +1,4 @@
-"""A multilayer perceptron that is set for tables."""
+"""A multilayer perceptron whose defaults suit tables."""
 
 from itertools import pairwise
 from typing import Any
@@ -107,7 +107,7 @@ class _AdamW:
         self.rate = model.learning_rate * min(1, (200 / max(X.shape[1], 1)) ** 0.5)
 
     def advance(self, rows: np.ndarray) -> np.ndarray:
-        """Takes the steps up to the next check, and returns the running average of the weights."""
+        """Take the steps up to the next check, and return the running average of the weights."""
         steps = int(np.clip(len(rows) // self.batch, CHECK_STEPS, 8 * CHECK_STEPS))
         for batch in np.resize(self.random.permutation(rows), (steps, self.batch)):
             self._backpropagate(self.X[batch], self.y[batch])
@@ -142,7 +142,7 @@ class _AdamW:
 
 
 def _layers(weights: np.ndarray, sizes: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Views of each layer's matrix and bias."""
+    """Return views of each layer's matrix and bias."""
     layers, start = [], 0
     for inputs, outputs in pairwise(sizes):
         block = weights[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs)

@@ -15,6 +15,7 @@ SONAME = b"libgomp.so.1"
 
 @cache
 def import_lightgbm() -> ModuleType:
+    """Import LightGBM, first loading scikit-learn's OpenMP if the system has none."""
     if sys.platform == "linux":
         try:
             ctypes.CDLL(SONAME.decode())
@@ -24,7 +25,7 @@ def import_lightgbm() -> ModuleType:
 
 
 def load_bundled_openmp() -> None:
-    """Loads a copy of scikit-learn's libgomp under the usual name, which its wheel has changed."""
+    """Load a copy of scikit-learn's libgomp under the usual name, which its wheel changes."""
     for bundled in Path(sklearn.__file__).parents[1].glob("scikit_learn.libs/libgomp-*"):
         name = bundled.name.encode()
         with tempfile.NamedTemporaryFile() as copy:

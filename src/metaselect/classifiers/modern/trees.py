@@ -14,16 +14,15 @@ lightgbm = import_lightgbm()
 # Both in rounds times the learning rate.
 LONGEST = 60
 PATIENCE = 2.5
-MIN_IMPROVEMENT = (
-    0.2  # In log-likelihood of all the held-out rows. Separable classes gain a little for ever.
-)
+# In log-likelihood of all the held-out rows. Separable classes gain a little for ever.
+MIN_IMPROVEMENT = 0.2
 MAX_TREES = 4000
 FEWEST_ROUNDS = 50
 BINNING_ROWS = 10_000
 
 
 class _Ensemble(FeatureClassifier):
-    """Keeps its trees as LightGBM's own text, which later releases of that library read."""
+    """An ensemble that keeps its trees as LightGBM's text, which later releases can read."""
 
     model_: str
 
@@ -192,7 +191,10 @@ def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> di
 
 
 def _share(share: float, X: FeatureMatrix) -> float:
-    """At least three features where there are few, and a slowly growing number where many."""
+    """Return the share of the features that a tree may use.
+
+    That is at least three where there are few, and a slowly growing number where there are many.
+    """
     width = X.numbers.shape[1] + X.codes.shape[1]
     return float(np.clip(share * min(1, (100 / width) ** 0.5), min(3 / width, 1), 1))
 

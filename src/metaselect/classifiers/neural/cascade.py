@@ -57,7 +57,7 @@ class Cascade(TunedClassifier, SoftmaxClassifier):
         return per_class(self.output_.decision_function(self._signals(X)))
 
     def _signals(self, X: np.ndarray) -> np.ndarray:
-        """A constant, the inputs and the hidden units."""
+        """Return a constant, the inputs and the hidden units."""
         signals = np.column_stack([np.ones(len(X)), self.projection_.apply(X)])
         for unit in self.units_:
             signals = _extend(signals, unit)
@@ -85,7 +85,7 @@ def _grow(
 def _train_candidates(
     signals: np.ndarray, residuals: np.ndarray, random: RandomState
 ) -> np.ndarray:
-    """The weights of the candidate that covaries most with the residuals, after Rprop."""
+    """Train candidates by Rprop, and return the one that covaries most with the residuals."""
     signals, residuals = signals.astype(np.float32), residuals.astype(np.float32)
     residuals -= residuals.mean(axis=0)
     scale = signals.shape[1] ** -0.5

@@ -63,7 +63,7 @@ def _activations(distances: np.ndarray, rates: np.ndarray) -> np.ndarray:
 
 
 def _regress(hidden: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """The best ridge regression's generalised cross-validation error, weights and intercept."""
+    """Return the generalised cross-validation error, weights and intercept of the best ridge."""
     level, mean = hidden.mean(axis=0), targets.mean(axis=0)
     hidden, targets = hidden - level, targets - mean
     values, vectors = np.linalg.eigh(hidden.T @ hidden)

@@ -54,7 +54,7 @@ class Kohonen(SoftmaxClassifier):
         return log_shares(self.votes_[vq(X - self.centre_, self.units_, check_finite=False)[0]])
 
     def _sum_by_unit(self, X: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """For each unit, the sum of `values` over the rows of X that it wins."""
+        """Return for each unit the sum of `values` over the rows of X that it wins."""
         starts = range(0, len(X), self._block_rows)
         blocks = (X[i : i + self._block_rows] for i in starts)
         winners = np.concatenate([vq(b, self.units_, check_finite=False)[0] for b in blocks])
@@ -63,7 +63,7 @@ class Kohonen(SoftmaxClassifier):
 
 
 def _spread(values: np.ndarray, side: int, radius: float) -> np.ndarray:
-    """Each unit's Gaussian-weighted sum over the grid, one grid axis at a time."""
+    """Return each unit's Gaussian-weighted sum over the grid, one grid axis at a time."""
     steps = np.arange(side)
     weights = np.exp(np.maximum(-0.5 * ((steps[:, None] - steps) / radius) ** 2, -100))
     along_rows = (weights @ values.reshape(side, -1)).reshape(side, side, -1)

@@ -48,6 +48,7 @@ class CN2(NativeClassifier):
         self.significance = significance
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn rules one by one, each from the rows that the earlier ones do not cover."""
         check_count(1, beam_width=self.beam_width, max_conditions=self.max_conditions)
         check_count(1, min_cover=self.min_cover)
         check_share(significance=self.significance)
@@ -70,7 +71,7 @@ class CN2(NativeClassifier):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The smoothed class shares of the first rule that covers each row."""
+        """Return the smoothed class shares of the first rule that covers each row."""
         matrix = self._read(X)
         rows, first = np.arange(len(matrix)), np.full(len(matrix), -1)
         for number, rule in enumerate(self.rules_):
@@ -79,7 +80,10 @@ class CN2(NativeClassifier):
         return self.probabilities_[first]
 
     def to_text(self, phrase: Phrase | None = None) -> str:
-        """The list, a line per rule. `phrase(attribute, operator, value)` words one test."""
+        """Return the list as text, with a line per rule.
+
+        `phrase(attribute, operator, value)` words one test.
+        """
         check_is_fitted(self)
         names = self._attribute_names()
         lines: list[str] = []

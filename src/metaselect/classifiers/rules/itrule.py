@@ -20,9 +20,8 @@ from metaselect.classifiers.symbolic import (
 )
 from metaselect.numerics.probabilities import softmax
 
-COVERED_WEIGHT_DECAY = (
-    0.5  # What a row's weight is multiplied by, once a rule for its class has covered it.
-)
+# What a row's weight is multiplied by, once a rule for its class has covered it.
+COVERED_WEIGHT_DECAY = 0.5
 
 
 class ITRule(NativeClassifier):
@@ -51,6 +50,7 @@ class ITRule(NativeClassifier):
         self.significance = significance
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Find rules for each class, and weigh their evidence."""
         check_count(1, rules_per_class=self.rules_per_class, max_conditions=self.max_conditions)
         check_count(1, beam_width=self.beam_width)
         check_share(significance=self.significance)
@@ -69,12 +69,15 @@ class ITRule(NativeClassifier):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The class shares, updated by the evidence of each rule that fires."""
+        """Return the class shares, updated by the evidence of each rule that fires."""
         evidence = self._evidence(self._read(X))
         return softmax(np.log(self.class_counts_) + evidence, axis=1)
 
     def to_text(self, phrase: Phrase | None = None) -> str:
-        """A line per rule, then the default. `phrase(attribute, operator, value)` words a test."""
+        """Return the rules as text, with a line for each and one for the default.
+
+        `phrase(attribute, operator, value)` words one test.
+        """
         check_is_fitted(self)
         names, counts = self._attribute_names(), self.class_counts_
         lines = [
@@ -87,7 +90,10 @@ class ITRule(NativeClassifier):
     def _find(
         self, space: RuleSpace, matrix: np.ndarray, labels: np.ndarray, c: int
     ) -> list[ConjunctiveRule]:
-        """The rules for one class. Covered rows fade, or all would be variants of the first."""
+        """Find the rules for one class.
+
+        Covered rows lose weight, or all rules would be variants of the first.
+        """
         critical = float(chdtri(1, self.significance))
         how = BeamSearch(J_MEASURE, 2, self.beam_width, self.max_conditions, 0.5, critical)
         rows, weights = np.arange(len(labels)), np.ones(len(labels))
@@ -111,7 +117,10 @@ class ITRule(NativeClassifier):
 
 
 def _discount(log_prior: np.ndarray, evidence: np.ndarray, labels: np.ndarray) -> float:
-    """The factor on all evidence with the least log-loss. Rules that overlap count it twice."""
+    """Return the factor on all evidence that gives the least log-loss.
+
+    One is needed because rules that overlap count the same evidence twice.
+    """
     rows = np.arange(len(labels))
 
     def log_loss(factor: float) -> float:

@@ -20,7 +20,7 @@ Condition = tuple[int, str, float]  # Attribute, operator, and threshold or code
 
 
 def cover(conditions: list[Condition], matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Those of `rows` that meet every condition."""
+    """Return those of `rows` that meet every condition."""
     for attribute, operator, value in conditions:
         rows = rows[COMPARISONS[operator](matrix[rows, attribute], value)]
     return rows
@@ -28,11 +28,14 @@ def cover(conditions: list[Condition], matrix: np.ndarray, rows: np.ndarray) -> 
 
 @dataclass(frozen=True, eq=False)
 class ConjunctiveRule:
+    """A rule that concludes a class for the rows that meet all of its conditions."""
+
     conditions: list[Condition]
     conclusion: int  # A class.
     counts: np.ndarray  # Of each class among the training rows that it covered.
 
     def premise(self, names: list[str], levels: Levels, phrase: Phrase) -> str:
+        """Return the conditions in words, joined by "and"."""
         return " and ".join(
             phrase(names[j], operator, value if (of := levels[j]) is None else of[int(value)])
             for j, operator, value in self.conditions

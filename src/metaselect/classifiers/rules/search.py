@@ -21,7 +21,7 @@ QUALITY, HITS, SIZE, CLASS, SOURCE, ATTRIBUTE, OPERATOR, BIN = range(8)
 
 
 class BeamSearch(NamedTuple):
-    """What makes a rule good, and how hard to look for it."""
+    """The settings of the search: what makes a rule good, and how hard to look for it."""
 
     measure: int  # LAPLACE is for a rule's commonest class, and J_MEASURE for class 1 against 0.
     n_classes: int
@@ -33,7 +33,7 @@ class BeamSearch(NamedTuple):
 
 @njit(cache=True, error_model="numpy")
 def _information(hits: float, size: float, prior: float) -> float:
-    """The J-measure times the number of rows: half the likelihood-ratio statistic."""
+    """Return the J-measure times the number of rows: half the likelihood-ratio statistic."""
     misses = size - hits
     if hits <= prior * size + TINY:
         return 0.0
@@ -59,7 +59,7 @@ def _passes(bin_: int, operator: int, wanted: int, missing: int) -> bool:
 
 @njit(cache=True)
 def _offer(top: np.ndarray, candidate: np.ndarray) -> None:
-    """Inserts a candidate among the best, unless its counts say that it is there already."""
+    """Insert a candidate among the best, unless its counts say that it is there already."""
     place = len(top)
     for i in range(len(top) - 1, -1, -1):
         if abs(top[i, HITS] - candidate[HITS]) + abs(top[i, SIZE] - candidate[SIZE]) < TINY:
@@ -83,7 +83,7 @@ def _specialise(
     top: np.ndarray,
     how: BeamSearch,
 ) -> None:
-    """Offers the best condition of each attribute and operator, and empties the bins."""
+    """Offer the best condition of each attribute and operator, and empty the bins."""
     classes = [c for c in range(len(totals)) if totals[c] > 0 and (c or how.measure == LAPLACE)]
     covered = 0.0
     for total in totals:
@@ -143,7 +143,7 @@ def best_conditions(
     weights: np.ndarray,
     how: BeamSearch,
 ) -> np.ndarray:
-    """A row of attribute, operator and bin for each condition of the best significant rule."""
+    """Return the best significant rule, as a row of attribute, operator and bin per condition."""
     counts, sizes = np.zeros((first_bin[-1], how.n_classes)), np.zeros(first_bin[-1])
     priors, whole = np.zeros(how.n_classes), 0.0
     for row in rows:

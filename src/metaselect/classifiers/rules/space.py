@@ -11,7 +11,7 @@ MAX_BINS = 256  # Per numeric attribute. With more distinct values, cuts fall at
 
 
 class RuleSpace:
-    """Each attribute has a run of bins, the last of which is for missing values."""
+    """Training rows in bins. Each attribute has a run of them, whose last is for gaps."""
 
     def __init__(self, matrix: np.ndarray, levels: Levels) -> None:
         self._tested = testable(matrix, levels)
@@ -30,7 +30,7 @@ class RuleSpace:
     def best(
         self, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, how: BeamSearch
     ) -> list[Condition]:
-        """The conditions of the best rule on `rows`; none if no rule is good enough."""
+        """Return the conditions of the best rule on `rows`, or none if no rule is good enough."""
         found = best_conditions(
             self._bins, self._first_bin, self._nominal, rows, labels, weights, how
         )
@@ -44,7 +44,7 @@ class RuleSpace:
 
 
 def _upper_ends(known: np.ndarray) -> np.ndarray:
-    """Cuts midway between neighbouring values, then infinity."""
+    """Return the points midway between neighbouring values, and then infinity."""
     distinct, counts = np.unique(known, return_counts=True)
     low, high = distinct[:-1], distinct[1:]
     middle = low / 2 + high / 2

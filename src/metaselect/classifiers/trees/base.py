@@ -16,13 +16,19 @@ from metaselect.preprocessing.columns import count_levels
 
 
 class TreeClassifier(NativeClassifier):
-    """Subclasses give `_build`. Fitting sets `tree_`, and `probabilities_` by node and class."""
+    """The base of the tree classifiers, whose subclasses give `_build`.
+
+    Fitting sets `tree_`, and `probabilities_` by node and class.
+    """
 
     linear_combinations = False
     combinations_: Combinations | None = None  # The tree numbers them after the attributes.
 
     def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
-        """Rows that are held out to tune it are whole `groups`, and the later ones by `order`."""
+        """Learn from the rows of `X` and their classes `y`.
+
+        The rows that are held out for tuning are whole `groups`, and the later ones by `order`.
+        """
         matrix, codes = self._read_training(X, y)
         check_consistent_length(codes, groups, order)
         numeric = count_levels(self.levels_) == 0
@@ -37,12 +43,15 @@ class TreeClassifier(NativeClassifier):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The smoothed class shares of the leaf, or leaves, that each row reaches."""
+        """Return the smoothed class shares of the leaf, or leaves, that each row reaches."""
         matrix = self._extend(self._read(X, unseen=UNSEEN))
         return self.tree_.route(matrix) @ self.probabilities_
 
     def to_text(self, phrase: Phrase | None = None) -> str:
-        """The tree, a line per branch. `phrase(attribute, operator, value)` words one test."""
+        """Return the tree as text, with a line per branch.
+
+        `phrase(attribute, operator, value)` words one test.
+        """
         check_is_fitted(self)
         tree, names = self.tree_, self._attribute_names()
         formulas = self.combinations_.formulas(names) if self.combinations_ else []
@@ -82,7 +91,7 @@ class TreeClassifier(NativeClassifier):
 def _branch_tests(
     keys: np.ndarray, branches: np.ndarray, levels: list[str] | None
 ) -> Iterator[list[tuple[str, Any]]]:
-    """For each branch of a node, the operators and values that lead into it."""
+    """Return for each branch of a node the operators and values that lead into it."""
     if levels is None:
         cuts = keys[:-1].tolist()
         for low, high in zip([None, *cuts], [*cuts, None], strict=True):

@@ -48,7 +48,10 @@ class BayesTree(TreeClassifier):
 def _average_prunings(
     parent: np.ndarray, attribute: np.ndarray, evidence: np.ndarray, means: np.ndarray
 ) -> np.ndarray:
-    """For each node, the means on its path, weighted by the chance that the tree ends at each."""
+    """Return for each node the average of the class means on its path.
+
+    Each is weighted by the chance that the tree ends there.
+    """
     n, k = means.shape
     below, stops = np.zeros(n), np.zeros(n)
     for node in range(n - 1, -1, -1):

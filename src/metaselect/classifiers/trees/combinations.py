@@ -20,7 +20,10 @@ class Combinations:
 
     @classmethod
     def fit(cls, matrix: np.ndarray, y: np.ndarray, numeric: np.ndarray) -> Self | None:
-        """None with too many classes, too few rows or too few many-valued attributes."""
+        """Return the canonical variates of the training rows, or None.
+
+        There are none with too many classes, too few rows or too few many-valued attributes.
+        """
         low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
         is_plain = (np.fmax(-low, high) < 1e100) & (high / 2 - low / 2 > 1e-100)  # Safe to square.
         columns = np.flatnonzero(
@@ -42,14 +45,14 @@ class Combinations:
         return cls(columns, means, np.linalg.solve(root.T, apart[:, :count]).T / scales)
 
     def extend(self, matrix: np.ndarray) -> np.ndarray:
-        """The matrix with a further column per combination."""
+        """Return the matrix with a further column per combination."""
         values = matrix[:, self.columns]
         values = np.where(np.isnan(values), self.means, values)
         # Unlike a matrix product, this gives equal rows equal sums, to the last bit.
         return np.hstack([matrix, np.einsum("ij,kj->ik", values, self.weights)])
 
     def formulas(self, names: list[str]) -> list[str]:
-        """Each combination in writing, such as `0.31 age - 1.2 height`."""
+        """Return each combination in writing, such as `0.31 age - 1.2 height`."""
         sums = (
             " + ".join(f"{w:.6g} {names[j]}" for w, j in zip(row, self.columns, strict=True))
             for row in self.weights

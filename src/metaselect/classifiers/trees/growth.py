@@ -24,7 +24,7 @@ TINY = 1e-9
 
 
 class Growth(NamedTuple):
-    """How a tree is grown."""
+    """The settings by which a tree is grown."""
 
     criterion: int
     branching: int  # PER_VALUE and BINARY differ on nominal attributes only.
@@ -39,7 +39,7 @@ class Growth(NamedTuple):
 
 @njit(cache=True)
 def _term(weight: float, how: Growth) -> float:
-    """What one class adds to the purity of a branch."""
+    """Return what one class adds to the purity of a branch."""
     if how.criterion == GINI:
         return weight * weight
     if how.criterion == EVIDENCE:
@@ -55,7 +55,7 @@ def _quick_term(weight: float, how: Growth, terms: np.ndarray) -> float:
 
 @njit(cache=True, error_model="numpy")
 def _purity(term_sum: float, size: float, size_term: float, how: Growth) -> float:
-    """A score of one branch, whose sum over the branches a good test raises."""
+    """Return a score of one branch, whose sum over the branches a good test raises."""
     if how.criterion == GINI:
         return term_sum / size
     if how.criterion == EVIDENCE:
@@ -72,7 +72,7 @@ def _tabulate(
     values: np.ndarray,
     table: np.ndarray,
 ) -> int:
-    """Fills in the distinct known values of sorted rows and their class weights; counts them."""
+    """Fill in the distinct known values of sorted rows and their class weights, and count them."""
     last, previous = -1, np.nan
     for row in rows:
         value = column[row]
@@ -91,7 +91,7 @@ def _tabulate(
 def _best_cut(
     table: np.ndarray, sequence: np.ndarray, least: float, how: Growth, terms: np.ndarray
 ) -> tuple[float, int, int]:
-    """The purest cut of a sequence of table rows: its purity, its place, and the cuts tried."""
+    """Return the purity and place of the purest cut of some table rows, and the cuts tried."""
     k = table.shape[1]
     sides = np.zeros((4, k))  # Class weights on the left and right, then their terms.
     for v in range(len(table)):
@@ -126,7 +126,7 @@ def _best_cut(
 
 @njit(cache=True)
 def _group_subsets(table: np.ndarray, branch: np.ndarray, how: Growth, terms: np.ndarray) -> None:
-    """Two subsets of nominal values: the best for two classes, and a good pair for more."""
+    """Divide nominal values into two subsets, which for two classes are the best ones."""
     n, k = table.shape
     best, shares = -np.inf, np.empty(n)
     for c in range(1 if k == 2 else min(k, MAX_ORDERINGS)):
@@ -159,7 +159,7 @@ def _largest(weights: np.ndarray) -> int:
 
 @njit(cache=True, error_model="numpy")
 def _bounds(count: float, size: float, alpha: float) -> tuple[float, float]:
-    """Chebyshev's confidence bounds on a class's share."""
+    """Return Chebyshev's confidence bounds on a class's share."""
     centre, scale = 2 * alpha * count + 1, 2 * alpha * size + 2
     spread = math.sqrt(4 * alpha * count * (1 - count / size) + 1)
     return (centre - spread) / scale, (centre + spread) / scale
@@ -167,7 +167,7 @@ def _bounds(count: float, size: float, alpha: float) -> tuple[float, float]:
 
 @njit(cache=True)
 def _group_intervals(table: np.ndarray, nominal: bool, branch: np.ndarray, how: Growth) -> None:
-    """Cal5's grouping: extend an interval until it can be judged, and merge it with its like."""
+    """Group as Cal5 does: extend an interval until it can be judged, then merge like ones."""
     n, k = table.shape
     counts = np.zeros(k)
     # Intervals are of a kind: their commonest class, plus k if it surely dominates.
@@ -206,7 +206,7 @@ def _group(
     how: Growth,
     terms: np.ndarray,
 ) -> float:
-    """Fills in the branch of each value. Returns the price, in nats, of the choice of a cut."""
+    """Fill in the branch of each value, and return the price in nats of choosing a cut."""
     for v in range(len(table)):
         branch[v] = v if nominal and how.branching == PER_VALUE else 0
     if how.branching == INTERVALS:
@@ -229,7 +229,7 @@ def _group(
 def _score(
     table: np.ndarray, branch: np.ndarray, size: float, how: Growth, terms: np.ndarray
 ) -> tuple[float, float]:
-    """The gain of a grouping on the rows with known values, and the entropy of its branches."""
+    """Return a grouping's gain on the rows with known values, and the entropy of its branches."""
     n, k = table.shape
     branches = 0
     for v in range(n):
@@ -258,7 +258,10 @@ def _score(
 
 @njit(cache=True, error_model="numpy")
 def _choose(gains: np.ndarray, spreads: np.ndarray, inherited: np.ndarray, how: Growth) -> int:
-    """The attribute to test, or -1. A tie goes to the one that did better higher up the tree."""
+    """Return the attribute to test, or -1.
+
+    A tie goes to the one that did better higher up the tree.
+    """
     total, usable = 0.0, 0
     for gain in gains:
         if gain >= min(how.min_gain, 0.0):
@@ -277,7 +280,7 @@ def _choose(gains: np.ndarray, spreads: np.ndarray, inherited: np.ndarray, how: 
 def _divide(
     order: np.ndarray, weight: np.ndarray, goes: np.ndarray, sizes: np.ndarray, least: float
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The sorted rows and their weights in each branch. `goes` is a row's branch, or -1."""
+    """Return the sorted rows and their weights in each branch. `goes` is a row's branch, or -1."""
     known, by_size = _total(sizes), np.argsort(sizes)
     largest = by_size[-1]
     # A row is one piece, or several if its value is missing. Row i's start at first[i].
@@ -330,7 +333,7 @@ def grow_nodes(
     root: np.ndarray,
     how: Growth,
 ) -> tuple[np.ndarray, ...]:
-    """The arrays of a `Tree`. `root` lists the rows to learn from, sorted by each column."""
+    """Return the arrays of a `Tree`. `root` lists the rows to learn from, sorted by each column."""
     p, n = columns.shape
     terms, ascending, weights = np.empty(n + 2), np.empty(n + 2, np.int64), np.empty(n + 2)
     for i in range(n + 2):

@@ -14,7 +14,7 @@ PENALTY_STEP = 1.2  # The ratio between the penalties that cost-complexity pruni
 
 
 def prune(tree: Tree, cost: np.ndarray) -> Tree:
-    """The smallest of the cheapest subtrees, given what each node would cost as a leaf."""
+    """Return the smallest of the cheapest subtrees, given what each node would cost as a leaf."""
     kept, leaf = _cheapest(tree.parent, cost)
     kept_keys = np.repeat(kept & ~leaf, tree.n_keys)
     renumbered = np.append(np.cumsum(kept) - 1, -1)
@@ -30,14 +30,14 @@ def prune(tree: Tree, cost: np.ndarray) -> Tree:
 
 
 def training_errors(tree: Tree) -> np.ndarray:
-    """The errors that each node would make, as a leaf, on its own rows."""
+    """Return the errors that each node would make, as a leaf, on its own rows."""
     return tree.counts.sum(axis=1) - tree.counts.max(axis=1)
 
 
 def cost_complexity_tree(
     training: TrainingSet, how: Growth, folds: list[Masks], standard_errors: float
 ) -> Tree:
-    """A tree of all rows, pruned with a penalty per leaf that is chosen on held-out folds.
+    """Grow a tree on all rows, and prune it with a cross-validated penalty per leaf.
 
     The penalty is the largest whose errors are within `standard_errors` of the fewest.
     """
@@ -56,7 +56,7 @@ def cost_complexity_tree(
 
 
 def _penalties(tree: Tree) -> np.ndarray:
-    """A penalty for each of a tree's nested prunings, in ascending order.
+    """Return a penalty for each of a tree's nested prunings, in ascending order.
 
     Each is from the middle of the range that gives its pruning. At the edge, a tree of other rows
     would often keep a split that this one drops.
@@ -70,7 +70,7 @@ def _penalties(tree: Tree) -> np.ndarray:
 
 @njit(cache=True)
 def _cheapest(parent: np.ndarray, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of the nodes and of the leaves of the cheapest subtree."""
+    """Return masks of the nodes and of the leaves of the cheapest subtree."""
     n = len(parent)
     below, kept, leaf = np.zeros(n), np.empty(n, np.bool_), np.empty(n, np.bool_)
     for node in range(n - 1, -1, -1):

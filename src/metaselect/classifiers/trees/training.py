@@ -12,6 +12,8 @@ from metaselect.preprocessing.columns import Levels, count_levels
 
 
 class TrainingSet:
+    """The rows from which trees are grown, sorted once by each attribute."""
+
     def __init__(
         self,
         matrix: np.ndarray,
@@ -29,7 +31,7 @@ class TrainingSet:
         self._order = np.argsort(self._columns, axis=1).astype(np.int32)
 
     def grow(self, how: Growth, rows: np.ndarray | None = None) -> Tree:
-        """An unpruned tree of the rows under a mask, or of all."""
+        """Return an unpruned tree of the rows under a mask, or of all."""
         order = self._order
         if rows is not None:
             order = order[rows[order]].reshape(len(order), -1)
@@ -43,15 +45,19 @@ class TrainingSet:
         return Tree(parent, attribute, counts, n_keys, keys, branches, self._nominal, how.fractions)
 
     def folds(self, count: int, random_state: int | None) -> list[Masks]:
+        """Return the training and test masks of at most `count` folds."""
         return k_fold(self.y, count, check_random_state(random_state), self._dependence)
 
     def last_fold(self, count: int, random_state: int | None) -> Masks:
-        """One row in `count` held out, and the others. A single row is not held out."""
+        """Return masks of the rows kept and of those held out, which are one in `count`.
+
+        A single row is not held out.
+        """
         folds = deal_folds(self.y, count, check_random_state(random_state), self._dependence)
         held_out = folds == max(folds.max(), 1)
         return ~held_out, held_out
 
     def mistakes(self, tree: Tree, held_out: np.ndarray) -> np.ndarray:
-        """The errors that each node would make, as a leaf, on the held-out rows."""
+        """Return the errors that each node would make, as a leaf, on the held-out rows."""
         counts = tree.count(self.matrix[held_out], self.y[held_out])
         return counts.sum(axis=1) - counts[np.arange(len(counts)), tree.counts.argmax(axis=1)]

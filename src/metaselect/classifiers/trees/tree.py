@@ -12,7 +12,9 @@ MIN_SHARE = 1e-3  # A smaller part of a row stops where it is, so that no row vi
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Nodes in depth-first order, the root first, so that no walk needs recursion.
+    """A fitted decision tree, stored as arrays of nodes.
+
+    The nodes are in depth-first order from the root, so that no walk needs recursion.
 
     A test is a run of ascending keys, each with its branch. The keys of a numeric attribute are
     the upper ends of intervals, and those of a nominal one are the codes met at that node.
@@ -29,10 +31,11 @@ class Tree:
 
     @property
     def n_leaves(self) -> int:
+        """The number of leaves."""
         return int((self.attribute < 0).sum())
 
     def route(self, matrix: np.ndarray) -> csr_array:
-        """The share of each row that ends at each node."""
+        """Return the share of each row that ends at each node."""
         children = np.argsort(self.parent, kind="stable")
         first_child = np.searchsorted(self.parent[children], np.arange(len(children) + 1))
         shares, nodes, starts = _route(
@@ -50,7 +53,7 @@ class Tree:
         return csr_array((shares, nodes, starts), shape=(len(matrix), len(children)))
 
     def count(self, matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """The weight of each class among the given rows that pass through each node."""
+        """Return the weight of each class among the given rows that pass through each node."""
         ends = self.route(matrix)
         counts = np.zeros(self.counts.shape)
         np.add.at(counts, (ends.indices, np.repeat(y, np.diff(ends.indptr))), ends.data)

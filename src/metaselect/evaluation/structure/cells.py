@@ -32,6 +32,7 @@ class Cells:
 
     @classmethod
     def of(cls, X: pd.DataFrame, y: np.ndarray) -> Self:
+        """Return the cells of a table whose rows have the classes `y`."""
         numeric = np.array([dtype.kind in "fiub" for dtype in X.dtypes], bool)
         values = np.empty(X.shape[::-1])
         values[numeric] = X.loc[:, numeric].to_numpy(np.float64).T
@@ -48,24 +49,28 @@ class Cells:
         return cls(values, y[rows], positions, X.columns.to_numpy(), numeric, text, dates)
 
     def some_columns(self, random: np.random.Generator) -> np.ndarray:
-        """All of a narrow table's. Of a wide one, the nominal and outer ones, and a sample."""
+        """Return the columns that are worth searching.
+
+        Those are all of a narrow table's. Of a wide one they are the nominal and outer ones, and a
+        sample.
+        """
         columns = np.arange(len(self.values))
         likely = ~self.numeric | (columns < 3) | (columns >= len(columns) - 2)
         return np.sort(np.argsort(random.random(len(columns)) - likely)[:MAX_COLUMNS])
 
     def patterns(self, columns: np.ndarray) -> np.ndarray:
-        """A code per row, equal for rows that agree in these columns."""
+        """Return a code per row, equal for rows that agree in these columns."""
         return pd.factorize(_hashes([self.values[j] for j in columns]))[0]
 
     def class_agreement(self, first: np.ndarray, second: np.ndarray) -> float:
-        """Cohen's kappa of the classes of pairs of rows: 0 by chance, near 1 if all agree."""
+        """Return Cohen's kappa of the classes of pairs of rows: 0 by chance, near 1 at best."""
         shares = np.bincount(self.y) / len(self.y)
         by_chance = len(first) * (1 - shares @ shares)
         # One imagined disagreement keeps a few pairs, or a rare class, from looking certain.
         return 1 - (np.sum(self.y[first] != self.y[second]) + 1) / (by_chance + 1)
 
     def agreement_within(self, groups: np.ndarray) -> float:
-        """The `class_agreement` of each row with one of its group."""
+        """Return the `class_agreement` of each row with one of its group."""
         rows = np.arange(len(groups))
         others = np.empty(groups.max() + 1, np.int64)
         others[groups] = rows
@@ -73,7 +78,10 @@ class Cells:
         return self.class_agreement(rows, others[groups[rows]])
 
     def share_of_class(self, groups: np.ndarray) -> float:
-        """How much of its class a row's group holds, on average. Training lacks that much."""
+        """Return how much of its class a row's group holds, on average.
+
+        A training part lacks that much.
+        """
         parts = pd.factorize(groups * (self.y.max() + 1) + self.y)[0]
         return float(np.mean(np.bincount(parts)[parts] / np.bincount(self.y)[self.y]))
 
@@ -95,7 +103,10 @@ def _hashes(columns: list[np.ndarray]) -> np.ndarray:
 
 
 def as_groups(values: np.ndarray) -> np.ndarray:
-    """A code per value. A row is by itself if it has a gap, or a value too common to be a name."""
+    """Return a code per value.
+
+    A row is by itself if it has a gap, or a value too common to be a name.
+    """
     codes = pd.factorize(values)[0]
     counts = np.bincount(codes)
     limit = max(FILLER_SHARE * len(codes), FILLER_RATIO * np.median(counts))
@@ -108,16 +119,17 @@ def as_groups(values: np.ndarray) -> np.ndarray:
 
 
 def one_of_each(codes: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
-    """The sorted positions of one row per code: the last that `shuffled` lists."""
+    """Return the sorted positions of one row per code: the last that `shuffled` lists."""
     chosen = np.empty(codes.max() + 1, np.int64)
     chosen[codes[shuffled]] = shuffled
     return np.sort(chosen)
 
 
 def repeated_share(codes: np.ndarray) -> float:
+    """Return the share of the rows whose code is also another row's."""
     return float(np.mean(np.bincount(codes)[codes] > 1))
 
 
 def at_most(count: int, of: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """A random choice of so many, in their order."""
+    """Return a random choice of at most so many items, in their order."""
     return of if len(of) <= count else of[np.sort(random.choice(len(of), count, replace=False))]

@@ -68,7 +68,7 @@ def _points(cells: Cells, knots: Knots, rows: np.ndarray) -> np.ndarray:
 
 
 def _linked(points: np.ndarray, radius: float, random: np.random.Generator) -> np.ndarray:
-    """The connected components of the rows within a squared distance of `radius` of another."""
+    """Return the connected components of rows within a squared distance of `radius`."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -85,7 +85,7 @@ def _linked(points: np.ndarray, radius: float, random: np.random.Generator) -> n
 def _leaves(
     points: np.ndarray, rows: np.ndarray, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    """The leaves of a random projection tree, in which near rows mostly stay together.
+    """Return the leaves of a random projection tree, in which near rows mostly stay together.
 
     References
     ----------

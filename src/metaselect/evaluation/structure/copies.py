@@ -6,9 +6,8 @@ from metaselect.evaluation.structure.cells import Cells, Related, as_groups, at_
 
 LEAST_SHARE = 0.02  # Fewer copied rows than this could not move an error rate visibly.
 FEWEST_ROWS, FEWEST_PATTERNS = 8, 10
-MAX_EXPECTED_ROWS = (
-    0.2  # The most rows of a pattern that chance may expect, if its repeats are copies.
-)
+# The most rows of a pattern that chance may expect, if its repeats are copies.
+MAX_EXPECTED_ROWS = 0.2
 MIN_EXCESS = 4  # Copies must outnumber those expected by chance so many times.
 MIN_CLASS_AGREEMENT = 0.4  # Equal rows whose classes agree less than this are different cases.
 PROBES = 2000
@@ -28,7 +27,7 @@ def find(cells: Cells, patterns: np.ndarray, random: np.random.Generator) -> Rel
 
 
 def _expected_repeats(cells: Cells, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """How many rows would equal each of these in the `columns`, if those were independent."""
+    """Return how many rows would equal each of these if the `columns` were independent."""
     n = len(cells.y)
     expected = np.full(len(rows), float(n))
     for j in columns:
@@ -46,7 +45,7 @@ def _expected_repeats(cells: Cells, columns: np.ndarray, rows: np.ndarray) -> np
 def unlikely_repeats(
     cells: Cells, columns: np.ndarray, patterns: np.ndarray, random: np.random.Generator
 ) -> float:
-    """The share of rows that repeat in these columns, though independent columns rarely would."""
+    """Return the share of rows that repeat in these columns where chance would not have it."""
     rows = at_most(PROBES, np.arange(len(patterns)), random)
     expected = _expected_repeats(cells, columns, rows)
     unlikely = expected < MAX_EXPECTED_ROWS

@@ -7,10 +7,8 @@ import numpy as np
 from metaselect.evaluation.structure.cells import Cells, at_most
 
 MIN_Z_SCORE = 4.5  # Standard errors. Several scales and columns are tried, and the tail is long.
-MIN_SHARE_BY_DATE, MIN_SHARE_BY_ROW = (
-    0.005,
-    0.03,
-)  # Of the class's variance, that time must explain.
+# Of the class's variance, that time must explain.
+MIN_SHARE_BY_DATE, MIN_SHARE_BY_ROW = 0.005, 0.03
 FEWEST_PERIODS, FEWEST_TIMES = 8, 3
 MOST_GAPS = 0.2  # The share of the rows that may lack a date. They count as the earliest.
 SORTED_SHARE = 0.7  # In a file that is sorted by class, two runs hold this much of each.
@@ -56,7 +54,7 @@ def runs_in_file(cells: Cells, rows: np.ndarray, random: np.random.Generator) ->
 
 
 def _stretches(rows: np.ndarray) -> np.ndarray:
-    """All the rows, or evenly spaced runs of them, which show both quick and slow change."""
+    """Return all the rows, or evenly spaced runs of them, which show quick and slow change."""
     if len(rows) <= WINDOWS * WINDOW:
         return rows
     starts = np.linspace(0, len(rows) - WINDOW, WINDOWS).astype(np.int64)
@@ -64,7 +62,7 @@ def _stretches(rows: np.ndarray) -> np.ndarray:
 
 
 def _indicators(y: np.ndarray) -> np.ndarray:
-    """A centred column for each of the commonest classes."""
+    """Return a centred column for each of the commonest classes."""
     marks = y[:, None] == np.argsort(-np.bincount(y), kind="stable")[:MAX_CLASSES]
     return marks - marks.mean(axis=0)
 
@@ -72,7 +70,7 @@ def _indicators(y: np.ndarray) -> np.ndarray:
 def _attributes(
     cells: Cells, rows: np.ndarray, classes: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
-    """Standardised columns: the ranks of a number, or the class shares of a nominal value."""
+    """Return standardised columns: a number's ranks, or a nominal value's class shares."""
     columns = [np.zeros(len(rows))]
     for j in at_most(len(rows) // 8, cells.some_columns(random), random):
         _, codes, counts = np.unique(cells.values[j, rows], return_inverse=True, return_counts=True)
@@ -90,7 +88,7 @@ def _residuals(targets: np.ndarray, predictors: np.ndarray) -> np.ndarray:
 
 
 def _drift(values: np.ndarray, times: np.ndarray) -> float:
-    """The most of the columns' variance that periods of some length explain, beyond chance.
+    """Return the most variance, beyond chance, that periods of any one length explain.
 
     The columns are centred, and the rows are in time order.
     """

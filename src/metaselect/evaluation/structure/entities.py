@@ -116,14 +116,14 @@ def by_fixed_attributes(
 
 
 def _never_differ(differs: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
-    """A mask of the columns that agree in the pairs of rows that seem to be of one entity."""
+    """Return a mask of the columns that agree in pairs of rows that seem to be one entity."""
     steady = differs.mean(axis=1) < STEADY * by_chance
     of_one = differs[steady].sum(axis=0) <= steady.sum() // 5
     return steady & (differs[:, of_one].sum(axis=1) <= FIXED * by_chance * of_one.sum())
 
 
 def _not_implied(cells: Cells, columns: np.ndarray) -> np.ndarray:
-    """The columns, less those that come with a code of many rows, as a shop's town does."""
+    """Return the columns, less those that a common code implies, as a shop does its town."""
     codes = [pd.factorize(cells.values[j, :SEARCHED])[0] for j in columns]
     finest = max(codes, key=np.max)
     if not _are_large(finest):
@@ -145,7 +145,7 @@ def _are_entities(cells: Cells, groups: np.ndarray) -> bool:
 
 
 def _could_name(name: str, values: np.ndarray) -> bool:
-    """Whether a numeric column may be an identifier: by its name, or as it counts things."""
+    """Return whether a numeric column may be an identifier: by its name, or as it counts things."""
     if (values[:100][np.isfinite(values[:100])] % 1).any():
         return False
     steps = np.diff(np.unique(values[np.isfinite(values)]))
@@ -155,7 +155,7 @@ def _could_name(name: str, values: np.ndarray) -> bool:
 def _pairs(
     values: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For some repeated values: two rows that have it, and one that has the next value."""
+    """Return for some repeated values two rows that have each, and one that has the next."""
     ranked = np.argsort(values, kind="stable")[: np.isfinite(values).sum()]
     starts = np.flatnonzero(np.diff(values[ranked], prepend=-np.inf))
     repeated = at_most(PAIRS, np.flatnonzero(np.diff(starts, append=len(ranked)) > 1), random)
@@ -166,6 +166,6 @@ def _pairs(
 def _differences(
     ranks: np.ndarray, numeric: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> np.ndarray:
-    """By column, over pairs of rows: the mean difference in rank, or the share of mismatches."""
+    """Return each column's mean difference in rank, or share of mismatches, over pairs of rows."""
     gaps = np.abs(ranks[:, first] - ranks[:, second])
     return np.where(numeric, gaps.mean(axis=1), (gaps > 0).mean(axis=1))

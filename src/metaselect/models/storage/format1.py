@@ -27,19 +27,24 @@ _STORED_AS = {"gamma": "_gamma", "n_support_": "_n_support"}
 
 
 class Reader:
+    """Reads a model of format 1 from its skops archive."""
+
     def __init__(self, archive: zipfile.ZipFile, trust: Collection[str]) -> None:
         self._archive, self._trust = archive, trust
         self._root = json.loads(archive.read(foreign.SCHEMA))
 
     @property
     def is_model(self) -> bool:
+        """Whether the archive holds one of our models."""
         content = self._root.get("content")
         return isinstance(content, dict) and "metaselect_model" in content
 
     def model(self) -> Any:
+        """Return the model as the current format has it."""
         return self.decode(self._root["content"]["model"], "")
 
     def decode(self, node: dict[str, Any], owner: str) -> Any:
+        """Return the value of a node of the archive. `owner` names the class that holds it."""
         loader, name, content = node["__loader__"], node["__class__"], node.get("content", {})
         path = f"{node['__module__']}.{name}"
         if loader == "JsonNode":
@@ -99,7 +104,7 @@ def _has_text_keys(node: dict[str, Any]) -> bool:
 
 
 def _upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
-    """An object's state as the current format has it."""
+    """Return an object's state as the current format has it."""
     if name == "Encoder":
         state["donors_"] = state.pop("neighbours_")
         # In format 1 an unseen value was a missing one, and its models predict as they did.

@@ -97,16 +97,18 @@ class UnknownClassError(Exception):
 
 
 def stable_name(path: str) -> str | None:
-    """The name in files of the class with this import path, if it is one of ours."""
+    """Return the name in files of the class with this import path, if it is one of ours."""
     return _BY_PATH.get(path)
 
 
 def path_of(value: Any) -> str:
+    """Return the import path of a value's class."""
     return f"{type(value).__module__}.{type(value).__qualname__}"
 
 
 @cache
 def class_named(name: str) -> Any:
+    """Return the class that has this name in files."""
     if name not in CLASSES:
         raise UnknownClassError(name)
     module, _, attribute = CLASSES[name].rpartition(".")
@@ -125,7 +127,7 @@ def import_module(name: str) -> ModuleType:
 
 
 def state_of(name: str, value: Any) -> dict[str, Any]:
-    """An object's attributes by their names in files, without its cached properties."""
+    """Return an object's attributes by their names in files, without its cached properties."""
     stored = {today: then for then, today in RENAMED.get(name, {}).items()}
     attributes = value._asdict() if hasattr(value, "_asdict") else vars(value)
     return {
@@ -136,11 +138,12 @@ def state_of(name: str, value: Any) -> dict[str, Any]:
 
 
 def in_todays_names(name: str, state: dict[str, Any]) -> dict[str, Any]:
+    """Return a stored state with its attributes under their names in the code."""
     return {RENAMED.get(name, {}).get(key, key): item for key, item in state.items()}
 
 
 def build(name: str, state: dict[str, Any]) -> Any:
-    """The object that has this state. None of its methods is run."""
+    """Return the object that has this state. None of its methods is run."""
     cls, attributes = class_named(name), in_todays_names(name, state)
     if issubclass(cls, tuple):
         return cls(**attributes)

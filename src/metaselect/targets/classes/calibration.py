@@ -38,7 +38,7 @@ class Calibration:
     def fit(
         cls, scores: np.ndarray, score_kind: str, truth: np.ndarray, drifts: bool = False
     ) -> Self:
-        """From out-of-fold scores.
+        """Return the calibration that fits these out-of-fold scores best.
 
         Where the classes' shares drift, probabilities get no offsets. Those would be the lag of the
         fold models, which a model of all the rows does not have.
@@ -87,11 +87,11 @@ class Calibration:
         return cls(is_margin, floor, slope, best[1:] + np.log(prior) - slope * centre)
 
     def apply(self, scores: np.ndarray) -> np.ndarray:
-        """A row of probabilities for each row of scores."""
+        """Return a row of probabilities for each row of scores."""
         return softmax(self.slope * self._logits(scores) + self.offsets[:, None], 0, LOGIT_FLOOR).T
 
     def _logits(self, scores: np.ndarray) -> np.ndarray:
-        """A row per class, since sums down long rows are much quicker than across short ones."""
+        """Return the logits with a row per class, since sums along long rows are quicker."""
         scores = np.ascontiguousarray(scores.T, np.float64)
         if self.is_margin:
             return np.where(scores > UNSEEN_MARGIN, scores, self.floor)
