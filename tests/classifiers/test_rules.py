@@ -7,7 +7,7 @@ from scipy.special import rel_entr
 
 from metaselect.classifiers import CN2, ITRule
 from metaselect.classifiers.rules.rule import cover
-from metaselect.classifiers.rules.search import J_MEASURE, LAPLACE, BeamSearch
+from metaselect.classifiers.rules.search import J_MEASURE, LAPLACE, Search
 from metaselect.classifiers.rules.space import RuleSpace
 
 seeds = st.integers(0, 2**32 - 1)
@@ -36,7 +36,7 @@ def j_measure(covered, y):
 def test_the_search_finds_the_best_single_condition(measure, k, quality, seed):
     X, y = random_table(seed, k)
     rows = np.arange(80)
-    found = RuleSpace(X, LEVELS).best(rows, y, np.ones(80), BeamSearch(measure, k, 5, 1, 1.0, -1.0))
+    found = RuleSpace(X, LEVELS).best(rows, y, np.ones(80), Search(measure, k, 5, 1, 1.0, -1.0))
     every = [(j, op, cut + 0.5) for j in (0, 2) for op in ("<=", ">") for cut in range(4)]
     every += [(1, op, code) for op in ("=", "!=") for code in range(5)]
     best = max(quality(y[cover([condition], X, rows)], y) for condition in every)

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from metaselect.classifiers.native import NativeClassifier
 from metaselect.classifiers.rules.rule import ConjunctiveRule, cover
-from metaselect.classifiers.rules.search import LAPLACE, BeamSearch
+from metaselect.classifiers.rules.search import LAPLACE, Search
 from metaselect.classifiers.rules.space import RuleSpace
 from metaselect.classifiers.symbolic import (
     Phrase,
@@ -60,7 +60,7 @@ class CN2(NativeClassifier):
         probabilities = []
         while len(rows):
             least = max(float(self.min_cover), MIN_COVER_SHARE * len(rows))
-            how = BeamSearch(LAPLACE, k, self.beam_width, self.max_conditions, least, critical)
+            how = Search(LAPLACE, k, self.beam_width, self.max_conditions, least, critical)
             conditions = space.best(rows, labels, weights, how)
             covered = cover(conditions, matrix, rows)
             counts = np.bincount(labels[covered], minlength=k)

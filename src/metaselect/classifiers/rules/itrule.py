@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from metaselect.classifiers.native import NativeClassifier
 from metaselect.classifiers.rules.rule import ConjunctiveRule, cover
-from metaselect.classifiers.rules.search import J_MEASURE, BeamSearch
+from metaselect.classifiers.rules.search import J_MEASURE, Search
 from metaselect.classifiers.rules.space import RuleSpace
 from metaselect.classifiers.symbolic import (
     Phrase,
@@ -95,7 +95,7 @@ class ITRule(NativeClassifier):
         Covered rows lose weight, or all rules would be variants of the first.
         """
         critical = float(chdtri(1, self.significance))
-        how = BeamSearch(J_MEASURE, 2, self.beam_width, self.max_conditions, 0.5, critical)
+        how = Search(J_MEASURE, 2, self.beam_width, self.max_conditions, 0.5, critical)
         rows, weights = np.arange(len(labels)), np.ones(len(labels))
         wanted = (labels == c).astype(np.int64)
         rules = {}

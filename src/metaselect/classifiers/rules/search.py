@@ -20,7 +20,8 @@ TINY = 1e-9
 QUALITY, HITS, SIZE, CLASS, SOURCE, ATTRIBUTE, OPERATOR, BIN = range(8)
 
 
-class BeamSearch(NamedTuple):
+# Numba pickles this name into its cache, so a cache from before a renaming would fail to load.
+class Search(NamedTuple):
     """The settings of the search: what makes a rule good, and how hard to look for it."""
 
     measure: int  # LAPLACE is for a rule's commonest class, and J_MEASURE for class 1 against 0.
@@ -42,7 +43,7 @@ def _information(hits: float, size: float, prior: float) -> float:
 
 
 @njit(cache=True, error_model="numpy")
-def _quality(hits: float, size: float, prior: float, how: BeamSearch) -> float:
+def _quality(hits: float, size: float, prior: float, how: Search) -> float:
     if how.measure == LAPLACE:
         return (hits + 1) / (size + how.n_classes)
     return _information(hits, size, prior)
@@ -81,7 +82,7 @@ def _specialise(
     priors: np.ndarray,
     source: int,
     top: np.ndarray,
-    how: BeamSearch,
+    how: Search,
 ) -> None:
     """Offer the best condition of each attribute and operator, and empty the bins."""
     classes = [c for c in range(len(totals)) if totals[c] > 0 and (c or how.measure == LAPLACE)]
@@ -141,7 +142,7 @@ def best_conditions(
     rows: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
-    how: BeamSearch,
+    how: Search,
 ) -> np.ndarray:
     """Return the best significant rule, as a row of attribute, operator and bin per condition."""
     counts, sizes = np.zeros((first_bin[-1], how.n_classes)), np.zeros(first_bin[-1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metaselect.classifiers.rules.rule import Condition
-from metaselect.classifiers.rules.search import OPERATORS, BeamSearch, best_conditions
+from metaselect.classifiers.rules.search import OPERATORS, Search, best_conditions
 from metaselect.classifiers.symbolic import testable
 from metaselect.preprocessing.columns import Levels
 
@@ -28,7 +28,7 @@ class RuleSpace:
             self._first_bin[i + 1] = self._first_bin[i] + len(values) + 1
 
     def best(
-        self, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, how: BeamSearch
+        self, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, how: Search
     ) -> list[Condition]:
         """Return the conditions of the best rule on `rows`, or none if no rule is good enough."""
         found = best_conditions(
