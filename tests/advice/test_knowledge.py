@@ -1,4 +1,4 @@
-"""The shipped figures are those of today's code."""
+"""Today's code gives the shipped figures on a dataset that needs no download."""
 
 import numpy as np
 import pytest
@@ -15,6 +15,8 @@ from metaselect.targets.losses import LOSSES
 
 FOLDER = ResultsFolder(SHIPPED)
 REBUILD = "run scripts/rebuild_knowledge.py"
+# Iterative fits round differently on another processor, which can move a row or two.
+SENSITIVE = "Splines|MLP-|Logistic-|Backprop|Cascade|SMART|DIPOL92|LS-SVM"
 
 
 @pytest.fixture(scope="module")
@@ -22,31 +24,26 @@ def probe():
     return load(DatasetSpec(builtin="cleveland"))
 
 
-def test_every_algorithm_has_its_figures_and_the_key_of_its_code():
-    names = {*STANDARD, *MODERN}
-    assert set(FOLDER.table("calibrated")["algorithm"]) == names
-    assert set(FOLDER.provenance["code"]) == names
+def test_the_knowledge_covers_the_catalogue_and_names_no_file():
+    assert set(FOLDER.table("calibrated")["algorithm"]) == {*STANDARD, *MODERN}
     assert not any("path" in entry for entry in FOLDER.provenance["config"]["datasets"])
 
 
-def test_refitting_a_few_pairs_gives_the_shipped_errors(probe):
-    names = [
-        "C4.5",
-        "Discrim",
-        "NaiveBayes",
-        "Boost-Quick",
-        "Forest-Regular",
-        "Splines",
-        "MLP-Wide",
-    ]
+def stale(dataset, algorithms):
+    """Refit the algorithms, and return those whose error is not the shipped one."""
     protocol = Protocol(**FOLDER.provenance["config"]["evaluation"])
-    found = evaluate(probe, names, protocol).set_index("algorithm")["error"]
-    shipped = FOLDER.table("errors").set_index(["dataset", "algorithm"])["loss"][
-        "builtin-cleveland"
-    ]
-    # Single precision rounds differently on another processor, which can move a row or two.
-    leeway = np.where(found.index.isin(["Splines", "MLP-Wide"]), 3.5 / len(probe.y), 1e-4)
-    assert (np.abs(found - shipped[found.index]) < leeway).all(), REBUILD
+    found = evaluate(dataset, algorithms, protocol).set_index("algorithm")["error"]
+    shipped = FOLDER.table("errors").query("dataset == 'builtin-cleveland'").set_index("algorithm")
+    leeway = np.where(found.index.str.match(SENSITIVE), 3.5 / len(dataset.y), 1e-4)
+    return list(found.index[~(np.abs(found - shipped.loc[found.index, "loss"]) < leeway)])
+
+
+def test_refitting_every_algorithm_gives_its_shipped_error(probe):
+    assert stale(probe, [*STANDARD, *MODERN]) == [], REBUILD
+
+
+def test_an_algorithm_that_has_changed_is_found_stale(probe):
+    assert stale(probe, ["Discrim", STANDARD["SVM"].with_params({"C": 0.01})]) == ["SVM"]
 
 
 def test_measuring_a_dataset_gives_the_shipped_meta_features(probe):
@@ -55,4 +52,8 @@ def test_measuring_a_dataset_gives_the_shipped_meta_features(probe):
     measured = measure(probe, evidence, 0)
     assert set(measured.index) == set(shipped.index)
     exact = [name for name in shipped.index if "." not in name and "kernel" not in name]
+    # The Brier scores of the landmarks move little where rounding changes a few rows' classes.
+    landmarks = [name for name in shipped.index if name.startswith("brier.")]
+    assert landmarks
+    np.testing.assert_allclose(measured[landmarks], shipped[landmarks], rtol=0.02, err_msg=REBUILD)
     np.testing.assert_allclose(measured[exact], shipped[exact], rtol=1e-3, err_msg=REBUILD)

@@ -2,12 +2,13 @@ import os
 
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.utils import all_estimators
 from support.models import trained
 
 from metaselect.errors import DataWarning, InputError
 from metaselect.models.file import load_model, save_model
-from metaselect.models.storage import foreign
+from metaselect.models.storage import foreign, scikit_learn
 
 PATHS = {name: f"{cls.__module__}.{name}" for name, cls in all_estimators()}
 
@@ -102,3 +103,21 @@ def test_what_could_not_be_opened_is_not_saved(table, path):
     with pytest.raises(InputError, match="could not be opened again"):
         save_model(model, path)
     assert not path.exists()
+
+
+def test_a_release_that_cannot_open_an_estimator_is_named(table, path, monkeypatch):
+    save_model(model_of(ESTIMATORS["threshold"], table), path)
+    saved = sklearn.__version__
+    monkeypatch.setattr("sklearn.__version__", "99.0")
+    monkeypatch.delattr("sklearn.model_selection.TunedThresholdClassifierCV._get_curve_scorer")
+    with pytest.raises(InputError, match=f"99.0 cannot open. Install scikit-learn=={saved}"):
+        load_model(path)
+
+
+def test_a_private_type_that_a_release_renames_only_needs_trust(table, path, monkeypatch):
+    renamed = "sklearn.calibration._SigmoidCalibration"
+    monkeypatch.setattr(scikit_learn, "TRUSTED", scikit_learn.TRUSTED - {renamed})
+    model = model_of(ESTIMATORS["calibrated"], table)
+    with pytest.warns(DataWarning, match=f"--trust '{renamed}'"):
+        save_model(model, path)
+    pd.testing.assert_frame_equal(load_model(path, [renamed]).predict(table), model.predict(table))

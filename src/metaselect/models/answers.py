@@ -1,22 +1,20 @@
 """The table that predicting gives: the kept columns, the class, its scores, and the reasons."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from metaselect.data.new_rows.reading import NewRows
 from metaselect.errors import InputError
+from metaselect.models.predictor import Predictor
 from metaselect.models.reasons import largest_effects
-
-if TYPE_CHECKING:
-    from metaselect.data.new_rows.reading import NewRows
-    from metaselect.models.model import Model
 
 NO_EFFECT = 1e-9
 MAX_SHOWN = 40  # Characters of a value, which may be free text.
 
 
-def columns_shown(model: "Model", keep: list[str], reasons: int) -> list[str]:
+def columns_shown(model: Predictor, keep: list[str], reasons: int) -> list[str]:
     """The columns that `answer` needs as they were written."""
     if reasons < 0:
         raise InputError(f"reasons must be 0 or more, not {reasons}.")
@@ -24,15 +22,15 @@ def columns_shown(model: "Model", keep: list[str], reasons: int) -> list[str]:
 
 
 def answer(
-    model: "Model",
-    rows: "NewRows",
+    model: Predictor,
+    rows: NewRows,
     labels: Any,
     keep: list[str],
     reasons: int,
 ) -> pd.DataFrame:
     """A row for each of `rows`, with the class taken from `labels`."""
     found = model.classify(rows.X)
-    columns: dict[str, Any] = model.target.columns(found, labels)
+    columns: dict[str, Any] = model.schema.target.columns(found, labels)
     if reasons:
         columns |= _reasons(model, rows, found.predicted, reasons)
     taken = {*columns, rows.X.index.name} if model.schema.is_temporal else set(columns)
@@ -53,7 +51,7 @@ def _kept_names(keep: list[str], taken: set[str]) -> dict[str, str]:
 
 
 def _reasons(
-    model: "Model", rows: "NewRows", classes: np.ndarray, count: int
+    model: Predictor, rows: NewRows, classes: np.ndarray, count: int
 ) -> dict[str, list[str]]:
     """Cells such as `tenure = 2 (+0.21)`. They are empty once no attribute is left that matters."""
     positions, effects = largest_effects(

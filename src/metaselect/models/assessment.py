@@ -4,20 +4,18 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from metaselect.data.new_rows.reading import NewRows
+from metaselect.models.predictor import Predictor
 from metaselect.models.profile import shifts
 from metaselect.models.verdicts import Verdict, verdict
 from metaselect.targets.classes.target import Classes, rarer_of_two
 from metaselect.targets.losses import LOSSES, Loss
 from metaselect.targets.outcomes import Outcomes
-
-if TYPE_CHECKING:
-    from metaselect.data.new_rows.reading import NewRows
-    from metaselect.models.model import Model
 
 Estimates = dict[str, dict[str, float]]  # By metric: value, and low and high of a 95% interval.
 
@@ -43,7 +41,7 @@ class Assessment:
         return json.dumps(shown | {"confusion": confusion, "shifted": shifted}, indent=2)
 
 
-def assess(model: "Model", chunks: Iterable["NewRows"]) -> Assessment:
+def assess(model: Predictor, chunks: Iterable[NewRows]) -> Assessment:
     """From labelled rows, of which only the classes and scores are held in memory."""
     parts = []
     counts = {name: np.zeros_like(each.counts) for name, each in model.profile.items()}
@@ -53,12 +51,12 @@ def assess(model: "Model", chunks: Iterable["NewRows"]) -> Assessment:
         for name, distribution in model.profile.items():
             counts[name] += distribution.count(rows.X[name])
     truth, scores, decided = map(np.concatenate, zip(*parts, strict=True))
-    target = model.target
-    if target.positive is None and len(model.classes) == 2:  # Format 1 did not record one.
+    target = model.schema.target
+    if target.positive is None and len(target.classes) == 2:  # Format 1 did not record one.
         target = Classes(target.classes, target.name, target.costs, rarer_of_two(truth[truth < 2]))
     every, positive = Outcomes(target, truth, scores, decided, found.score_kind), target.positive
     outcomes = every.take(truth < target.width)
-    unseen, known = list(rows.new_classes), list(model.classes)
+    unseen, known = list(rows.new_classes), list(target.classes)
     cells = np.bincount(truth * len(known) + decided, minlength=len(known + unseen) * len(known))
     notes = list(rows.notes)
     if not model.profile:
@@ -90,7 +88,7 @@ def estimates(outcomes: Outcomes, losses: Iterable[Loss] = ()) -> Estimates:
     }
 
 
-def _verdicts(model: "Model", measured: Estimates) -> dict[str, Verdict]:
+def _verdicts(model: Predictor, measured: Estimates) -> dict[str, Verdict]:
     futures = [model.expected or {}, model.alternative["expected"] if model.alternative else {}]
     return {
         name: verdict(LOSSES[name], found, [each[name] for each in futures if name in each])

@@ -1,20 +1,19 @@
 """A saved model as a fitted scikit-learn classifier."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
-if TYPE_CHECKING:
-    from metaselect.models.model import Model
+from metaselect.models.predictor import Predictor
 
 
 class ModelClassifier(ClassifierMixin, BaseEstimator):
     """Takes whatever `Model.predict` does. As with `FrozenEstimator`, `fit` changes nothing."""
 
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: Predictor) -> None:
         self.model = model
 
     @property

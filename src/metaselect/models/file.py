@@ -68,6 +68,12 @@ def load_model(path: str | Path, trust: Collection[str] = ()) -> Model:
             raise InputError(
                 f"{path} was saved by a newer metaselect ({error}). Upgrade to open it."
             ) from None
+        except foreign.OtherReleaseError as error:
+            saved, installed = error.args
+            raise InputError(
+                f"{path} holds an estimator of scikit-learn {saved} that {installed} cannot open. "
+                f"Install scikit-learn=={saved}, or save the model again."
+            ) from None
         except ImportError as error:
             raise InputError(_missing_library(path, error)) from None
         except MemoryError:

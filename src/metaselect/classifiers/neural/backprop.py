@@ -51,7 +51,8 @@ class Backprop(SoftmaxClassifier):
         # Stopping early is intended.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             self.model_.fit(X[rows], codes[rows])
-        del self.model_._random_state  # Only training needs it, and a saved model holds no RNG.
+        # Only training needs the generator, and a saved model holds none.
+        vars(self.model_).pop("_random_state", None)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return log_shares(self.model_.predict_proba(X))

@@ -9,7 +9,7 @@ from metaselect.metalearning.selection.scores import chosen_regret
 from metaselect.metalearning.table import MetaTable
 
 FOLDS = 5
-ENOUGH = 5  # Once this many shuffles have done as well, more would only refine a large p-value.
+STOP_AFTER = 5  # Once this many shuffles have done as well, more would only refine a large p-value.
 
 
 def permutation_p_value(build: Build, table: MetaTable, shuffles: int, seed: int) -> float:
@@ -31,6 +31,6 @@ def permutation_p_value(build: Build, table: MetaTable, shuffles: int, seed: int
     random = np.random.default_rng(seed)
     for done in range(1, shuffles + 1):
         as_good += bool(regret(random.permutation(len(losses))) <= observed)
-        if as_good == ENOUGH:
+        if as_good == STOP_AFTER:
             return as_good / done
     return (as_good + 1) / (shuffles + 1)

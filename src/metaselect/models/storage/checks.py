@@ -80,7 +80,9 @@ def _has_its_trees_attributes(estimator: Any) -> bool:
     if path_of(state.get("tree_")) == _LIBRARY_TREE:
         return estimator.tree_.n_features == estimator.n_features_in_
     if "_predictors" not in state:
-        return True
+        # Fitted boosting whose trees a later release keeps elsewhere cannot be vouched for.
+        is_boosting = type(estimator).__name__.startswith("HistGradientBoosting")
+        return not (is_boosting and "n_features_in_" in state)
     nodes = np.concatenate([tree.nodes for trees in estimator._predictors for tree in trees])
     tests, is_nominal = nodes[nodes["is_leaf"] == 0], estimator._bin_mapper.is_categorical_
     return (

@@ -25,6 +25,10 @@ class UntrustedError(Exception):
     """The archive needs types, which are the arguments, that the user has not allowed."""
 
 
+class OtherReleaseError(Exception):
+    """The archive's release of scikit-learn and the installed one, the arguments, do not agree."""
+
+
 def dump(value: Any) -> bytes:
     """The archive. Any classes of ours inside the estimator get their stable names."""
     import skops.io
@@ -82,11 +86,28 @@ def load_node(schema: dict[str, Any], archive: zipfile.ZipFile, trust: Collectio
         raise UntrustedError(*refused)
     for path in needed:  # Now, so that the limit on threads covers their libraries.
         names.import_module(path.partition(".")[0])
-    with one_thread():
-        value = skops.io.loads(data, trusted=needed)
-    for part in _parts(value, set()):
-        scikit_learn.restore(checked(part))
+    try:
+        with one_thread():
+            value = skops.io.loads(data, trusted=needed)
+        for part in _parts(value, set()):
+            scikit_learn.restore(checked(part))
+    except (AttributeError, ImportError) as error:
+        _blame_other_release(schema, error)
+        raise
     return value
+
+
+def _blame_other_release(schema: dict[str, Any], error: Exception) -> None:
+    """Raise OtherReleaseError if another release of scikit-learn may explain a missing name."""
+    import sklearn
+
+    if isinstance(error, ImportError) and not (error.name or "").startswith("sklearn"):
+        return
+    for node in _nodes(schema):
+        if node["__loader__"] == "DictNode" and "_sklearn_version" in node["content"]:
+            saved = json.loads(node["content"]["_sklearn_version"]["content"])
+            if saved != sklearn.__version__:
+                raise OtherReleaseError(saved, sklearn.__version__) from error
 
 
 def is_own(node: dict[str, Any]) -> bool:
@@ -99,7 +120,7 @@ def _leave_unread(node: dict[str, Any], trust: Collection[str]) -> None:
     attributes = state["content"] if state.get("__loader__") == "DictNode" else {}
     for name, held in attributes.items():
         is_harmless = held["__loader__"] == "JsonNode" or _path(held) in trust
-        if scikit_learn.is_left_unread(node["__module__"], name) and not is_harmless:
+        if scikit_learn.is_left_unread(node["__module__"], name, attributes) and not is_harmless:
             attributes[name] = _NONE
 
 

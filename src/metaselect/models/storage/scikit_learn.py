@@ -2,8 +2,12 @@
 
 A file can call any type or function that it may name, with arguments of its choice. So those that
 predicting does not need are never built, and the rest do nothing but arithmetic.
+
+Many of these names are private to scikit-learn. If a release renames one, its estimators hold a
+type that is not listed here, and their files open only with `--trust`, as saving them then says.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 _KERNELS = (
@@ -49,19 +53,21 @@ _FOR_FITTING = {
     "scorer_",
     "scoring",
 }
+_FOR_SEARCH_TREE = {"_fit_method", "_fit_X", "_tree"}
 
 
-def is_left_unread(module: str, attribute: str) -> bool:
-    """Return whether a class of this module is loaded without the object in this attribute."""
+def is_left_unread(module: str, attribute: str, stored: Collection[str]) -> bool:
+    """Return whether an object that has the `stored` attributes is loaded without this one."""
     if module.startswith("sklearn.neighbors.") and attribute == "_tree":
-        return True
+        return _FOR_SEARCH_TREE.issubset(stored)  # Or else `restore` could not make it again.
     return module.startswith("sklearn.") and attribute in _FOR_FITTING
 
 
 def restore(estimator: Any) -> None:
     """Make again, from plain data, the two objects that are left unread but serve in predicting."""
     state = getattr(estimator, "__dict__", {})
-    if state.get("_fit_method") in ("kd_tree", "ball_tree") and estimator._tree is None:
+    lacks_tree = _FOR_SEARCH_TREE.issubset(state) and estimator._tree is None
+    if lacks_tree and estimator._fit_method in ("kd_tree", "ball_tree"):
         from sklearn.neighbors import BallTree, KDTree
 
         estimator._tree = (KDTree if estimator._fit_method == "kd_tree" else BallTree)(
