@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from metaselect import recommend
 from metaselect.advice.explanation.held_out import HeldOut
-from metaselect.advice.explanation.importance import MEASURED, permutation_importance
+from metaselect.advice.explanation.importance import MAX_ATTRIBUTES, permutation_importance
 from metaselect.advice.explanation.readable import readable_model
 from metaselect.data.dataset import Dataset, Split
 from metaselect.targets.classes.target import Classes
@@ -42,7 +42,7 @@ def test_a_column_that_settles_the_class_is_worth_twice_the_skill_however_rare_t
 def test_an_interaction_is_found_among_5000_columns_by_scoring_few_rows():
     values, rows = measured(normal(300, 5000), lambda X: expit(5 * X["x77"] * X["x4321"]))
     assert set(list(values)[:2]) == {"x77", "x4321"}
-    assert len(values) == MEASURED
+    assert len(values) == MAX_ATTRIBUTES
     assert rows < 6000
 
 

@@ -1,1 +1,1 @@
-"""Measures that describe a dataset, a module per group."""
+"""Describe a dataset by its meta-features. Each group of measures has a module."""

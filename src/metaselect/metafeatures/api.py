@@ -1,4 +1,4 @@
-"""Meta-features from Python."""
+"""Measure a dataset's meta-features from Python."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from metaselect.metafeatures.groups import choose_groups
 
 
 class Description(dict[str, float | None]):
-    """Each measure's value, or None where it is undefined.
+    """This dict maps each measure to its value, or to None where it is undefined.
 
     Attributes
     ----------
@@ -36,7 +36,7 @@ class Description(dict[str, float | None]):
 def describe(
     X: Any, y: Any, groups: str | Sequence[str] | None = None, seed: int = 0
 ) -> Description:
-    """The meta-features of a dataset, as a flat dict of name to number or None.
+    """Return the meta-features of a dataset, as a flat dict of name to number or None.
 
     Parameters
     ----------
@@ -58,7 +58,7 @@ def describe(
 def describe_dataset(
     dataset: Dataset, groups: str | Sequence[str] | None = None, seed: int = 0
 ) -> Description:
-    """Time series are described by the table of their events."""
+    """Return a dataset's meta-features. Time series are described by the table of their events."""
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give a whole number of 0 or more.")
     if dataset.is_temporal:

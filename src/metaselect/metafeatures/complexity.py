@@ -1,4 +1,4 @@
-"""Feature overlap, linearity, dimensionality and balance.
+"""Measure how hard classes are to separate, by overlap, linearity, dimensionality and balance.
 
 Larger is harder, except for C1. Overlap and linearity are measured on each pair of classes.
 
@@ -62,7 +62,7 @@ def _directional_fisher(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _overlap(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The ends of the interval of each attribute that both classes cover."""
+    """Return the ends of the interval of each attribute that both classes cover."""
     low = np.maximum(first.min(axis=0), second.min(axis=0))
     return low, np.minimum(first.max(axis=0), second.max(axis=0))
 
@@ -74,7 +74,7 @@ def _overlap_volume(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _unseparated(first: np.ndarray, second: np.ndarray, steps: int | None = None) -> float:
-    """The share of rows left, as each best attribute in turn removes those outside its overlap."""
+    """Return the share of rows left once each best attribute in turn removes all it separates."""
     size, unused = len(first) + len(second), np.ones(first.shape[1], bool)
     for _ in range(steps or len(unused)):
         if not (len(first) and len(second)):
@@ -91,7 +91,7 @@ def _unseparated(first: np.ndarray, second: np.ndarray, steps: int | None = None
 
 @shared
 def _linearity(table: MeasuredTable) -> np.ndarray:
-    """L1, L2 and L3, with a column per pair of classes."""
+    """Return L1, L2 and L3, with a column per pair of classes."""
     random, found = table.random(), []
     for pair in _pairs(table):
         margins = _margins(*(rows[:MAX_LINEARITY_ROWS] for rows in pair))
@@ -106,7 +106,7 @@ def _linearity(table: MeasuredTable) -> np.ndarray:
 
 
 def _margins(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
-    """How far on its own side of a linear support vector machine each class's rows lie."""
+    """Return how far each class's rows lie on their own side of a linear support vector machine."""
     sides = np.repeat([1, -1], [len(first), len(second)])
     X = _narrowed(multivariate.unit_columns(np.vstack([first, second])) * np.sqrt(len(sides)))
     if not X.size:
@@ -122,7 +122,7 @@ def _error(margins: np.ndarray) -> float:
 
 
 def _narrowed(rows: np.ndarray) -> np.ndarray:
-    """The same points, in no more coordinates than there are points."""
+    """Return the same points, in no more coordinates than there are points."""
     return rows if len(rows) >= rows.shape[1] else np.transpose(np.linalg.qr(rows.T, mode="r"))
 
 
@@ -163,6 +163,7 @@ MEASURES: dict[str, Measure] = {
 
 
 def notes(table: MeasuredTable) -> list[str]:
+    """Return a sentence for each sample that this group takes."""
     found = multivariate.sampling_notes(table)
     if table.k > MAX_CLASSES:
         found.append(f"Pairs come from a seeded sample of {MAX_CLASSES} of {table.k:,} classes.")

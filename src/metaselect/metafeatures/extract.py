@@ -1,4 +1,4 @@
-"""Runs groups of measures on a dataset. Every measure gives a finite number or a reason."""
+"""Run groups of measures on a dataset. Every measure gives a finite number or a reason."""
 
 import importlib
 import math
@@ -16,6 +16,8 @@ from metaselect.metafeatures.table import MeasuredTable
 
 @dataclass
 class GroupResult:
+    """This holds one group's values, the reasons for undefined ones, its notes and its time."""
+
     values: dict[str, float | None] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)  # Why each None is undefined.
     notes: list[str] = field(default_factory=list)
@@ -25,7 +27,7 @@ class GroupResult:
 def extract(
     dataset: Dataset, groups: Sequence[str], seed: int = 0, tested: int | None = None
 ) -> dict[str, GroupResult]:
-    """Each group's measures. `tested` is StatLog's T, where the dataset does not imply it."""
+    """Return each group's measures. `tested` is StatLog's T, if the dataset does not imply it."""
     check_groups(groups)
     # Imported by name, so that the study's hash of one group covers no other group's source.
     modules = {group: importlib.import_module(GROUPS[group]) for group in groups}

@@ -1,4 +1,4 @@
-"""Counts and ratios of examples, attributes and classes.
+"""Count the examples, attributes and classes, and take their ratios.
 
 References
 ----------
@@ -46,4 +46,5 @@ MEASURES: dict[str, Measure] = {
 
 
 def notes(table: MeasuredTable) -> list[str]:
+    """Return no notes, since this group takes no sample."""
     return []

@@ -1,4 +1,4 @@
-"""Gower's distance in whole numbers, a row at a time, so that no n-by-n matrix exists.
+"""Compute Gower's distance in whole numbers, a row at a time, so that no n-by-n matrix exists.
 
 Points have a row per attribute, the `numeric` ones first. These are scaled to span `unit`, which is
 also the distance between two nominal values. Integer sums are exact, and compile to vector code.
@@ -21,7 +21,7 @@ FAR = 2**31 - 1
 def distances(
     points: np.ndarray, numeric: int, unit: int, point: np.ndarray, out: np.ndarray
 ) -> None:
-    """From `point` to the first `len(out)` of the points."""
+    """Fill `out` with the distances from `point` to the first `len(out)` of the points."""
     for i in range(len(out)):
         out[i] = 0
     fours = numeric - numeric % 4
@@ -42,7 +42,7 @@ def distances(
 
 @njit(cache=True)
 def span(points: np.ndarray, numeric: int, unit: int, state: np.ndarray) -> None:
-    """Prim's minimum spanning tree, which meets each pair of points once.
+    """Build the minimum spanning tree by Prim's method, which meets each pair of points once.
 
     `state` has a column per point, which moves with it. Its rows are the class, a random salt, and
     three keys: to the nearest friend, to the nearest enemy, and to the tree. Then come the point's

@@ -1,4 +1,4 @@
-"""The groups of measures. Planning reads this table, so it imports none of them."""
+"""List the groups of measures. Planning reads this table, so it imports none of them."""
 
 from collections.abc import Iterable
 
@@ -28,7 +28,7 @@ def check_groups(groups: Iterable[str]) -> None:
 
 
 def choose_groups(given: str | Iterable[str] | None) -> list[str]:
-    """The groups in a list, or in one string with commas; all of them for None."""
+    """Return the groups named in a list or in one string with commas, or all of them for None."""
     names = given.replace(",", " ").split() if isinstance(given, str) else given
     chosen = list(GROUPS if names is None else names)
     if not chosen:

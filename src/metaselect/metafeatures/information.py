@@ -1,4 +1,4 @@
-"""Entropy and association of the discretised attributes and the class.
+"""Measure the entropy and association of the discretised attributes and the class.
 
 References
 ----------
@@ -35,7 +35,7 @@ def _pairable(table: MeasuredTable) -> np.ndarray:
 
 
 def _concentration(bins: np.ndarray, variable: np.ndarray) -> np.ndarray:
-    """Goodman and Kruskal's τ: the share of each attribute's Gini index that `variable` removes."""
+    """Return Goodman and Kruskal's τ, the share of each Gini index that `variable` removes."""
     tables = entropy.contingency(bins, variable)
     margin = np.bincount(variable) / len(variable)
     informed = tables.per_attribute(tables.shares**2 @ (1 / np.where(margin > 0, margin, 1)))
@@ -72,6 +72,7 @@ MEASURES: dict[str, Measure] = {
 
 
 def notes(table: MeasuredTable) -> list[str]:
+    """Return a sentence for each sample that this group takes."""
     used, varying = len(_pairable(table)), len(_varying(table))
     note = f"attr_conc uses a seeded sample of {used:,} of {varying:,} attributes."
     return [note] if used < varying else []

@@ -1,4 +1,4 @@
-"""Landmarks: how cheap relatives of the catalogue's algorithms do on a bounded sample.
+"""Measure landmarks, which are the scores of cheap learners on a bounded sample.
 
 They resample by themselves, and know nothing of a study's folds or results.
 
@@ -66,7 +66,7 @@ def _brier(learner: Learner, table: MeasuredTable) -> float:
 
 
 def _relative(score: Score, learner: Learner, table: MeasuredTable) -> float:
-    """The Norm_error of one landmark among them all."""
+    """Return the Norm_error of one landmark among them all."""
     return _norm_errors(table)[score][learner]
 
 
@@ -87,7 +87,7 @@ def _fold_accuracies(learner: Learner, table: MeasuredTable) -> np.ndarray:
 
 
 def _learning_slope(table: MeasuredTable) -> float:
-    """How much the Brier score falls with each doubling of the rows."""
+    """Return how much the Brier score falls with each doubling of the rows."""
     fall = _brier(kernels.kernel_ridge_on_quarters, table) - _brier(kernels.kernel_ridge, table)
     return fall / np.log2(kernels.QUARTERS)
 
@@ -114,6 +114,7 @@ MEASURES: dict[str, Measure] = {
 
 
 def notes(table: MeasuredTable) -> list[str]:
+    """Return a sentence for each sample that this group takes."""
     used = len(landmark_rows(table))
     note = f"Landmarks use a seeded, stratified sample of {used:,} of {table.n:,} rows."
     return [note] if used < table.n else []

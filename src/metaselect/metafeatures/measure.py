@@ -1,4 +1,4 @@
-"""What a measure is: a function of a table that gives a number, or raises the reason why not."""
+"""A measure is a function of a table that returns a number, or raises the reason why it cannot."""
 
 import functools
 from collections.abc import Callable
@@ -11,11 +11,13 @@ from metaselect.metafeatures.table import MeasuredTable
 Measure = Callable[[MeasuredTable], float]
 
 
-class Remembers(Protocol):
+class HasMemo(Protocol):
+    """An object of this kind has a `memo`, in which `shared` keeps its results."""
+
     memo: dict[Any, Any]
 
 
-Source = TypeVar("Source", bound=Remembers)
+Source = TypeVar("Source", bound=HasMemo)
 Result = TypeVar("Result")
 
 
@@ -36,7 +38,7 @@ def shared(compute: Callable[[Source], Result]) -> Callable[[Source], Result]:
 
 
 def summarised(vectors: dict[str, Callable[[MeasuredTable], np.ndarray]]) -> dict[str, Measure]:
-    """The measures `name.mean` and `name.sd` of each vector, such as one of a value per class."""
+    """Return the measures `name.mean` and `name.sd` of each vector, such as a value per class."""
     measures: dict[str, Measure] = {}
     for name, vector in vectors.items():
         once = shared(vector)
@@ -46,15 +48,18 @@ def summarised(vectors: dict[str, Callable[[MeasuredTable], np.ndarray]]) -> dic
 
 
 def require(condition: object, reason: str) -> None:
+    """Raise Undefined with this reason unless the condition holds."""
     if not condition:
         raise Undefined(reason)
 
 
 def require_classes(table: MeasuredTable) -> None:
+    """Raise Undefined unless the table has at least two classes."""
     require(table.k > 1, "there is only one class")
 
 
 def require_variation(table: MeasuredTable) -> None:
+    """Raise Undefined unless some attribute varies."""
     require(table.distinct_known.max() > 1, "every attribute is constant")
 
 

@@ -1,4 +1,4 @@
-"""Covariance structure, worked in logarithms and in the subspace that has variance."""
+"""Measure the covariance structure, working in logarithms and in the subspace that has variance."""
 
 from collections.abc import Iterator
 
@@ -15,16 +15,19 @@ NO_VARIANCE = 1e-11  # Of the largest eigenvalue; below it is rounding error.
 
 
 def max_columns(table: MeasuredTable) -> int:
+    """Return how many columns a measure of several attributes may use."""
     return MAX_COLUMNS if table.n <= MAX_SHORTER_SIDE else MAX_SHORTER_SIDE
 
 
 def sampling_notes(table: MeasuredTable) -> list[str]:
+    """Return a sentence that says so if the columns are sampled."""
     limit, width = max_columns(table), table.encoded.shape[1]
     note = f"Measures of several attributes use a seeded sample of {limit:,} of {width:,} columns."
     return [note] if width > limit else []
 
 
 def sample_columns(matrix: np.ndarray, table: MeasuredTable) -> np.ndarray:
+    """Return the matrix, or a seeded sample of its columns if they are too many."""
     if matrix.shape[1] <= max_columns(table):
         return matrix
     return matrix[:, table.random().permutation(matrix.shape[1])[: max_columns(table)]]
@@ -32,13 +35,13 @@ def sample_columns(matrix: np.ndarray, table: MeasuredTable) -> np.ndarray:
 
 @shared
 def scores(table: MeasuredTable) -> np.ndarray:
-    """The encoded attributes, each with mean 0 and length 1."""
+    """Return the encoded attributes, each with mean 0 and length 1."""
     require_variation(table)
     return unit_columns(sample_columns(table.encoded, table))
 
 
 def unit_columns(matrix: np.ndarray) -> np.ndarray:
-    """The columns that vary, centred and of length 1, so that their products are correlations."""
+    """Return the columns that vary, centred and of length 1, whose products are correlations."""
     varies = (matrix != matrix[0]).any(axis=0)
     centred = matrix.compress(varies, axis=1)
     centred -= centred.mean(axis=0)
@@ -47,12 +50,12 @@ def unit_columns(matrix: np.ndarray) -> np.ndarray:
 
 
 def gram(matrix: np.ndarray) -> np.ndarray:
-    """The smaller of MᵀM and MMᵀ, which have the same non-zero eigenvalues."""
+    """Return the smaller of MᵀM and MMᵀ, which have the same non-zero eigenvalues."""
     return matrix.T @ matrix if matrix.shape[0] >= matrix.shape[1] else matrix @ matrix.T
 
 
 def orthonormal_basis(matrix: np.ndarray, scale: float = 0.0) -> np.ndarray:
-    """Orthonormal columns that span the matrix's, less directions negligible beside `scale`."""
+    """Return an orthonormal basis of the columns, without directions negligible beside `scale`."""
     values, vectors = np.linalg.eigh(gram(matrix))
     kept = values > NO_VARIANCE * max(values[-1], scale)
     if matrix.shape[0] < matrix.shape[1]:
@@ -61,7 +64,7 @@ def orthonormal_basis(matrix: np.ndarray, scale: float = 0.0) -> np.ndarray:
 
 
 def pair_products(matrix: np.ndarray) -> Iterator[np.ndarray]:
-    """The absolute product of each pair of columns, in blocks, so that no p-by-p matrix exists."""
+    """Yield the absolute product of each pair of columns in blocks, to avoid a p-by-p matrix."""
     width = matrix.shape[1]
     step = min(max(BLOCK_CELLS // max(width, 1), 1), 512)
     for start in range(0, width, step):
@@ -71,6 +74,7 @@ def pair_products(matrix: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def class_means(matrix: np.ndarray, table: MeasuredTable) -> np.ndarray:
+    """Return the mean of each class's rows of the matrix."""
     return np.array([matrix[rows].mean(axis=0) for rows in table.members])
 
 
@@ -81,7 +85,7 @@ def _basis(table: MeasuredTable) -> np.ndarray:
 
 @shared
 def canonical_correlations(table: MeasuredTable) -> np.ndarray:
-    """Between the attributes and the class indicators, largest first."""
+    """Return the canonical correlations of the attributes with the classes, largest first."""
     require_classes(table)
     basis = _basis(table)
     between = class_means(basis, table) * np.sqrt(table.counts)[:, None]
@@ -91,7 +95,7 @@ def canonical_correlations(table: MeasuredTable) -> np.ndarray:
 
 @shared
 def sd_ratio(table: MeasuredTable) -> float:
-    """exp(M / (p Σ(nᵢ − 1))) for Box's M, over the classes large enough to have a covariance."""
+    """Return exp(M / (p Σ(nᵢ − 1))) for Box's M, over the classes that can have a covariance."""
     require_classes(table)
     basis = _basis(table)
     classes = [basis[rows] for rows in table.members if len(rows) > basis.shape[1]]

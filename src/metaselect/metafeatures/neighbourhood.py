@@ -1,4 +1,4 @@
-"""How the classes mingle among near neighbours.
+"""Measure how the classes mingle among near neighbours.
 
 References
 ----------
@@ -28,8 +28,8 @@ MAX_ROWS = 20_000
 MAX_WORK = 2e10  # Rows squared, times attributes.
 
 
-class Cloud(NamedTuple):
-    """The sampled rows as `gower` takes them."""
+class GowerPoints(NamedTuple):
+    """This holds the sampled rows in the form that `gower` takes."""
 
     points: np.ndarray
     numeric: int
@@ -37,14 +37,16 @@ class Cloud(NamedTuple):
     y: np.ndarray
 
     def distances(self, queries: np.ndarray) -> Iterator[np.ndarray]:
-        """From each query, a column like those of `points`. One array is filled again and again."""
+        """Yield the distances from each column of `queries` to the points, in one reused array."""
         out = np.empty(len(self.y), np.int32)
         for query in queries.T:
             gower.distances(self.points, self.numeric, self.unit, query.copy(), out)
             yield out
 
 
-class Neighbours(NamedTuple):
+class FriendsAndEnemies(NamedTuple):
+    """This describes each row's nearest rows of its own class (friend) and of another (enemy)."""
+
     friend: np.ndarray  # Keys, as in `gower`, of the nearest row of the same class.
     enemy: np.ndarray
     on_border: int
@@ -55,7 +57,7 @@ def _size(table: MeasuredTable) -> int:
 
 
 @shared
-def _cloud(table: MeasuredTable) -> Cloud:
+def _gower_points(table: MeasuredTable) -> GowerPoints:
     require_classes(table)
     require_variation(table)
     rows, varies = table.sample(_size(table)), table.distinct_known > 1
@@ -65,12 +67,12 @@ def _cloud(table: MeasuredTable) -> Cloud:
     numbers -= numbers.min(axis=1, keepdims=True)
     numbers = np.rint(numbers[:, rows] / numbers.max(axis=1, keepdims=True).clip(5e-324) * unit)
     points = np.vstack([numbers, table.codes[varies & table.nominal][:, rows]])
-    return Cloud(points.astype(np.int32, order="C"), len(numbers), unit, table.y[rows])
+    return GowerPoints(points.astype(np.int32, order="C"), len(numbers), unit, table.y[rows])
 
 
 @shared
-def _neighbours(table: MeasuredTable) -> Neighbours:
-    points, numeric, unit, y = _cloud(table)
+def _neighbours(table: MeasuredTable) -> FriendsAndEnemies:
+    points, numeric, unit, y = _gower_points(table)
     state = np.full((7, len(y)), gower.FAR, np.int32)
     _, salt, friend, enemy, _, identity, parent = state
     state[0], salt[:], identity[:] = y, table.random().integers(256, size=len(y)), range(len(y))
@@ -79,7 +81,7 @@ def _neighbours(table: MeasuredTable) -> Neighbours:
     edges = np.array([identity[:-1], parent[:-1]])
     on_border = len(np.unique(edges[:, y[edges[0]] != y[edges[1]]]))
     order = np.argsort(identity)
-    return Neighbours(friend[order], enemy[order], on_border)
+    return FriendsAndEnemies(friend[order], enemy[order], on_border)
 
 
 def _distance_ratio(table: MeasuredTable) -> float:
@@ -97,32 +99,32 @@ def _neighbour_error(table: MeasuredTable) -> float:
 
 
 def _interpolated_error(table: MeasuredTable) -> float:
-    cloud, random = _cloud(table), table.random()
-    partner = np.empty(len(cloud.y), int)
-    partner[np.argsort(cloud.y)] = np.argsort(cloud.y + random.random(len(cloud.y)))
-    share, others = random.random(len(cloud.y)), cloud.points[:, partner]
-    between = np.rint(cloud.points + share * (others - cloud.points)).astype(np.int32)
-    between[cloud.numeric :] = np.where(share < 0.5, cloud.points, others)[cloud.numeric :]
-    nearest = [row.argmin() for row in cloud.distances(between)]
-    return np.mean(cloud.y[nearest] != cloud.y)
+    sampled, random = _gower_points(table), table.random()
+    partner = np.empty(len(sampled.y), int)
+    partner[np.argsort(sampled.y)] = np.argsort(sampled.y + random.random(len(sampled.y)))
+    share, others = random.random(len(sampled.y)), sampled.points[:, partner]
+    between = np.rint(sampled.points + share * (others - sampled.points)).astype(np.int32)
+    between[sampled.numeric :] = np.where(share < 0.5, sampled.points, others)[sampled.numeric :]
+    nearest = [row.argmin() for row in sampled.distances(between)]
+    return np.mean(sampled.y[nearest] != sampled.y)
 
 
 @shared
 def _local_sets(table: MeasuredTable) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's nearest enemy, and how many rows are nearer than that."""
-    cloud = _cloud(table)
+    """Return each row's nearest enemy, and how many rows are nearer than that."""
+    sampled = _gower_points(table)
     limits = _neighbours(table).enemy >> gower.TIE_BITS
-    enemies, sizes = np.empty((2, len(cloud.y)), int)
-    for i, row in enumerate(cloud.distances(cloud.points)):
+    enemies, sizes = np.empty((2, len(sampled.y)), int)
+    for i, row in enumerate(sampled.distances(sampled.points)):
         # Each attribute's rounding can move a distance by one, which must not break a tie.
-        sizes[i] = np.count_nonzero(row < limits[i] - len(cloud.points))
+        sizes[i] = np.count_nonzero(row < limits[i] - len(sampled.points))
         tied = np.flatnonzero(row == limits[i])
-        enemies[i] = tied[cloud.y[tied] != cloud.y[i]][0]
+        enemies[i] = tied[sampled.y[tied] != sampled.y[i]][0]
     return enemies, sizes
 
 
 def _radii(table: MeasuredTable) -> np.ndarray:
-    """Of spheres around the rows, each grown until it touches its nearest enemy's."""
+    """Return the radii of spheres around the rows, each grown to touch its nearest enemy's."""
     enemies, gaps = _local_sets(table)[0], _neighbours(table).enemy >> gower.TIE_BITS
     # Ties go to the first row, so every chain of nearest enemies ends in a mutual pair.
     radii = np.where(enemies[enemies] == np.arange(len(gaps)), gaps / 2, np.nan)
@@ -132,28 +134,29 @@ def _radii(table: MeasuredTable) -> np.ndarray:
 
 
 def _sphere_share(table: MeasuredTable) -> float:
-    """The share of spheres left, when each, fullest first, absorbs those whose centres it holds."""
-    cloud, radii = _cloud(table), _radii(table)
-    rows = zip(cloud.distances(cloud.points), radii, strict=True)
+    """Return the share of spheres left once each, fullest first, absorbs those centred in it."""
+    sampled, radii = _gower_points(table), _radii(table)
+    rows = zip(sampled.distances(sampled.points), radii, strict=True)
     masses = np.array([np.count_nonzero(row <= radius) for row, radius in rows])
     left = np.ones(len(radii), bool)
     for i in np.argsort(-masses, kind="stable")[: (masses > 1).sum()]:
         if left[i]:
-            left &= next(cloud.distances(cloud.points[:, i : i + 1])) > radii[i]
+            left &= next(sampled.distances(sampled.points[:, i : i + 1])) > radii[i]
             left[i] = True
     return left.mean()
 
 
 MEASURES: dict[str, Measure] = {
-    "N1": lambda table: _neighbours(table).on_border / len(_cloud(table).y),
+    "N1": lambda table: _neighbours(table).on_border / len(_gower_points(table).y),
     "N2": _distance_ratio,
     "N3": _neighbour_error,
     "N4": _interpolated_error,
     "T1": _sphere_share,
-    "LSC": lambda table: 1 - _local_sets(table)[1].mean() / len(_cloud(table).y),
+    "LSC": lambda table: 1 - _local_sets(table)[1].mean() / len(_gower_points(table).y),
 }
 
 
 def notes(table: MeasuredTable) -> list[str]:
+    """Return a sentence for each sample that this group takes."""
     note = f"Neighbours use a seeded, stratified sample of {_size(table):,} of {table.n:,} rows."
     return [note] if table.n > _size(table) else []

@@ -1,4 +1,4 @@
-"""An order of rows, columns and classes that follows from a table's content alone.
+"""Put rows, columns and classes in an order that follows from a table's content alone.
 
 Measures sample rows and break ties by position. In this order they give the same values however
 the file was sorted and whatever its classes are called.
@@ -10,7 +10,7 @@ ROUNDS = 2  # The second tells apart rows that hold the same ranks in different 
 
 
 def rank(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each cell, how many distinct values and how many cells of its column are smaller.
+    """Return how many distinct values, and how many cells, of its column are below each cell.
 
     `columns` has a row per attribute. Missing values tie with each other, above all numbers.
     """
@@ -27,7 +27,7 @@ def rank(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def fingerprints(ranks: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A hash of each row, column and class, built from sums, which know no order.
+    """Return a hash of each row, column and class, built from sums so that order cannot matter.
 
     Hashing ranks, not values, keeps the order when a column's unit or last digit changes.
     """
@@ -43,7 +43,7 @@ def fingerprints(ranks: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _mix(keys: np.ndarray) -> np.ndarray:
-    """SplitMix64 (Steele, Lea and Flood 2014): close keys give unrelated hashes."""
+    """Hash keys by SplitMix64 (Steele, Lea and Flood 2014), so that close ones are unrelated."""
     keys = keys + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys ^= keys >> np.uint64(shift)

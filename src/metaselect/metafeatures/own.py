@@ -1,4 +1,4 @@
-"""Measures from a function of the user's."""
+"""Take measures from a function of the user's."""
 
 import math
 import numbers
@@ -17,7 +17,10 @@ from metaselect.preprocessing.encoder import Encoder
 
 
 def extract_own(dataset: Dataset, spec: OwnMeasures, seed: int) -> GroupResult:
-    """A value that is no finite number is undefined. Whatever the function raises is passed on."""
+    """Return the measures of a user's function, and pass on whatever it raises.
+
+    A value that is not a finite number is undefined.
+    """
     function, table = pkgutil.resolve_name(spec.function), without_text(dataset.X)
     X = table.copy() if spec.input == "native" else Encoder().fit(table).transform(table)
     random.seed(seed)

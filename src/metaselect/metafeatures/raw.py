@@ -1,4 +1,4 @@
-"""The attributes in their own units, for the measures that depend on scale."""
+"""Give the attributes in their own units, for the measures that depend on scale."""
 
 import numpy as np
 
@@ -9,14 +9,14 @@ from metaselect.metafeatures.table import MeasuredTable
 
 @shared
 def columns(table: MeasuredTable) -> np.ndarray:
-    """A row per numeric attribute that has a value, then per indicator. NaN is missing."""
+    """Return a row per numeric attribute that has a value, then per indicator. NaN is missing."""
     stacked = np.vstack([table.cells[~table.nominal & (table.known > 0)], table.indicators])
     require(len(stacked), "every attribute is constant")
     return stacked
 
 
 def fill_with_medians(cells: np.ndarray) -> np.ndarray:
-    """A copy without missing values, of an array with a row per attribute."""
+    """Return a copy of an array with a row per attribute, with medians for missing values."""
     filled, missing = cells.copy(), np.isnan(cells)
     for j in np.flatnonzero(missing.any(axis=1)):
         filled[j, missing[j]] = np.median(cells[j, ~missing[j]])
@@ -25,7 +25,7 @@ def fill_with_medians(cells: np.ndarray) -> np.ndarray:
 
 @shared
 def centred(table: MeasuredTable) -> tuple[np.ndarray, float]:
-    """The complete, centred matrix and its unit, which is chosen so that squares stay finite."""
+    """Return the complete, centred matrix and its unit, chosen so that squares stay finite."""
     matrix = fill_with_medians(columns(table)).T
     unit = np.abs(matrix).max() or np.float64(1)
     matrix /= unit
@@ -35,7 +35,7 @@ def centred(table: MeasuredTable) -> tuple[np.ndarray, float]:
 
 @shared
 def spectrum(table: MeasuredTable) -> np.ndarray:
-    """The eigenvalues of the covariance matrix of `centred`, largest first."""
+    """Return the eigenvalues of the covariance matrix of `centred`, largest first."""
     require_variation(table)
     matrix, _ = centred(table)
     values = np.linalg.eigvalsh(multivariate.gram(matrix))[::-1].clip(0) / (table.n - 1)

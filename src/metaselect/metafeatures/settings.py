@@ -1,4 +1,4 @@
-"""The user's own measures in the config. Planning loads this, so it imports no library."""
+"""Read the user's own measures in the config. Planning loads this, so it imports no library."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ from metaselect.metafeatures.groups import GROUPS
 
 
 class OwnMeasures(Settings):
-    """A function `f(X, y) -> {measure: number}`, whose columns are called `name.measure`."""
+    """This names a function `f(X, y) -> {measure: number}`, whose columns are `name.measure`."""
 
     name: str = Field(min_length=1)
     function: str  # An import path.

@@ -1,4 +1,4 @@
-"""Location, spread, shape and correlation of the attributes, and how far the class means differ.
+"""Measure the attributes' location, spread, shape and correlation, and how class means differ.
 
 References
 ----------
@@ -19,8 +19,8 @@ from metaselect.metafeatures.table import MeasuredTable
 STRONG_CORRELATION = 0.5
 
 
-class Pairs(NamedTuple):
-    """Sums over the absolute products of pairs of columns, of which there are too many to keep."""
+class PairSums(NamedTuple):
+    """This holds sums of the absolute products of pairs of columns, which are too many to keep."""
 
     size: int
     total: float
@@ -28,7 +28,8 @@ class Pairs(NamedTuple):
     strong: int
 
     @classmethod
-    def of(cls, matrix: np.ndarray) -> "Pairs":
+    def of(cls, matrix: np.ndarray) -> "PairSums":
+        """Return the sums over all pairs of the matrix's columns."""
         require(matrix.shape[1] > 1, "there is no pair of attributes that vary")
         blocks = [
             (block.size, block.sum(), block @ block, np.count_nonzero(block >= STRONG_CORRELATION))
@@ -37,21 +38,23 @@ class Pairs(NamedTuple):
         return cls(*np.array(blocks).sum(axis=0))
 
     def mean(self) -> float:
+        """Return the mean of the products."""
         return self.total / self.size
 
     def sd(self) -> float:
+        """Return the standard deviation of the products."""
         require(self.size > 1, "a standard deviation needs two pairs, and there is one")
         return np.sqrt(max(self.squares - self.total * self.mean(), 0) / (self.size - 1))
 
 
 @shared
-def _correlations(table: MeasuredTable) -> Pairs:
-    return Pairs.of(multivariate.scores(table))
+def _correlations(table: MeasuredTable) -> PairSums:
+    return PairSums.of(multivariate.scores(table))
 
 
 @shared
-def _products(table: MeasuredTable) -> Pairs:
-    return Pairs.of(raw.centred(table)[0])
+def _products(table: MeasuredTable) -> PairSums:
+    return PairSums.of(raw.centred(table)[0])
 
 
 def _as_covariance(product: float, table: MeasuredTable) -> float:
@@ -69,7 +72,7 @@ def _gravity(table: MeasuredTable) -> float:
 
 
 def _discriminant_roots(table: MeasuredTable) -> np.ndarray:
-    """The eigenvalues of W⁻¹B, for the scatter within and between classes."""
+    """Return the eigenvalues of W⁻¹B, for the scatter within and between classes."""
     squares = canonical_correlations(table) ** 2
     require(squares[0] < 1, "it is infinite: in some direction, only the class means differ")
     return squares / (1 - squares)
@@ -115,6 +118,7 @@ MEASURES: dict[str, Measure] = {
 
 
 def notes(table: MeasuredTable) -> list[str]:
+    """Return a sentence for each sample that this group takes."""
     limit = univariate.MAX_NORMALITY_ROWS
     note = f"nr_norm uses a seeded sample of {limit:,} of {table.n:,} rows."
     return multivariate.sampling_notes(table) + ([note] if table.n > limit else [])

@@ -1,4 +1,4 @@
-"""The 19 measures of the StatLog table.
+"""Compute the 19 measures of the StatLog table.
 
 References
 ----------
@@ -41,7 +41,7 @@ def _fraction(table: MeasuredTable, count: int) -> float:
 
 @shared
 def _shape(table: MeasuredTable) -> np.ndarray:
-    """Mean absolute skewness and mean kurtosis, over each class's attributes that vary."""
+    """Return the mean absolute skewness and kurtosis of the attributes that vary in each class."""
     moments = []
     for rows in table.members:
         z = multivariate.unit_columns(table.encoded[rows]) * np.sqrt(len(rows) - 1)

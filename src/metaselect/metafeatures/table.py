@@ -1,4 +1,4 @@
-"""A dataset in the forms that the measures read."""
+"""Hold a dataset in the forms that the measures read."""
 
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,7 @@ from metaselect.preprocessing.encoder import Encoder
 
 
 class MeasuredTable:
-    """The measured rows: `n` examples of `p` attributes in the `k` classes that occur.
+    """This holds the measured rows: `n` examples of `p` attributes in the `k` classes that occur.
 
     Rows and columns are shuffled by content and seed, so the first few are a seeded sample.
     Arrays of cells have a row per attribute, except for `encoded`.
@@ -54,26 +54,26 @@ class MeasuredTable:
         self._frame = X.iloc[rows, columns]
 
     def random(self) -> np.random.Generator:
-        """A new generator each time, so that no measure's draws depend on another's."""
+        """Return a new generator each time, so that no measure's draws depend on another's."""
         return np.random.default_rng(self.seed)
 
     @cached_property
     def encoded(self) -> np.ndarray:
-        """What the study's classifiers see: standard scores, then indicators, none constant."""
+        """Return the standard scores and indicators that classifiers see, with none constant."""
         return Encoder().fit(self._frame).transform(self._frame)
 
     @cached_property
     def indicators(self) -> np.ndarray:
-        """The nominal attributes' part of `encoded`, with a row per indicator."""
+        """Return the nominal attributes' part of `encoded`, with a row per indicator."""
         if not (self.nominal & (self.distinct_known > 1)).any():
             return np.empty((0, self.n))
         return self.encoded[:, (~self.nominal & (self.distinct_known > 1)).sum() :].T
 
     @cached_property
     def members(self) -> list[np.ndarray]:
-        """The rows of each class."""
+        """Return the rows of each class."""
         return np.split(np.argsort(self.y, kind="stable"), self.counts.cumsum()[:-1])
 
     def sample(self, size: int) -> np.ndarray:
-        """At most `size` rows, in which each class keeps its share."""
+        """Return at most `size` rows, in which each class keeps its share."""
         return stratified_sample(self.y, size, self.seed)

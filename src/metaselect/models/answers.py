@@ -1,4 +1,4 @@
-"""The table that predicting gives: the kept columns, the class, its scores, and the reasons."""
+"""Build the table of predictions: the kept columns, the class, its scores and the reasons."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ MAX_SHOWN = 40  # Characters of a value, which may be free text.
 
 
 def columns_shown(model: Predictor, keep: list[str], reasons: int) -> list[str]:
-    """The columns that `answer` needs as they were written."""
+    """Return the columns that `answer` needs as they were written."""
     if reasons < 0:
         raise InputError(f"reasons must be 0 or more, not {reasons}.")
     return keep + (model.schema.names if reasons and not model.schema.is_temporal else [])
@@ -28,7 +28,7 @@ def answer(
     keep: list[str],
     reasons: int,
 ) -> pd.DataFrame:
-    """A row for each of `rows`, with the class taken from `labels`."""
+    """Return a row of predictions for each of `rows`, with the class taken from `labels`."""
     found = model.classify(rows.X)
     columns: dict[str, Any] = model.schema.target.columns(found, labels)
     if reasons:
@@ -53,7 +53,7 @@ def _kept_names(keep: list[str], taken: set[str]) -> dict[str, str]:
 def _reasons(
     model: Predictor, rows: NewRows, classes: np.ndarray, count: int
 ) -> dict[str, list[str]]:
-    """Cells such as `tenure = 2 (+0.21)`. They are empty once no attribute is left that matters."""
+    """Return cells such as `tenure = 2 (+0.21)`, which are empty once no attribute matters."""
     positions, effects = largest_effects(
         lambda table: model.classify(table).scores, rows.X, classes, model.profile, count
     )

@@ -1,4 +1,4 @@
-"""A saved model, judged on labelled rows beside what was expected of it."""
+"""Score a saved model on labelled rows, and compare it with what was expected of it."""
 
 import json
 import math
@@ -22,6 +22,8 @@ Estimates = dict[str, dict[str, float]]  # By metric: value, and low and high of
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
+    """This holds a model's scores on labelled rows, beside those expected in training."""
+
     rows: int  # Those that have a class.
     measured: Estimates
     expected: Estimates  # Empty unless the model was verified.
@@ -35,6 +37,7 @@ class Assessment:
     outcomes: Outcomes  # Without the rows of unseen classes, which have no score.
 
     def to_json(self) -> str:
+        """Return everything but the row-by-row outcomes as JSON."""
         confusion = self.confusion.to_dict(orient="index")
         shifted = [{"attribute": name, "value": value} for name, value in self.shifted.items()]
         shown = {key: value for key, value in vars(self).items() if key != "outcomes"}
@@ -42,7 +45,7 @@ class Assessment:
 
 
 def assess(model: Predictor, chunks: Iterable[NewRows]) -> Assessment:
-    """From labelled rows, of which only the classes and scores are held in memory."""
+    """Score a model on chunks of labelled rows, holding only their classes and scores in memory."""
     parts = []
     counts = {name: np.zeros_like(each.counts) for name, each in model.profile.items()}
     for rows in chunks:
@@ -97,7 +100,7 @@ def _verdicts(model: Predictor, measured: Estimates) -> dict[str, Verdict]:
 
 
 def _of_decisions(every: Outcomes, n_unseen: int) -> Estimates:
-    """The metrics in which a class that training lacked can count as a mistake, at a cost of 1."""
+    """Estimate the metrics that count a class unseen in training as a mistake that costs 1."""
     known = every.target
     costs = None if known.costs is None else np.pad(known.costs, (0, n_unseen), constant_values=1)
     target = Classes(known.classes, known.name, costs, known.positive)

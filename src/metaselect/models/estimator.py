@@ -1,4 +1,4 @@
-"""A saved model as a fitted scikit-learn classifier."""
+"""Present a saved model as a fitted scikit-learn classifier."""
 
 from typing import Any, Self
 
@@ -11,32 +11,36 @@ from metaselect.models.predictor import Predictor
 
 
 class ModelClassifier(ClassifierMixin, BaseEstimator):
-    """Takes whatever `Model.predict` does. As with `FrozenEstimator`, `fit` changes nothing."""
+    """This takes all that `Model.predict` does. Like `FrozenEstimator`, it is never refitted."""
 
     def __init__(self, model: Predictor) -> None:
         self.model = model
 
     @property
     def classes_(self) -> np.ndarray:
+        """Return the classes, sorted by value."""
         return self.model.labels[self._order]
 
     @property
     def feature_names_in_(self) -> np.ndarray:
+        """Return the names of the columns that the model was trained on."""
         return np.array(self.model.schema.names, dtype=object)
 
     @property
     def n_features_in_(self) -> int:
+        """Return the number of columns that the model was trained on."""
         return len(self.model.schema.names)
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Return the classifier unchanged, since it is fitted already."""
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """The model's decision, under any costs or threshold that it has."""
+        """Return the model's decisions, under any costs or threshold that it has."""
         return self.model.labels[self.model.classify(self.model.read(X).X).predicted]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """In the order of `classes_`. A model that gives margins has their softmax."""
+        """Return the probabilities in the order of `classes_`. Margins go through a softmax."""
         found = self.model.classify(self.model.read(X).X)
         scores = found.scores[:, self._order]
         return softmax(scores, axis=1) if found.score_kind == "margin" else scores

@@ -1,4 +1,4 @@
-"""Three ways of telling whether a new row is related to the training rows."""
+"""Tell whether a new row is related to the training rows, by its keys, its date or its distance."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,7 @@ from metaselect.data.dataset import without_text
 
 STEADIEST = 8  # Columns by which rows are compared.
 PROBES = 2000  # Related pairs of rows on which the distances are measured.
-RECOGNISED = 0.98  # The share of the related training rows that count as familiar.
+FAMILIAR_SHARE = 0.98  # The share of the related training rows that count as familiar.
 _FAR = 1e6  # Mean steps. A gap or an unseen value is this far from every number.
 
 
@@ -24,10 +24,12 @@ class KnownKeys:
 
     @classmethod
     def fit(cls, X: pd.DataFrame, columns: list[str]) -> Self:
+        """Remember a hash of each training row's values in these columns."""
         # Rows that have no key at all are not of one entity.
         return cls(columns, np.unique(_hashes(X[columns].dropna(how="all"))))
 
     def recognises(self, X: pd.DataFrame) -> np.ndarray:
+        """Return whether each row is familiar."""
         hashes = _hashes(X[self.columns])
         return self.hashes.take(self.hashes.searchsorted(hashes), mode="clip") == hashes
 
@@ -40,6 +42,7 @@ class KnownPeriod:
     end: float
 
     def recognises(self, X: pd.DataFrame) -> np.ndarray:
+        """Return whether each row is familiar."""
         return ~(X[self.column].to_numpy() >= self.end)
 
 
@@ -58,7 +61,7 @@ class KnownRegion:
 
     @classmethod
     def fit(cls, X: pd.DataFrame, first: np.ndarray, second: np.ndarray) -> Self:
-        """`first` and `second` are the positions of pairs of related rows."""
+        """Learn the region from the pairs of related rows at the positions `first` and `second`."""
         table, random = without_text(X), np.random.default_rng(0)
         levels = {
             name: list(dtype.categories) if isinstance(dtype, pd.CategoricalDtype) else None
@@ -76,10 +79,13 @@ class KnownRegion:
         kept = varied[np.argsort(step[varied] / spread[varied], kind="stable")[:STEADIEST]]
         region = cls({name: levels[name] for name in table.columns[kept]}, step[kept], kept, 0.0)
         region.points = region._points(table)
-        region.radius = float(np.quantile(region._distances(region.points[first], 2), RECOGNISED))
+        region.radius = float(
+            np.quantile(region._distances(region.points[first], 2), FAMILIAR_SHARE)
+        )
         return region
 
     def recognises(self, X: pd.DataFrame) -> np.ndarray:
+        """Return whether each row is familiar."""
         return self._distances(self._points(X), 1, 2 * self.radius + 1e-9) <= self.radius
 
     def _points(self, X: pd.DataFrame) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Models on disk: a zip file of a manifest, the objects as JSON, and their arrays."""
+"""Save and open models. A file is a zip of a manifest, the objects as JSON, and their arrays."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from metaselect.base.files import atomic, check_writable
 from metaselect.errors import DataWarning, InputError
 from metaselect.models.model import Model
 from metaselect.models.storage import foreign, format1, format2, graph, names
-from metaselect.models.storage.checks import try_out
+from metaselect.models.storage.checks import check_predicts
 
 FORMAT = 3
 MANIFEST, OBJECTS, ARRAYS = "manifest.json", "objects.json", "arrays.bin"
@@ -129,7 +129,7 @@ def _manifest(model: Model) -> dict[str, Any]:
 
 
 def _read(archive: zipfile.ZipFile, trust: Collection[str]) -> Model | None:
-    """The model, or None if the archive is some other program's."""
+    """Return the model, or None if the archive is some other program's."""
     if MANIFEST in archive.namelist():
         manifest = json.loads(archive.read(MANIFEST))
         if "metaselect_model" not in manifest:
@@ -147,12 +147,12 @@ def _read(archive: zipfile.ZipFile, trust: Collection[str]) -> Model | None:
         return None
     if not isinstance(model, Model):
         raise ValueError("it holds no model")
-    try_out(model)
+    check_predicts(model)
     return model
 
 
 def _read_writable(archive: zipfile.ZipFile, name: str) -> bytearray:
-    """A member, without a second copy in memory. Reading to its end verifies its checksum."""
+    """Return a member without a second copy in memory. Reading to its end verifies its checksum."""
     data = bytearray()
     with archive.open(name) as member:
         while block := member.read(_BLOCK_BYTES):

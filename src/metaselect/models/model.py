@@ -1,4 +1,4 @@
-"""A fitted blend, with all that is needed to read, classify and judge new rows."""
+"""Define the model that `recommend` returns and saves."""
 
 import warnings
 from collections.abc import Sequence
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class Model:
+    """A model is a fitted blend, with all that is needed to read, classify and score new rows."""
+
     algorithm: str  # The best single one.
     schema: Schema
     blend: Blend
@@ -41,29 +43,29 @@ class Model:
 
     @classmethod
     def of(cls, dataset: Dataset, blend: Blend, algorithm: str, **about: Any) -> "Model":
-        """`about` has the optional fields."""
+        """Return the model of a blend fitted on `dataset`. `about` has the optional fields."""
         profile = {} if dataset.is_temporal else profile_of(dataset.X)
         return cls(algorithm, dataset.schema, blend, profile, **about)
 
     @property
     def target(self) -> Target:
-        """What the model predicts. Its costs are the user's; the blend has those that decide."""
+        """Return what the model predicts, with the user's costs. The blend's costs decide."""
         return self.schema.target
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The names of the classes, in the order of the scores."""
+        """Return the names of the classes, in the order of the scores."""
         return self.target.classes
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """The classes, in the type that they had in training."""
+        """Return the classes, in the type that they had in training."""
         return self.schema.labels()
 
     def predict(
         self, rows: Any, keep: str | Sequence[str] = (), reasons: int = 0, **reading: Any
     ) -> pd.DataFrame:
-        """`predicted`, then a score per class, for each row of a file, table or array.
+        """Return `predicted` and a score per class for each row of a file, table or array.
 
         Columns are matched by name, and others ignored. A DataFrame's index is kept, and classes
         have the type that they had in training. A table of frames gives a row per series, with its
@@ -81,26 +83,26 @@ class Model:
         return answers
 
     def score(self, rows: Any, **reading: Any) -> "Assessment":
-        """The metrics on rows that have the class column, beside those expected in training."""
+        """Return the metrics on rows that have the class, beside those expected in training."""
         from metaselect.models.assessment import assess
 
         return assess(self, read_chunks(rows, self.schema, labelled=True, **reading))
 
     def to_estimator(self) -> "ModelClassifier":
-        """The model as a fitted scikit-learn classifier, which can be pickled."""
+        """Return the model as a fitted scikit-learn classifier, which can be pickled."""
         from metaselect.models.estimator import ModelClassifier
 
         return ModelClassifier(self)
 
     def read(self, rows: Any, **reading: Any) -> NewRows:
-        """New rows, typed as the training rows were. Each note on them is a warning."""
+        """Return new rows, typed as the training rows were. Each note on them is a warning."""
         read = read_rows(rows, self.schema, **reading)
         for note in read.notes:
             warnings.warn(note, DataWarning, stacklevel=3)
         return read
 
     def classify(self, table: pd.DataFrame) -> Predictions:
-        """For rows that are typed already."""
+        """Return the predictions for rows that are typed already."""
         with one_thread():
             if self.switch:
                 return self.switch.predict(table, self.blend)

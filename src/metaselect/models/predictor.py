@@ -1,4 +1,4 @@
-"""The interface of a fitted model, for the modules that `Model` itself is built from."""
+"""Declare the interface of a fitted model, for the modules that `Model` itself is built from."""
 
 from typing import Any, Protocol
 
@@ -12,7 +12,7 @@ from metaselect.targets.target import Predictions
 
 
 class Predictor(Protocol):
-    """What answering, scoring and the scikit-learn adapter need of a `Model`."""
+    """This is what answering, scoring and the scikit-learn adapter need of a `Model`."""
 
     algorithm: str
     schema: Schema

@@ -1,4 +1,4 @@
-"""How each attribute was distributed in training: what is typical, and what has shifted since."""
+"""Record how each attribute was distributed in training, and find those that have shifted."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -15,7 +15,7 @@ SIGNIFICANCE = 0.01  # Over all the attributes together.
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    """A histogram of one attribute, and a few values spread evenly over its rows."""
+    """This holds a histogram of one attribute, and a few values spread evenly over its rows."""
 
     bins: list[Any]  # The upper ends of intervals, or nominal values.
     counts: list[int]  # By bin, then of all other values, then of missing ones.
@@ -23,6 +23,7 @@ class Distribution:
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
+        """Return the distribution of a training column."""
         spread = ((np.arange(DRAWS) + 0.5) / DRAWS * len(column)).astype(np.int64)
         if isinstance(column.dtype, pd.CategoricalDtype):
             codes, levels = column.array.codes, [*column.array.categories.tolist(), None]
@@ -39,7 +40,7 @@ class Distribution:
         return cls(bins, _histogram(column, bins).tolist(), draws)
 
     def count(self, column: pd.Series) -> np.ndarray:
-        """The histogram of other rows, in the same bins."""
+        """Return the histogram of other rows, in the same bins."""
         return _histogram(column, self.bins)
 
 
@@ -48,11 +49,12 @@ Profile = dict[str, Distribution]
 
 
 def profile_of(X: pd.DataFrame) -> Profile:
+    """Return the distribution of each column."""
     return {name: Distribution.of(column) for name, column in X.items()}
 
 
 def shifts(profile: Profile, counts: dict[str, np.ndarray]) -> dict[str, float]:
-    """The population stability index of each attribute that has shifted, the largest first.
+    """Return the population stability index of each attribute that has shifted, largest first.
 
     References
     ----------

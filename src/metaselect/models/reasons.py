@@ -1,4 +1,4 @@
-"""Which attributes moved a row's score most, for any model.
+"""Find the attributes that moved a row's score most, for any model.
 
 An attribute's effect is the score, less the mean score with typical values in that attribute's
 place: Robnik-Šikonja and Kononenko (2008), Explaining classifications for individual instances.
@@ -20,7 +20,9 @@ Scorer = Callable[[pd.DataFrame], np.ndarray]
 def largest_effects(
     score: Scorer, table: pd.DataFrame, classes: np.ndarray, profile: Profile, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, the positions of `count` attributes and their effects on its class's score.
+    """Return the positions of each row's `count` strongest attributes, and their effects.
+
+    An effect is measured on the score of the row's class.
 
     In a wide table, runs of attributes are replaced together, and those with the largest effects
     are divided further. So the time grows only with the logarithm of the width.
@@ -60,7 +62,7 @@ class _Occlusion:
             np.add.at(self._weights[j], [draws.index(draw) for draw in draws], 1 / DRAWS)
 
     def effects(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """The effect of each run of attributes. A row of the arguments is a row of the table."""
+        """Return the effect of each run of attributes. The arguments have a row per table row."""
         lengths = (ends - starts)[..., None]
         single = self._weights[np.minimum(starts, len(self._weights) - 1)]
         weights = np.where(lengths == 1, single, (lengths > 0) / DRAWS)

@@ -1,4 +1,4 @@
-"""A second blend, for the kind of new rows that the first was not chosen for."""
+"""Keep a second blend, for the kind of new rows that the first was not chosen for."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from metaselect.targets.target import Predictions
 
 @dataclass(eq=False)
 class Switch:
-    """Sends each row to the blend that was chosen and calibrated on rows of its kind.
+    """This sends each row to the blend that was chosen and calibrated on rows of its kind.
 
     A blend for new customers has learnt not to rely on who the customer is, and one for known
     customers relies on it. Neither serves the other's rows well.

@@ -1,4 +1,4 @@
-"""Keeping OpenMP from starting threads, so that a process that holds a model can fork.
+"""Keep OpenMP from starting threads, so that a process that holds a model can fork.
 
 A forked worker inherits OpenMP's record of its threads, but not the threads, and waits for them
 for ever. XGBoost and LightGBM start theirs to parse a model, whatever it was trained with.

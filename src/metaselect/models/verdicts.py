@@ -1,4 +1,4 @@
-"""Whether a model does worse or better on new rows than was expected of it."""
+"""Decide whether a model does worse or better on new rows than was expected of it."""
 
 import math
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Which of the user's columns a model depends on, measured on rows that it was not fitted on.
+"""Measure which of the user's columns a model depends on, on rows that it was not fitted on.
 
 An attribute's importance is the Brier skill that is lost when its value comes from another row. The
 skill is 1 for flawless probabilities, and 0 for the classes' shares.
@@ -21,19 +21,19 @@ from metaselect.advice.verification.conclusion import Verification
 from metaselect.data.dataset import Dataset, text_columns
 from metaselect.race.budget import Clock
 
-MOST_ROWS, FEWEST_ROWS = 8000, 600  # Altered rows that one pass scores,
+MAX_ROWS, MIN_ROWS = 8000, 600  # Altered rows that one pass scores,
 PASS_CELLS = 2_000_000  # and their cells, between those limits.
 TEXT_CELLS = 300  # A free text takes about as long to score as this many numbers.
-MEASURED = 64  # Attributes. Those of a wider table are screened first.
-LEADERS = 8  # They are measured a second time.
+MAX_ATTRIBUTES = 64  # Attributes. Those of a wider table are screened first.
+REPEATED_ATTRIBUTES = 8  # The strongest ones are measured a second time.
 SCREENING_ROWS = 24
-TESTED = 300  # Rows of the rarer classes, in the folds that are used.
+MIN_RARE_ROWS = 300  # Rows of the rarer classes, in the folds that are used.
 SECONDS = 1.0  # Kept for this out of a budget.
 
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    """One attribute's. The arrays have an entry for each time that its value was swapped."""
+    """This holds one attribute's importance. Its arrays have an entry per swap of its value."""
 
     attribute: str
     value: float
@@ -51,25 +51,29 @@ class _Swaps(NamedTuple):
 
     @property
     def sensitivities(self) -> np.ndarray:
-        """How much each set moves the model. It uses no label, so choosing by it flatters none."""
+        """Return how much each set moves the model. No label is used, so choosing by it is fair."""
         return (self.shifts**2).sum(axis=2) @ self.weights
 
 
 def of_blend(verification: Verification, seed: int, clock: Clock) -> list[Importance]:
-    dataset, folds = verification.design.dataset, held_out_folds(verification, TESTED)
+    """Return the importance of each attribute to a verified blend, within the clock's time."""
+    dataset, folds = verification.design.dataset, held_out_folds(verification, MIN_RARE_ROWS)
     return permutation_importance(dataset, folds, seed, lambda: clock.left > 0)
 
 
 def permutation_importance(
     dataset: Dataset, folds: list[HeldOut], seed: int, has_time: Callable[[], bool] = lambda: True
 ) -> list[Importance]:
-    """The most important first. Of a wide table, only those that move the model most are listed."""
+    """Return the attributes' importances, largest first.
+
+    Of a wide table, only the attributes that move the model most are listed.
+    """
     random, rows = np.random.default_rng(seed), _rows_per_pass(dataset)
     columns = _screen(dataset, folds[0], rows, random)
     first = _swap(dataset, folds, columns[:, None], rows // len(columns), random)
     passes = {column: [(first, j)] for j, column in enumerate(columns)}
     if has_time():
-        leaders = columns[np.argsort(-first.sensitivities, kind="stable")[:LEADERS]]
+        leaders = columns[np.argsort(-first.sensitivities, kind="stable")[:REPEATED_ATTRIBUTES]]
         second = _swap(dataset, folds, leaders[:, None], rows // len(leaders), random)
         for j, column in enumerate(leaders):
             passes[column].append((second, j))
@@ -82,30 +86,32 @@ def _importance(dataset: Dataset, column: int, passes: list[tuple[_Swaps, int]])
     rows, donors, weights, before, shifts = map(np.concatenate, zip(*parts, strict=True))
     target, truth = dataset.target, dataset.y[rows]
     rises = target.squared_errors(before + shifts, truth) - target.squared_errors(before, truth)
-    some = dataset.guessing(np.arange(0, len(dataset.y), len(dataset.y) // MOST_ROWS + 1))
+    some = dataset.guessing(np.arange(0, len(dataset.y), len(dataset.y) // MAX_ROWS + 1))
     rise = np.average(rises, weights=weights)
     guessing = max(target.squared_errors(some.scores, some.truth).mean(), 1e-12)
     return Importance(dataset.X.columns[column], float(rise / guessing), donors, shifts, weights)
 
 
 def _rows_per_pass(dataset: Dataset) -> int:
-    """By the data and not the clock, so that the same seed gives the same figures."""
+    """Return how many altered rows a pass scores, by the data alone so that a seed repeats it."""
     X = dataset.X
     frames = np.mean([len(series) for series in X.iloc[:, 0]]) if dataset.is_temporal else 0
     cells = X.shape[1] * (1 + 10 * frames) + TEXT_CELLS * len(text_columns(X))
     # A boosted model has a tree per class.
-    rows = min(PASS_CELLS / cells, MOST_ROWS * 2 / max(dataset.target.width, 4) ** 0.5)
-    return max(int(rows), 200 if dataset.is_temporal else FEWEST_ROWS)
+    rows = min(PASS_CELLS / cells, MAX_ROWS * 2 / max(dataset.target.width, 4) ** 0.5)
+    return max(int(rows), 200 if dataset.is_temporal else MIN_ROWS)
 
 
 def _screen(dataset: Dataset, fold: HeldOut, rows: int, random: np.random.Generator) -> np.ndarray:
-    """The columns that move the model most, found by swapping sets and dividing the strongest."""
-    columns, count = np.arange(dataset.X.shape[1]), max(rows // SCREENING_ROWS, MEASURED)
-    while len(columns) > MEASURED:
+    """Return the columns that move the model most, by swapping sets and dividing the strongest."""
+    columns, count = np.arange(dataset.X.shape[1]), max(rows // SCREENING_ROWS, MAX_ATTRIBUTES)
+    while len(columns) > MAX_ATTRIBUTES:
         sets = np.array_split(random.permutation(columns), min(count, len(columns)))
         moved = _swap(dataset, [fold], sets, max(rows // len(sets), 8), random).sensitivities
         strongest = np.concatenate([sets[j] for j in np.argsort(-moved, kind="stable")])
-        columns = np.sort(strongest[: max(len(columns) // 5 * (len(columns) > count), MEASURED)])
+        columns = np.sort(
+            strongest[: max(len(columns) // 5 * (len(columns) > count), MAX_ATTRIBUTES)]
+        )
     return columns
 
 
@@ -135,7 +141,7 @@ def _swap(
 def _swapped(
     X: pd.DataFrame, rows: np.ndarray, donors: np.ndarray, sets: list[np.ndarray]
 ) -> pd.DataFrame:
-    """A copy of the rows for each set, with the donors' values in its columns."""
+    """Return a copy of the rows for each set, with the donors' values in its columns."""
     is_swapped = np.zeros((X.shape[1], len(sets), 1), bool)
     for j, columns in enumerate(sets):
         is_swapped[columns, j] = True

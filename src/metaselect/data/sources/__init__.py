@@ -1,1 +1,1 @@
-"""Where datasets come from: the config's entries, built-ins, OpenML and memory."""
+"""Find datasets by the config's entries, among the built-ins, on OpenML and in memory."""

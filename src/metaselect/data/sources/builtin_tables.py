@@ -1,4 +1,4 @@
-"""A built-in dataset as a table."""
+"""Read a built-in dataset as a table."""
 
 import io
 
@@ -11,7 +11,7 @@ from metaselect.data.table import RawTable
 
 
 def read_builtin(name: str, spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
-    """The table, and the spec with the built-in's own options as its defaults."""
+    """Return the table, and the spec with the built-in's own options as its defaults."""
     builtin, source = find_builtin(name), f"built-in {name}"
     own = DatasetSpec(builtin=name, **builtin.options)
     if builtin.file:

@@ -1,4 +1,4 @@
-"""The config's `datasets` as a list of single datasets, and what identifies each one's content.
+"""Expand the config's `datasets` into single datasets, and identify each one's content.
 
 Planning loads this, so it imports no numerical library.
 """
@@ -30,7 +30,7 @@ def expand(
     openml: OpenMLSettings,
     is_made: Callable[[Path], bool] = lambda _: False,
 ) -> list[DatasetSpec]:
-    """Single datasets in the order given, each with a unique name and a family.
+    """Return single datasets in the order given, each with a unique name and a family.
 
     Their files must exist, unless `is_made` says that they will.
     """
@@ -53,7 +53,7 @@ def expand(
 
 
 def fingerprint(spec: DatasetSpec, openml: OpenMLSettings) -> dict[str, str]:
-    """What identifies a single dataset's content, found without the network."""
+    """Return what identifies a single dataset's content, without using the network."""
     if spec.builtin:
         package = find_builtin(spec.builtin).package
         return {package: _version(package)}
@@ -129,7 +129,7 @@ def _suite_rows(
 
 
 def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """A row's keys over those of the entry that lists it."""
+    """Return a row's keys laid over those of the entry that lists it."""
     merged = shared | own
     if isinstance(own.get("evaluation"), dict):
         merged["evaluation"] = shared.get("evaluation", {}) | own["evaluation"]

@@ -1,4 +1,4 @@
-"""Values that come beside a table in memory, one per row: its labels, groups or order."""
+"""Read the values that come beside a table in memory: its labels, groups or order."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from metaselect.errors import InputError
 
 
 def per_row(values: object, X: object, rows: int, name: str) -> tuple[pd.Series, list[str]]:
-    """The values in the order of the table's rows, and notes. `name` is the argument's."""
+    """Return the values in the order of the table's rows, and notes. `name` is the argument's."""
     series = _as_series(values, rows, name)
     indexed = isinstance(values, pd.Series | pd.DataFrame)
     if not (indexed and isinstance(X, pd.DataFrame)) or series.index.equals(X.index):
@@ -27,7 +27,7 @@ def per_row(values: object, X: object, rows: int, name: str) -> tuple[pd.Series,
 
 
 def as_names(values: pd.Series) -> pa.ChunkedArray:
-    """A column in which each value is called `str(value)`."""
+    """Return a column in which each value is called `str(value)`."""
     codes, found = pd.factorize(values)
     names = pa.array([str(value) for value in found], pa.string())
     return pa.chunked_array(
@@ -36,7 +36,7 @@ def as_names(values: pd.Series) -> pa.ChunkedArray:
 
 
 def label_type(labels: pd.Series) -> str:
-    """The dtype in which predictions can be given back, or `str` if there is none."""
+    """Return the dtype in which predictions can be given back, or `str` if there is none."""
     dtype = pd.Index(labels.dropna().unique().tolist()).dtype
     if dtype.kind in "iuf" and labels.dtype.kind == dtype.kind:
         dtype = getattr(labels.dtype, "numpy_dtype", labels.dtype)
@@ -45,7 +45,7 @@ def label_type(labels: pd.Series) -> str:
 
 
 def with_column(table: RawTable, name: object, column: pa.ChunkedArray) -> tuple[RawTable, str]:
-    """The table with one more column, and the name that this got."""
+    """Return the table with one more column, and the name that the column was given."""
     free = str(name)
     while free in table.columns:
         free += "_"

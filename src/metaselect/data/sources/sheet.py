@@ -1,4 +1,4 @@
-"""A sheet: a table with a row per dataset, whose columns are the keys of a config entry."""
+"""Read a sheet, a table with a row per dataset whose columns are the keys of a config entry."""
 
 import csv
 import io
@@ -19,7 +19,7 @@ PATHS = ("path", "test_path", "sheet")
 
 
 def read_sheet(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row's line number, and the keys that it fills in."""
+    """Return each row's line number, and the keys that it fills in."""
     require_file(path)
     text = read_text(path)
     rows = _rows(text, max("\t,;|", key=lambda delimiter: _header_width(text, delimiter)))

@@ -1,1 +1,1 @@
-"""Cheap learners. Each gives every sampled row's class probabilities, learnt without that row."""
+"""These cheap learners give each sampled row's class probabilities, learnt without that row."""

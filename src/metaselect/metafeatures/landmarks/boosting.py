@@ -1,4 +1,4 @@
-"""Gradient boosting in few, large steps, with one tree for all classes in each."""
+"""Fit gradient boosting in a few large steps, each of which has one tree for all classes."""
 
 import numpy as np
 
@@ -17,7 +17,10 @@ CELLS = 300_000  # Each tree sees 70% of the attributes, or as many as make this
 
 
 def boosting(sample: Sample) -> np.ndarray:
-    """Trees are grown on the gradient's leading direction, so their cost is the same for any k.
+    """Return the held-out probabilities of gradient boosting.
+
+    Trees are grown on the gradient's leading direction, so they cost the same for any number of
+    classes.
 
     The idea is SketchBoost's (Iosipoi and Vakhrushev 2022).
     """

@@ -1,4 +1,4 @@
-"""Learners of each class's density, for which leaving a row out has a closed form."""
+"""These learners model each class's density, for which leaving a row out has a closed form."""
 
 import numpy as np
 
@@ -10,11 +10,13 @@ HISTOGRAM_BINS = (3, 5, 9)
 
 
 def majority(sample: Sample) -> np.ndarray:
+    """Return the shares of the classes for every row."""
     # All rows count: without its own row, each of two equal classes would always lose.
     return np.tile(sample.counts / sample.n, (sample.n, 1))
 
 
 def linear_discriminant(sample: Sample) -> np.ndarray:
+    """Return the leave-one-out probabilities of linear discriminant analysis."""
     residuals, means = _residuals(sample)
     covariance, weight = _pooled_covariance(residuals, sample)
     whiten = _whitening(covariance)
@@ -24,7 +26,10 @@ def linear_discriminant(sample: Sample) -> np.ndarray:
 
 
 def quadratic_discriminant(sample: Sample) -> np.ndarray:
-    """Regularised toward the pooled covariance (Friedman 1989)."""
+    """Return the leave-one-out probabilities of quadratic discriminant analysis.
+
+    Each covariance is regularised toward the pooled one (Friedman 1989).
+    """
     residuals, means = _residuals(sample)
     pooled, weight = _pooled_covariance(residuals, sample)
     borrowed = POOLING * len(pooled)
@@ -39,6 +44,7 @@ def quadratic_discriminant(sample: Sample) -> np.ndarray:
 
 
 def gaussian_bayes(sample: Sample) -> np.ndarray:
+    """Return the leave-one-out probabilities of Gaussian naive Bayes."""
     X, floor = sample.X, 1e-9
     log_densities = np.empty((sample.n, sample.k))
     for label, (count, stretch) in enumerate(
@@ -56,7 +62,10 @@ def gaussian_bayes(sample: Sample) -> np.ndarray:
 
 
 def histogram_bayes(sample: Sample) -> np.ndarray:
-    """Naive Bayes on counts, averaged over several bin widths. Missing values are skipped."""
+    """Return the leave-one-out probabilities of naive Bayes on histograms.
+
+    Several bin widths are averaged, and missing values are skipped.
+    """
     table, rows = sample.table, sample.rows
     codes, ranks = table.codes[:, rows], table.ranks[:, rows].astype(np.int64)
     known = ~np.isnan(table.cells[:, rows])
@@ -69,7 +78,7 @@ def histogram_bayes(sample: Sample) -> np.ndarray:
 
 
 def _log_frequencies(bins: np.ndarray, known: np.ndarray, sample: Sample) -> np.ndarray:
-    """The sum over attributes of log P(bin | class), with Laplace's correction."""
+    """Return the sum over attributes of log P(bin | class), with Laplace's correction."""
     sizes = bins.max(axis=1, keepdims=True) + 1
     cells = bins + (sizes.cumsum()[:, None] - sizes)
     sums = np.empty((sample.n, sample.k))
@@ -86,13 +95,16 @@ def _log_frequencies(bins: np.ndarray, known: np.ndarray, sample: Sample) -> np.
 
 
 def _residuals(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    """Each row less its class's mean, and those means."""
+    """Return each row less its class's mean, and those means."""
     means = sample.onehot.T @ sample.components / sample.counts[:, None]
     return sample.components - means[sample.y], means
 
 
 def _pooled_covariance(residuals: np.ndarray, sample: Sample) -> tuple[np.ndarray, float]:
-    """Shrunk toward a sphere as dimensions approach rows; and the weight in it of one residual."""
+    """Return the pooled covariance, and the weight in it of one residual.
+
+    It is shrunk toward a sphere as the number of dimensions approaches that of the rows.
+    """
     width = residuals.shape[1]
     shrinkage = width**2 / (width**2 + sample.n**2)
     weight = (1 - shrinkage) / max(sample.n - 1 - sample.k, 1)
@@ -101,7 +113,7 @@ def _pooled_covariance(residuals: np.ndarray, sample: Sample) -> tuple[np.ndarra
 
 
 def _whitening(covariance: np.ndarray) -> np.ndarray:
-    """The triangular W for which WWᵀ is the inverse."""
+    """Return the triangular W for which WWᵀ is the inverse of the covariance."""
     return np.linalg.inv(np.linalg.cholesky(covariance)).T
 
 
@@ -112,7 +124,7 @@ def _log_density(
     weights: np.ndarray | float,
     sample: Sample,
 ) -> np.ndarray:
-    """Of each whitened row in one class, once it is taken out of the mean and the covariance.
+    """Return each whitened row's log density in one class that is estimated without the row.
 
     `weights` are the rows' in that covariance, whose inverse follows from Sherman–Morrison.
     """
@@ -128,7 +140,7 @@ def _log_density(
 
 
 def _stretch(counts: np.ndarray) -> np.ndarray:
-    """How many times farther a row is from its class's mean, once it is left out of that mean."""
+    """Return how many times farther a row is from its class's mean once it is left out of it."""
     return counts / np.maximum(counts - 1, 1)
 
 

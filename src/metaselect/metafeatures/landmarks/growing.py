@@ -1,4 +1,4 @@
-"""Gini trees on binned attributes, compiled, so that hundreds cost a few milliseconds."""
+"""Grow Gini trees on binned attributes in compiled code, so that hundreds take milliseconds."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ import numpy as np
 from metaselect.numerics.jit import njit
 
 BINS = 64
-PESSIMISM = 0.69  # The normal deviate of C4.5's 25% confidence level.
+CONFIDENCE_Z = 0.69  # The normal deviate of C4.5's 25% confidence level.
 # Helpers that Python never calls compile faster without their wrappers.
-HELPER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+HELPER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 @njit(cache=True, error_model="numpy")
@@ -92,7 +92,7 @@ def cross_predict(
                     votes[row, label] += counts[node, label] * share
 
 
-@njit(**HELPER)
+@njit(**HELPER_OPTIONS)
 def _count(rows: np.ndarray, y: np.ndarray, total: np.ndarray) -> int:
     """Fill in the class counts, and return the sum of their squares."""
     squares = 0
@@ -104,7 +104,7 @@ def _count(rows: np.ndarray, y: np.ndarray, total: np.ndarray) -> int:
     return squares
 
 
-@njit(**HELPER)
+@njit(**HELPER_OPTIONS)
 def _best_cut(
     column: np.ndarray,
     rows: np.ndarray,
@@ -115,7 +115,10 @@ def _best_cut(
     heads: np.ndarray,
     links: np.ndarray,
 ) -> tuple[float, float]:
-    """The best cut's purity, Σ count² / size over both sides, and its place. 0 if there is none."""
+    """Return the best cut's purity and its place. The purity is 0 if there is no cut.
+
+    Purity is Σ count² / size, summed over both sides.
+    """
     low, high = BINS, 0
     for row in rows:  # Chain each bin's rows, which sorts them in one pass.
         b = int(column[row])
@@ -143,7 +146,7 @@ def _best_cut(
     return best, at
 
 
-@njit(**HELPER)
+@njit(**HELPER_OPTIONS)
 def _random_cut(
     column: np.ndarray, rows: np.ndarray, y: np.ndarray, total: np.ndarray, left: np.ndarray
 ) -> tuple[float, float]:
@@ -165,7 +168,7 @@ def _random_cut(
     return on_left / size + on_right / (len(rows) - size), at
 
 
-@njit(**HELPER)
+@njit(**HELPER_OPTIONS)
 def _partition(rows: np.ndarray, column: np.ndarray, cut: float) -> int:
     """Move the rows at or below the cut to the front, without branching, and count them."""
     front = 0
@@ -176,10 +179,10 @@ def _partition(rows: np.ndarray, column: np.ndarray, cut: float) -> int:
     return front
 
 
-@njit(**HELPER)
+@njit(**HELPER_OPTIONS)
 def _prune(counts: np.ndarray, child: np.ndarray, cost: np.ndarray, nodes: int) -> None:
     """Make a leaf of each node whose pessimistic count of errors is no worse than its subtree's."""
-    z = PESSIMISM
+    z = CONFIDENCE_Z
     for node in range(nodes - 1, -1, -1):
         size = most = 0
         for count in counts[node]:

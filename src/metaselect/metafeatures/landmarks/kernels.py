@@ -1,4 +1,4 @@
-"""Learners on the distances between sampled rows, each row left out in turn."""
+"""These learners use the distances between sampled rows, and leave each row out in turn."""
 
 import functools
 
@@ -19,24 +19,27 @@ RIDGES = 6.0 ** np.arange(-3, 2)
 
 
 def nearest_neighbour(sample: Sample) -> np.ndarray:
+    """Return the class of each row's nearest other row, as probabilities."""
     return _vote(sample, 1)
 
 
 def nearest_neighbours(sample: Sample) -> np.ndarray:
+    """Return the shares of the classes among each row's `NEIGHBOURS` nearest other rows."""
     return _vote(sample, min(NEIGHBOURS, sample.n - 1))
 
 
 def kernel_ridge(sample: Sample) -> np.ndarray:
-    """At the width and softness that a support vector machine has by default."""
+    """Return the probabilities of kernel ridge regression at an SVM's default width and ridge."""
     return _leave_one_out(_distances(sample), sample.onehot, LIKE_SVM)
 
 
 def tuned_kernel_ridge(sample: Sample) -> np.ndarray:
+    """Return the probabilities of kernel ridge regression at its tuned width and ridge."""
     return _leave_one_out(_distances(sample), sample.onehot, tuned_setting(sample))
 
 
 def kernel_ridge_on_quarters(sample: Sample) -> np.ndarray:
-    """`kernel_ridge` where each row is predicted from a quarter of the others."""
+    """Return `kernel_ridge` with each row predicted from only a quarter of the others."""
     quarter = sample.folds(QUARTERS)[0]
     probabilities = np.empty((sample.n, sample.k))
     for rows in (np.flatnonzero(quarter == part) for part in np.unique(quarter)):
@@ -69,7 +72,7 @@ def tuned_setting(sample: Sample) -> Setting:
 
 @shared
 def _distances(sample: Sample) -> np.ndarray:
-    """Squared, in units of the total variance."""
+    """Return the squared distances between the rows, in units of the total variance."""
     X = sample.X - sample.X.mean(axis=0)
     X = (X / np.sqrt(max(np.square(X).sum() / sample.n, 1e-12))).astype(np.float32)
     lengths = np.einsum("ij,ij->i", X, X)
@@ -81,7 +84,7 @@ def _distances(sample: Sample) -> np.ndarray:
 
 
 def _vote(sample: Sample, count: int) -> np.ndarray:
-    """Class shares among the nearest rows, and any that tie with the last of them."""
+    """Return the class shares among the nearest rows, and any that tie with the last of them."""
     votes, onehot = np.empty((sample.n, sample.k)), sample.onehot.astype(np.float32)
     for start in range(0, sample.n, 128):
         block = _distances(sample)[start : start + 128].copy()
@@ -92,7 +95,10 @@ def _vote(sample: Sample, count: int) -> np.ndarray:
 
 
 def _leave_one_out(distances: np.ndarray, onehot: np.ndarray, setting: Setting) -> np.ndarray:
-    """Ridge regression of the class indicators: row i's residual is (K⁻¹Y)ᵢ / (K⁻¹)ᵢᵢ."""
+    """Return the leave-one-out probabilities of a ridge regression of the class indicators.
+
+    Row i's residual is (K⁻¹Y)ᵢ / (K⁻¹)ᵢᵢ.
+    """
     steepness, ridge = setting
     kernel = np.multiply(distances, np.float32(-steepness), order="C")
     np.exp(np.maximum(kernel, -40, out=kernel), out=kernel)

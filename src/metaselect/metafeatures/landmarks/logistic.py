@@ -1,4 +1,4 @@
-"""Multinomial logistic regression, on all folds at once."""
+"""Fit multinomial logistic regression on all folds at once."""
 
 import numpy as np
 
@@ -9,7 +9,10 @@ STEPS = 50
 
 
 def logistic(sample: Sample) -> np.ndarray:
-    """Accelerated descent on Böhning's (1992) bound of the curvature, with a unit ridge."""
+    """Return the held-out probabilities of logistic regression with a unit ridge.
+
+    It is fitted by accelerated descent on Böhning's (1992) bound of the curvature.
+    """
     X = np.column_stack([sample.components, np.ones(sample.n)])
     ridge = np.append(np.ones(X.shape[1] - 1), 1e-6)
     # In this basis the bound is the identity, so a plain gradient step is safe.

@@ -1,4 +1,4 @@
-"""Whether a learner does better with the true meta-features than with shuffled ones."""
+"""Test whether a learner does better with the true meta-features than with shuffled ones."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ STOP_AFTER = 5  # Once this many shuffles have done as well, more would only ref
 
 
 def permutation_p_value(build: Build, table: MetaTable, shuffles: int, seed: int) -> float:
-    """The chance of so low a regret if the meta-features said nothing of the results.
+    """Return the chance of so low a regret if the meta-features said nothing of the results.
 
     Each shuffle hands the rows of meta-features to other datasets and repeats all the fitting. To
     keep that affordable, true and shuffled tables alike are split into five folds of families, and

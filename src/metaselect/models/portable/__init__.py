@@ -1,1 +1,1 @@
-"""scikit-learn's fitted estimators as plain arrays, which predict the same in any release."""
+"""Store scikit-learn's fitted estimators as plain arrays, which predict the same in any release."""

@@ -1,4 +1,4 @@
-"""Which of scikit-learn's estimators have a form as plain arrays, and how they get it."""
+"""Convert those of scikit-learn's estimators that have a form as plain arrays."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from metaselect.models.portable.predictors import (
 
 
 def as_portable(name: str, fitted: Any, owner: str) -> Any:
-    """Plain arrays that predict as `fitted` does, or None if there are none.
+    """Return plain arrays that predict as `fitted` does, or None if it has no such form.
 
     `name` is its class in scikit-learn, and `owner` the stable name of the object that holds it.
     """

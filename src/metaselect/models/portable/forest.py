@@ -1,4 +1,4 @@
-"""A forest of decision trees as plain arrays."""
+"""Store a forest of decision trees as plain arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from metaselect.numerics.jit import njit
 
 @dataclass(eq=False)
 class Forest:
-    """The mean of the class shares in the leaves that a row reaches.
+    """This predicts the mean of the class shares in the leaves that a row reaches.
 
     A link, in `roots` and `children`, is the number of a later test, or for a leaf the bitwise
     complement of its row in `shares`.
@@ -27,7 +27,7 @@ class Forest:
 
     @classmethod
     def of(cls, trees: Sequence[Any]) -> Self:
-        """From the documented arrays of scikit-learn's `tree_`."""
+        """Build a forest from the documented arrays of scikit-learn's `tree_` objects."""
         sizes = [len(tree.feature) for tree in trees]
         starts = np.cumsum(sizes) - sizes
 
@@ -51,6 +51,7 @@ class Forest:
         )
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Return each row's class probabilities."""
         matrix = np.require(X, np.float32, ["C", "W"])
         if matrix.shape[1:] != (self.width,):
             raise ValueError(f"The forest takes {self.width} columns, not {matrix.shape[1:]}.")
@@ -59,7 +60,7 @@ class Forest:
 
 
 def _round_down(thresholds: np.ndarray) -> np.ndarray:
-    """Single-precision thresholds that part single-precision values as the given ones do."""
+    """Return single-precision thresholds that part single-precision values as the given ones do."""
     near = thresholds.astype(np.float32)
     return np.where(near > thresholds, np.nextafter(near, np.float32(-np.inf)), near)
 

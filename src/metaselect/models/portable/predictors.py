@@ -1,4 +1,4 @@
-"""Linear models, perceptrons and support vector machines as plain arrays."""
+"""Store linear models, perceptrons and support vector machines as plain arrays."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,47 +9,55 @@ import numpy as np
 
 @dataclass(eq=False)
 class Prior:
-    """The same class shares for every row."""
+    """This predicts the same class shares for every row."""
 
     shares: np.ndarray
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the class shares for each row."""
         return np.tile(self.shares, (len(X), 1))
 
 
 @dataclass(eq=False)
 class Scaler:
+    """This standardises each column by its training mean and scale."""
+
     mean: np.ndarray
     scale: np.ndarray
 
     def transform(self, X: np.ndarray) -> np.ndarray:
+        """Return the standardised columns."""
         return (X - self.mean) / self.scale
 
 
 @dataclass(eq=False)
 class Regression:
+    """This is a linear regression with several outputs."""
+
     coef: np.ndarray  # By output and attribute.
     intercept: np.ndarray
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        """Return each row's outputs."""
         return X @ self.coef.T + self.intercept
 
 
 @dataclass(eq=False)
 class Perceptron:
-    """Sigmoid layers under a softmax. With no hidden layer, it is a logistic regression."""
+    """This has sigmoid layers under a softmax. With none, it is a logistic regression."""
 
     weights: list[np.ndarray]  # By layer, input and unit.
     biases: list[np.ndarray]
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """A logit per class, or for two classes the second one's."""
+        """Return a logit per class or, for two classes, that of the second."""
         signals = np.asarray(X) @ self.weights[0] + self.biases[0]
         for weights, biases in zip(self.weights[1:], self.biases[1:], strict=True):
             signals = (0.5 + 0.5 * np.tanh(0.5 * signals)) @ weights + biases
         return signals[:, 0] if signals.shape[1] == 1 else signals
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Return each row's class probabilities."""
         logits = self.decision_function(X)
         if logits.ndim == 1:
             logits = np.column_stack([np.zeros(len(logits)), logits])
@@ -59,7 +67,7 @@ class Perceptron:
 
 @dataclass(eq=False)
 class SupportVectors:
-    """One-against-one machines with a Gaussian kernel, laid out as scikit-learn documents."""
+    """This holds one-against-one machines with a Gaussian kernel, in scikit-learn's layout."""
 
     vectors: np.ndarray  # Grouped by class.
     counts: np.ndarray  # Of vectors, by class.
@@ -68,7 +76,7 @@ class SupportVectors:
     gamma: float
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
-        """For two classes the second one's margin. For more, votes, with margins to break ties."""
+        """Return the second class's margin or, past two classes, votes with margins for ties."""
         squares = (X**2).sum(axis=1)[:, None] + (self.vectors**2).sum(axis=1)
         kernel = np.exp(-self.gamma * np.maximum(squares - 2 * X @ self.vectors.T, 0))
         if len(self.counts) == 2:

@@ -1,1 +1,1 @@
-"""What is inside a model file: objects under stable names, their arrays, and the checks on them."""
+"""Write and read what is inside a model file: objects under stable names, and their arrays."""

@@ -1,4 +1,4 @@
-"""Checks on a model that has been read, above all on the indices that compiled code trusts."""
+"""Check a model that has been read, and above all the indices that compiled code trusts."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _LIBRARY_TREE = "sklearn.tree._tree.Tree"
 
 
 def checked(value: Any) -> Any:
-    """The object, or ValueError if it is not safe to predict with."""
+    """Return the object, or raise ValueError if it is not safe to predict with."""
     name = stable_name(path_of(value)) or path_of(value)
     if name in _CHECKS and not _CHECKS[name](value):
         raise ValueError(f"the arrays of a {name} do not fit together")
@@ -30,7 +30,7 @@ def checked(value: Any) -> Any:
     return value
 
 
-def try_out(model: Model) -> None:
+def check_predicts(model: Model) -> None:
     """Classify a row of gaps, which fails if a part is absent or if shapes do not agree."""
     members = model.blend.members + (model.switch.blend.members if model.switch else [])
     estimators = [fit.fitted.estimator for member in members for fit in member.fits]

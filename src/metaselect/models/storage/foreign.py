@@ -1,4 +1,4 @@
-"""Estimators from outside the catalogue, as skops archives.
+"""Store estimators from outside the catalogue as skops archives.
 
 Unlike a pickle, such an archive can build only the types that its reader allows.
 """
@@ -30,7 +30,7 @@ class OtherReleaseError(Exception):
 
 
 def dump(value: Any) -> bytes:
-    """The archive. Any classes of ours inside the estimator get their stable names."""
+    """Return an estimator's archive, in which any classes of ours have their stable names."""
     import skops.io
 
     for part in _parts(value, set()):
@@ -62,12 +62,13 @@ def trust_needed(data: bytes) -> tuple[str, ...]:
 
 
 def load(data: bytes, trust: Collection[str]) -> Any:
+    """Return the estimator in an archive, which may also hold the types in `trust`."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     return load_node(json.loads(archive.read(SCHEMA)), archive, trust)
 
 
 def load_node(schema: dict[str, Any], archive: zipfile.ZipFile, trust: Collection[str]) -> Any:
-    """The object that `schema` describes, with its arrays from `archive`, checked."""
+    """Build and check the object that `schema` describes, with its arrays from `archive`."""
     import skops.io
 
     for node in _nodes(schema):
@@ -111,6 +112,7 @@ def _blame_other_release(schema: dict[str, Any], error: Exception) -> None:
 
 
 def is_own(node: dict[str, Any]) -> bool:
+    """Return whether a node of the schema describes one of metaselect's stored classes."""
     return node["__module__"].split(".")[0] == "metaselect" and node["__class__"] in names.CLASSES
 
 
@@ -140,7 +142,7 @@ def _forget_own_methods(value: Any) -> None:
 
 
 def _nodes(value: Any) -> Iterator[dict[str, Any]]:
-    """Every object's description in a skops schema."""
+    """Yield every object's description in a skops schema."""
     if isinstance(value, dict) and isinstance(value.get("__loader__"), str):
         yield value
     if isinstance(value, dict | list):
@@ -149,7 +151,7 @@ def _nodes(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
-    """The value, and all that it holds."""
+    """Yield the value, and all that it holds."""
     if id(value) in seen or isinstance(value, type):
         return
     seen.add(id(value))

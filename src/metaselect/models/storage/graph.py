@@ -1,4 +1,4 @@
-"""A model as JSON and one run of bytes that holds its arrays, and back.
+"""Convert a model to JSON and one run of bytes that holds its arrays, and back.
 
 Numbers, text, lists and null stand for themselves. Anything else is an object with one key, which
 says what it is. Objects and arrays are listed once each, and are referred to by their position.
@@ -21,7 +21,7 @@ _ALIGNMENT = 16
 
 
 class Writer:
-    """Takes a model apart into `parts`, which is JSON, and `buffers`, to be written end to end."""
+    """This takes a model apart into `parts`, which is JSON, and `buffers`, to write end to end."""
 
     def __init__(self, model: Any) -> None:
         self.parts: list[dict[str, Any]] = []  # Each follows those that it refers to.
@@ -82,7 +82,7 @@ def read(
     trust: Collection[str],
     upgrade: Callable[[str, dict[str, Any]], dict[str, Any]] = lambda name, state: state,
 ) -> Any:
-    """The last of the parts, built and checked. Its arrays are views of `data`."""
+    """Build and check the parts, and return the last. Its arrays are views of `data`."""
     built: list[Any] = []
 
     def decode(value: Any) -> Any:

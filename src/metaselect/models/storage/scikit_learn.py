@@ -1,4 +1,4 @@
-"""What a stored estimator of scikit-learn's may hold, beyond the types that skops trusts.
+"""List what a stored scikit-learn estimator may hold, beyond the types that skops trusts.
 
 A file can call any type or function that it may name, with arguments of its choice. So those that
 predicting does not need are never built, and the rest do nothing but arithmetic.

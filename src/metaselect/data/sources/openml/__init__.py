@@ -1,1 +1,1 @@
-"""Datasets, tasks and suites from OpenML, fetched by its client and kept in a verified cache."""
+"""Fetch datasets, tasks and suites with OpenML's client, and keep them in a verified cache."""

@@ -1,4 +1,4 @@
-"""Files fetched once, written atomically and checked against their checksum on every use."""
+"""Fetch files once, write them atomically, and check them against a checksum on every use."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Look-ups and downloads through the `openml` package.
+"""Look up and download datasets, tasks and suites through the `openml` package.
 
 The package has no timeout, global settings, and a cache that is neither atomic nor checked. So each
 query runs in a process of its own, with an empty cache that is thrown away afterwards. The package
@@ -29,7 +29,7 @@ ATTEMPTS = 3
 
 
 class Client:
-    """Queries to the server in `settings`. Their errors name `subject`, such as "dataset 31"."""
+    """This queries the server in `settings`. Its errors name `subject`, such as "dataset 31"."""
 
     def __init__(self, subject: str, settings: OpenMLSettings) -> None:
         self._subject, self._settings = subject, settings

@@ -1,4 +1,4 @@
-"""One-line messages for the many kinds of exception that the `openml` package raises."""
+"""Turn the many kinds of exception that the `openml` package raises into one-line messages."""
 
 from metaselect.data.spec import OpenMLSettings
 from metaselect.errors import InputError

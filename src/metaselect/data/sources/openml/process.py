@@ -1,4 +1,4 @@
-"""A forked process for calls that have no timeout of their own."""
+"""Run a call that has no timeout of its own in a forked process."""
 
 import os
 import signal

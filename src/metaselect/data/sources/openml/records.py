@@ -1,4 +1,4 @@
-"""OpenML's datasets, tasks and suites, each of which is fetched once and then read from the cache.
+"""Fetch each of OpenML's datasets, tasks and suites once, and then read it from the cache.
 
 Planning a study loads this module, so it imports the client only when the cache lacks something.
 """

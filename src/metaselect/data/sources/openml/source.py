@@ -1,4 +1,4 @@
-"""An OpenML dataset or task as a table, with what OpenML says of its columns and splits."""
+"""Read an OpenML dataset or task as a table, with what OpenML says of its columns and splits."""
 
 import csv
 from collections.abc import Collection
