@@ -97,16 +97,15 @@ class Client:
 
         def query() -> None:
             found = openml.datasets.get_dataset(dataset)
-            self._use_key_for(found.url)
+            self._use_key_for(url := str(found.url))
             try:
-                shutil.move(
-                    openml.datasets.get_dataset(dataset, download_data=True).data_file, path
-                )
+                downloaded = openml.datasets.get_dataset(dataset, download_data=True)
+                shutil.move(str(downloaded.data_file), path)
             except OpenMLHashException:
                 # The package checks the decoded text, so it refuses a sound file that is not UTF-8.
-                content = requests.get(found.url, {"api_key": openml.config.apikey or None}).content
+                content = requests.get(url, {"api_key": openml.config.apikey or None}).content
                 checksum = hashlib.md5(content, usedforsecurity=False).hexdigest()
-                if checksum != found.md5_checksum.lower():
+                if checksum != str(found.md5_checksum).lower():
                     raise
                 path.write_bytes(content)
 
@@ -117,7 +116,7 @@ class Client:
 
         def query() -> None:
             found = openml.tasks.get_task(task)
-            self._use_key_for(found.estimation_procedure["data_splits_url"])
+            self._use_key_for(str(found.estimation_procedure["data_splits_url"]))
             splits = found.download_split()
             with path.open("w") as file:
                 file.write("@relation splits\n@attribute type {TRAIN,TEST}\n")
