@@ -1,4 +1,4 @@
-"""The CSV tables that metaselect writes, in which users' names stay text in a spreadsheet."""
+"""This module reads and writes CSV tables in which users' names stay text in a spreadsheet."""
 
 import re
 from collections.abc import Callable
@@ -30,7 +30,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> Path:
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """A table as `write_csv` was given it. A dataset called `NA` or `007` keeps its name."""
+    """Return a table as `write_csv` was given it. A dataset called `NA` or `007` keeps its name."""
     table = pd.read_csv(
         path,
         dtype=dict.fromkeys(_NAME_COLUMNS, str),

@@ -54,7 +54,7 @@ def write_study(folder, losses, learners=(), measure="parity", **config):
     write_csv(names.join(features).assign(**{measure: odd}), folder / "metafeatures.csv")
     write_csv(names.assign(family=losses.index, rows=1000, costs=False), folder / "datasets.csv")
     config |= {"rank_by": "error", "applicability_threshold": 8, "datasets": list(losses.index)}
-    record = {"config": config, "datasets": {}, "versions": {"numpy": "9.8.7"}}
+    record = {"format": 2, "config": config, "datasets": {}, "versions": {"numpy": "9.8.7"}}
     (folder / "provenance.json").write_text(json.dumps(record))
     table = read_results(folder)
     write_clusters(table, ClusterSettings(), 0, folder)

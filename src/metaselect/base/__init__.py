@@ -1,1 +1,1 @@
-"""Files, settings and figures: what every layer needs, and knows nothing of the subject."""
+"""This package holds what every layer needs: atomic files, settings and the style of figures."""

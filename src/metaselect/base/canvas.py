@@ -1,4 +1,4 @@
-"""The one look of every figure, and its way to disk."""
+"""This module gives every figure the same style, and saves it as SVG and PDF."""
 
 import unicodedata
 import warnings
@@ -48,7 +48,7 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def figure(path: Path, width: float, height: float) -> Iterator[Axes]:
-    """Axes of this size in inches, saved with room for their labels when the block ends."""
+    """Yield axes of this size in inches, and save the figure when the block ends."""
     # The defaults come first, so that a user's matplotlibrc cannot hand names to TeX.
     defaults = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
     with mpl.rc_context(defaults | _STYLE), warnings.catch_warnings():
@@ -63,12 +63,12 @@ def figure(path: Path, width: float, height: float) -> Iterator[Axes]:
 
 
 def files(path: Path) -> list[Path]:
-    """What `figure` writes: an SVG for the page has a PDF beside it, for a paper."""
+    """Return the files that `figure` writes: an SVG for the page, and a PDF for a paper."""
     return [path, path.with_suffix(".pdf")]
 
 
 def label(name: object) -> str:
-    """A name on one line, without characters that XML forbids, and cut in the middle if long."""
+    """Return a name on one line, without characters that XML forbids, and shortened if long."""
     text = "".join(" " if unicodedata.category(c) in ("Cc", "Cn") else c for c in str(name))
     half = MAX_LABEL // 2
     return text if len(text) <= MAX_LABEL else f"{text[: half - 1]}…{text[-half:]}"
@@ -83,7 +83,7 @@ def name_rows(axes: Axes, names: Iterable[object]) -> None:
 
 
 def log_scale(axes: Axes, name: Literal["x", "y"], low: float, high: float) -> None:
-    """A logarithmic axis with plain numbers, since the usual powers of ten are formulas."""
+    """Make an axis logarithmic, with plain numbers, since the usual powers of ten are formulas."""
     axes.set(**{f"{name}scale": "log", f"{name}lim": (low, high)})
     axis = axes.xaxis if name == "x" else axes.yaxis
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
@@ -92,12 +92,12 @@ def log_scale(axes: Axes, name: Literal["x", "y"], low: float, high: float) -> N
 
 
 def series(i: int) -> dict[str, Any]:
-    """The colour and marker of the i-th of several series."""
+    """Return the colour and marker of the i-th of several series."""
     return {"color": COLOURS[i % len(COLOURS)], "marker": MARKERS[i % len(MARKERS)]}
 
 
 def legend(axes: Axes) -> None:
-    """A key to the right of the axes."""
+    """Draw a legend to the right of the axes."""
     # Left to itself, matplotlib omits a label that starts with an underscore.
     lines = [line for line in axes.lines if not str(line.get_label()).startswith("_child")]
     names = [label(line.get_label()) for line in lines]

@@ -1,4 +1,4 @@
-"""Writing files so that a reader sees the whole of one or none of it, and checksumming them."""
+"""This module writes files so that a reader never sees a part of one, and checksums them."""
 
 import errno
 import hashlib
@@ -16,7 +16,7 @@ NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG  # A full disk, a quota, or a 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A scratch path that replaces `path` if the block succeeds, and vanishes if not.
+    """Yield a scratch path that replaces `path` if the block succeeds, and is deleted if not.
 
     A file that is replaced keeps its mode, so that a private one stays private. An error in
     writing names `path`.
@@ -41,7 +41,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def check_writable(path: Path) -> None:
-    """Refuse now a path that `atomic` would fail on once the work is done. Leaves nothing."""
+    """Refuse now a path that `atomic` would fail on once the work is done."""
     try:
         if path.exists() and not path.is_file():
             what = "a folder" if path.is_dir() else "not an ordinary file"
@@ -61,5 +61,6 @@ def write_text(path: Path, text: str) -> Path:
 
 
 def file_checksum(path: Path) -> str:
+    """Return the SHA-256 checksum of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""The base of every config section."""
+"""This module defines the base class of every section of a config."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from metaselect.errors import did_you_mean
 
 
 class Settings(BaseModel):
-    """Immutable settings in which an unknown key is an error that names the nearest known one."""
+    """Settings are immutable, and an unknown key is an error that names the nearest known one."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 

@@ -1,4 +1,4 @@
-"""The meta-level data: what is known of each dataset, and how each algorithm did on it."""
+"""The meta-level table holds what is known of each dataset, and how each algorithm did on it."""
 
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -9,12 +9,12 @@ import pandas as pd
 
 from metaselect.errors import InputError
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
-from metaselect.tables import read_csv
+from metaselect.results.folder import ResultsFolder
 
 
 @dataclass(frozen=True, eq=False)
 class MetaTable:
-    """Every part has a row per dataset, in one order. NaN is an undefined or missing result."""
+    """Every part has a row per dataset, in one order. NaN marks an undefined or missing result."""
 
     features: pd.DataFrame  # A column per measure.
     losses: pd.DataFrame  # A column per algorithm; lower is better.
@@ -25,14 +25,14 @@ class MetaTable:
     threshold: float = APPLICABILITY_THRESHOLD  # An algorithm is applicable below this Norm_error.
 
     def take(self, rows: np.ndarray) -> "MetaTable":
-        """The datasets at these positions, or under this mask."""
+        """Return the datasets at these positions, or under this mask."""
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
         return MetaTable(
             **{name: p.iloc[rows] if hasattr(p, "iloc") else p for name, p in parts.items()}
         )
 
     def with_results(self) -> "MetaTable":
-        """Without the datasets and the algorithms that have no result at all."""
+        """Return the table without the datasets and algorithms that have no result at all."""
         ran = self.losses.notna()
         table, columns = self.take(ran.any(axis=1).to_numpy(bool)), ran.any().to_numpy(bool)
         return replace(
@@ -44,24 +44,27 @@ class MetaTable:
 
 
 class MetaLearner(Protocol):
-    """What a meta-learner provides, a user's own included."""
+    """Every meta-learner, a user's own included, provides these two methods."""
 
-    def fit(self, table: MetaTable) -> Self: ...
+    def fit(self, table: MetaTable) -> Self:
+        """Learn from the datasets in the table, and return the learner itself."""
+        ...
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
-        """A row per dataset and a column per algorithm. Lower is better."""
+        """Return scores with a row per dataset and a column per algorithm. Lower is better."""
         ...
 
 
-def read_results(folder: Path) -> MetaTable:
-    """A study's tables. Datasets on which nothing ran are left out."""
+def read_results(folder: str | Path | ResultsFolder) -> MetaTable:
+    """Read a study's meta-level table, leaving out the datasets on which nothing ran."""
+    results = folder if isinstance(folder, ResultsFolder) else ResultsFolder(folder)
     numbers = ["loss", "norm_error"]
-    runs = _read(folder / "errors.csv", ["dataset", "algorithm"], numbers)
-    features = _read(folder / "metafeatures.csv", ["dataset"], [])
-    datasets = _read(folder / "datasets.csv", ["dataset"], ["family"])
+    runs = results.indexed_table("errors", ["dataset", "algorithm"], *numbers)
+    features = results.indexed_table("metafeatures", ["dataset"])
+    datasets = results.indexed_table("datasets", ["dataset"], "family")
 
     timed = [name for name in ("fit_seconds", "predict_seconds") if name in runs]
-    runs = _as_numbers(runs[numbers + timed], folder / "errors.csv")
+    runs = _as_numbers(runs[numbers + timed], results.path / "errors.csv")
     names = runs.dropna(subset="loss").index.unique("dataset")
     algorithms = runs.index.unique("algorithm")
 
@@ -69,29 +72,12 @@ def read_results(folder: Path) -> MetaTable:
         return values.unstack("algorithm").reindex(index=names, columns=algorithms)
 
     return MetaTable(
-        features=_as_numbers(features, folder / "metafeatures.csv").reindex(names),
+        features=_as_numbers(features, results.path / "metafeatures.csv").reindex(names),
         losses=wide(runs["loss"]),
         norm_errors=wide(runs["norm_error"]),
         families=datasets["family"].reindex(names).fillna(names.to_series()),
         seconds=wide(runs[timed].sum(axis=1, min_count=1)) if timed else None,
     )
-
-
-def _read(path: Path, keys: list[str], needed: list[str]) -> pd.DataFrame:
-    fix = "Give the results folder of a finished study."
-    try:
-        table = read_csv(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. {fix}") from error
-    except ValueError as error:
-        raise InputError(f"{path} is not a study's table ({str(error).strip()}). {fix}") from error
-    for column in keys + needed:
-        if column not in table:
-            raise InputError(f"{path} has no column {column!r}. {fix}")
-    repeated = table.loc[table.duplicated(keys), keys]
-    if len(repeated):
-        raise InputError(f"{path} has two rows for {repeated.iloc[0].tolist()}. Remove one.")
-    return table.set_index(keys)
 
 
 def _as_numbers(table: pd.DataFrame, path: Path) -> pd.DataFrame:

@@ -1,1 +1,1 @@
-"""The study's HTML report, figures and LaTeX tables."""
+"""This package makes the HTML reports, their figures and their LaTeX tables."""

@@ -1,4 +1,4 @@
-"""The figures and tables that a report has written so far."""
+"""This module writes a report's figures and tables, and keeps them for its page."""
 
 import base64
 from collections.abc import Callable
@@ -11,21 +11,23 @@ from metaselect.base import canvas
 from metaselect.base.files import write_text
 from metaselect.report.formatting import FormattedTable
 from metaselect.report.latex import to_latex
+from metaselect.results.folder import ResultsFolder
 from metaselect.tables import write_csv
 
 
 class Exhibits:
-    """Writes each to its own files, or removes an earlier run's if there is nothing to show."""
+    """Each exhibit is written to its own files, or removed if there is nothing to show."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
         for name in ("figures", "tables"):
-            (folder / name).mkdir(exist_ok=True)
+            (folder.path / name).mkdir(exist_ok=True)
         self.written: list[Path] = []
         self.figures: dict[str, str] = {}  # As data URIs, in which an SVG can run no script.
         self.tables: dict[str, FormattedTable] = {}
 
     def draw(self, name: str, wanted: bool, plot: Callable[..., Path], *data: Any) -> None:
+        """Draw a figure with `plot(*data, path)` if it is wanted, or else remove its files."""
         path = self._figure_path(name)
         if wanted:
             self.written += canvas.files(plot(*data, path))
@@ -36,12 +38,13 @@ class Exhibits:
 
     def embed(self, name: str) -> None:
         """Show a figure that is already in the folder."""
-        encoded = base64.b64encode(self._figure_path(name).read_bytes()).decode()
+        encoded = base64.b64encode(self.folder.figure(name)).decode()
         self.figures[name] = f"data:image/svg+xml;base64,{encoded}"
 
     def add(self, table: FormattedTable) -> None:
+        """Write a table as CSV and LaTeX, and keep it for the page."""
         self.save(f"tables/{table.name}.csv", table.values)
-        path = self.folder / "tables" / f"{table.name}.tex"
+        path = self.folder.path / "tables" / f"{table.name}.tex"
         if table.rows:
             self.tables[table.name] = table
             self.written.append(write_text(path, to_latex(table)))
@@ -51,9 +54,9 @@ class Exhibits:
     def save(self, file: str, values: pd.DataFrame, even_if_empty: bool = False) -> None:
         """Write a CSV file, or remove an earlier one if there are no values."""
         if values.empty and not even_if_empty:
-            (self.folder / file).unlink(missing_ok=True)
+            (self.folder.path / file).unlink(missing_ok=True)
         else:
-            self.written.append(write_csv(values, self.folder / file))
+            self.written.append(write_csv(values, self.folder.path / file))
 
     def _figure_path(self, name: str) -> Path:
-        return self.folder / "figures" / f"{name}.svg"
+        return self.folder.path / "figures" / f"{name}.svg"

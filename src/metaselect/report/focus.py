@@ -1,4 +1,4 @@
-"""One algorithm against each of the others, and the kinds of dataset on which it does well."""
+"""This module compares one algorithm with each other one, and finds where it does well."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ MIN_DATASETS = 5  # For a correlation with a measure.
 
 
 def focused(names: list[str], algorithms: pd.Index) -> list[str]:
-    """The algorithms that the names stand for. A grid's name stands for each of its members."""
+    """Return the algorithms that the names stand for. A grid's name stands for all its members."""
     found: list[str] = []
     for name in names:
         members = [a for a in algorithms if a == name or a.startswith(f"{name}[")]
@@ -26,7 +26,10 @@ def focused(names: list[str], algorithms: pd.Index) -> list[str]:
 
 
 def against_each(losses: pd.DataFrame, name: str, rope: float, seed: int) -> pd.DataFrame:
-    """A row per rival, over the datasets on which both ran. Holm's correction covers these rows."""
+    """Return a row of tests per rival, over the datasets on which both ran.
+
+    Holm's correction covers these rows alone.
+    """
     gains = losses.drop(columns=name).sub(losses[name], axis=0).round(DECIMALS)
     gains = gains.dropna(axis=1, how="all")
     rows = signed_rank_tests(gains.to_numpy())
@@ -43,7 +46,7 @@ def against_each(losses: pd.DataFrame, name: str, rope: float, seed: int) -> pd.
 
 
 def bayesian_signed_rank(gains: np.ndarray, rope: float, seed: int) -> np.ndarray:
-    """The posterior chances that a gain is most likely above `rope`, within it, or below −`rope`.
+    """Return the posterior chances that a gain is above `rope`, within it, or below −`rope`.
 
     References
     ----------
@@ -62,7 +65,7 @@ def bayesian_signed_rank(gains: np.ndarray, rope: float, seed: int) -> np.ndarra
 
 
 def by_measure(losses: pd.DataFrame, name: str, features: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """How the algorithm's rank goes with each measure, the strongest link first.
+    """Return how the algorithm's rank correlates with each measure, the strongest first.
 
     A p-value is the chance that any of the measures would correlate as strongly with shuffled
     ranks, so it allows for their number and for their overlap.
@@ -95,6 +98,9 @@ def by_measure(losses: pd.DataFrame, name: str, features: pd.DataFrame, seed: in
 
 
 def _unit_ranks(columns: pd.DataFrame) -> np.ndarray:
-    """Centred ranks of length 1, whose products are Spearman's correlations. A gap is mid-rank."""
+    """Return centred ranks of length 1, whose products are Spearman's correlations.
+
+    A missing value gets the middle rank.
+    """
     centred = (columns.rank() - (columns.count() + 1) / 2).fillna(0).to_numpy()
     return centred / np.linalg.norm(centred, axis=0)

@@ -1,4 +1,4 @@
-"""A table as it is shown, in the page and in LaTeX alike."""
+"""This module formats tables and numbers, for the page and for LaTeX alike."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ MISSING = "–"
 
 @dataclass(frozen=True)
 class FormattedTable:
+    """A formatted table holds the text of each cell, and the values behind it."""
+
     name: str  # Of its files and its LaTeX label.
     caption: str
     header: list[str]
@@ -32,7 +34,10 @@ def tabulate(
     columns: Columns,
     bold: np.ndarray | None = None,
 ) -> FormattedTable:
-    """`columns` gives each one's heading and format ("" for text). Empty columns are left out."""
+    """Format a table, leaving out its empty columns.
+
+    `columns` gives each column's heading and format, which is "" for text.
+    """
     shown = {
         key: spec for key, spec in columns.items() if key in frame and frame[key].notna().any()
     }
@@ -52,7 +57,7 @@ def tabulate(
 
 
 def show(value: Any, spec: Format = "") -> str:
-    """A value in a format, with a dash for what is missing and a true minus sign."""
+    """Format a value, with a dash for what is missing and a true minus sign."""
     if pd.isna(value):
         return MISSING
     if callable(spec):
@@ -61,9 +66,10 @@ def show(value: Any, spec: Format = "") -> str:
 
 
 def p_value(p: float) -> str:
+    """Format a p-value to three decimals."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def significant_digits(value: float) -> str:
-    """Three significant digits, never in exponent form."""
+    """Format a number to three significant digits, never in exponent form."""
     return np.format_float_positional(value, 3, fractional=False, trim="-").replace("-", "−")

@@ -1,4 +1,4 @@
-"""Tables as LaTeX, for the booktabs and longtable packages."""
+"""This module writes tables as LaTeX, for the booktabs and longtable packages."""
 
 import re
 from collections.abc import Iterable
@@ -31,13 +31,13 @@ _ESCAPES = str.maketrans(
 
 
 def escape(text: str) -> str:
-    """Text that LaTeX prints as it is."""
+    """Return the text in a form that LaTeX prints as it is."""
     one_line = "".join(c if c.isprintable() else " " for c in text)
     return re.sub("-(?=-)", "-\0", one_line).translate(_ESCAPES).replace("\0", "{}")
 
 
 def to_latex(table: FormattedTable) -> str:
-    """A `longtable` for each part of the table that fits across a page."""
+    """Return a `longtable` for each part of the table that fits across a page."""
     blocks = ["% Needs \\usepackage{booktabs,longtable}"]
     for part, columns in enumerate(_parts(table)):
         caption = rf"\caption{{{escape(table.caption)}}}\label{{tab:{table.name}}} \\"
@@ -61,7 +61,7 @@ def to_latex(table: FormattedTable) -> str:
 
 
 def _parts(table: FormattedTable) -> list[list[int]]:
-    """The columns of each part. Every part repeats the first."""
+    """Return the columns of each part. Every part repeats the first column."""
     widths = [
         2 + max(len(heading), *(len(row[j][0]) for row in table.rows))
         for j, heading in enumerate(table.header)

@@ -1,4 +1,4 @@
-"""A page from its template, in which users' text is always escaped."""
+"""This module renders a page from its template, always escaping users' text."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from metaselect.report.formatting import p_value, show, significant_digits
 
 
 def render(template: str, **facts: Any) -> str:
+    """Return the HTML of a template, filled with these facts."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("metaselect.report"),
         autoescape=True,

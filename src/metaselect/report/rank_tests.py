@@ -1,4 +1,4 @@
-"""Which algorithms differ over the datasets: the one result behind the text and the diagram."""
+"""This module tests which algorithms differ, once for both the text and the diagram."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,12 +9,14 @@ from scipy.special import chdtrc, ndtr
 
 from metaselect.metalearning.ranks import DECIMALS, holm, ranks
 
-LEVEL = 0.05
+SIGNIFICANCE_LEVEL = 0.05
 MAX_EXACT = 50  # Datasets; past this the signed-rank sum is as good as normal.
 
 
 @dataclass(frozen=True, eq=False)
 class RankTests:
+    """These are the algorithms' mean ranks, Friedman's test, and the test of each pair."""
+
     mean_ranks: pd.Series  # Best first.
     adjusted_ranks: pd.Series  # With each dataset's ranks stretched over all the algorithms.
     seldom_run: list[str]  # On under half as many datasets as the algorithm that ran most.
@@ -27,6 +29,7 @@ class RankTests:
 
     @property
     def leader(self) -> str:
+        """The first of the leaders."""
         return self.leaders[0]
 
     @property
@@ -37,7 +40,8 @@ class RankTests:
 
     @property
     def significant(self) -> bool:
-        return self.p_value < LEVEL
+        """Whether Friedman's test finds that any algorithms differ."""
+        return self.p_value < SIGNIFICANCE_LEVEL
 
     @property
     def beaten(self) -> list[str]:
@@ -47,15 +51,16 @@ class RankTests:
 
     @property
     def unbeaten(self) -> list[str]:
-        """The others: the leader is not shown to be better than these."""
+        """The algorithms that are not shown to be worse than the leader."""
         return list(self.mean_ranks.index.drop([self.leader, *self.beaten]))
 
     @property
     def datasets_needed(self) -> int:
+        """The fewest datasets on which any pair could be shown to differ."""
         return datasets_needed(len(self.pairs))
 
     def cliques(self) -> list[tuple[int, int]]:
-        """The longest runs of neighbours in rank, as (first, last), in which no pair differs."""
+        """Return the longest runs of adjacent ranks, as (first, last), where no pair differs."""
         place = {name: i for i, name in enumerate(self.mean_ranks.index)}
         reach = np.full(len(place), len(place) - 1)
         for first, second in self.pairs.loc[self.pairs["differ"], ["first", "second"]].to_numpy():
@@ -65,12 +70,15 @@ class RankTests:
 
 
 def datasets_needed(tests: int) -> int:
-    """The fewest datasets on which one of so many tests could succeed: a sweep has p = 2/2ⁿ."""
-    return int(np.log2(2 * tests / LEVEL)) + 1
+    """Return the fewest datasets on which one of so many tests could succeed.
+
+    Winning on all n datasets has p = 2/2ⁿ.
+    """
+    return int(np.log2(2 * tests / SIGNIFICANCE_LEVEL)) + 1
 
 
 def rank_tests(losses: pd.DataFrame, as_given: bool = False) -> RankTests | None:
-    """Friedman's test, then Wilcoxon's for each pair. None if no dataset has two results.
+    """Run Friedman's test and Wilcoxon's for each pair, or return None with nothing to rank.
 
     Mean ranks take losses that differ only by rounding for tied, unless they are `as_given`.
     """
@@ -83,7 +91,7 @@ def rank_tests(losses: pd.DataFrame, as_given: bool = False) -> RankTests | None
     statistic, degrees = friedman(losses)
     p_value = float(chdtrc(degrees, statistic)) if degrees else 1.0
     pairs = _test_pairs(losses)
-    pairs["differ"] = (pairs["p_adjusted"] < LEVEL) & (p_value < LEVEL)
+    pairs["differ"] = (pairs["p_adjusted"] < SIGNIFICANCE_LEVEL) & (p_value < SIGNIFICANCE_LEVEL)
     complete = bool(losses.notna().all(axis=None))
     seldom = list(losses.columns[losses.count() < losses.count().max() / 2])
     adjusted = ranks(losses).mean().round(DECIMALS)
@@ -93,7 +101,7 @@ def rank_tests(losses: pd.DataFrame, as_given: bool = False) -> RankTests | None
 
 
 def friedman(losses: pd.DataFrame) -> tuple[float, int]:
-    """Friedman's statistic with the correction for ties, and its degrees of freedom.
+    """Return Friedman's statistic with the correction for ties, and its degrees of freedom.
 
     With missing runs this is Skillings and Mack's form, in which each dataset ranks those that ran.
     """
@@ -110,7 +118,7 @@ def friedman(losses: pd.DataFrame) -> tuple[float, int]:
 
 
 def signed_rank_p(signed_ranks: np.ndarray) -> float:
-    """Wilcoxon's two-sided p-value, exact even with tied ranks.
+    """Return Wilcoxon's two-sided p-value, which is exact even with tied ranks.
 
     SciPy's test enumerates all 2ⁿ signs when ranks are tied, which is too slow for every pair.
     """
@@ -126,7 +134,7 @@ def signed_rank_p(signed_ranks: np.ndarray) -> float:
 
 
 def signed_rank_tests(gains: np.ndarray) -> pd.DataFrame:
-    """A row for each column of gains over the datasets. `ahead` is the side that the test takes."""
+    """Return a test for each column of gains. `ahead` is the side that the test takes."""
     sizes = pd.DataFrame(np.where(gains == 0, np.nan, np.abs(gains))).rank().to_numpy()
     signed = sizes * np.sign(gains)
     return pd.DataFrame(

@@ -1,9 +1,6 @@
-"""A results folder, as the report sees it."""
+"""This module gathers what the report's sections share from a results folder."""
 
-import json
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -17,28 +14,26 @@ from metaselect.targets.losses import LOSSES
 RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error", "score_kind", "note"
 
 
-class Results(ResultsFolder):
-    """Only errors.csv must exist."""
+class Results:
+    """These are a study's runs, datasets and config. Of its files, only errors.csv must exist."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        self.runs = self.table("errors", *RUN_COLUMNS)
+    def __init__(self, folder: ResultsFolder) -> None:
+        self.folder = folder
+        self.runs = folder.table("errors", *RUN_COLUMNS)
         if self.runs.empty:
-            raise InputError(f"{folder / 'errors.csv'} is missing or empty. Run the study first.")
-        self.provenance = self.record("provenance")
+            raise InputError(
+                f"{folder.path / 'errors.csv'} is missing or empty. Run the study first."
+            )
+        self.provenance = folder.provenance if folder.has("provenance.json") else {}
         self.config = self.provenance.get("config", {})
         self.threshold = self.config.get("applicability_threshold", APPLICABILITY_THRESHOLD)
         self.rope = self.config.get("rope", ROPE)
         self.has_norm_errors = bool(self.runs["norm_error"].notna().any())
-        self.datasets = self.table("datasets", "dataset", "family", "costs")
+        self.datasets = folder.table("datasets", "dataset", "family", "costs")
         self.marks = SplitMarks.of(self.datasets)
 
-    def record(self, name: str) -> dict[str, Any]:
-        path = self.path / f"{name}.json"
-        return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-
     def wide(self, column: str) -> pd.DataFrame:
-        """A column of errors.csv, with a row per dataset and a column per algorithm."""
+        """Return a column of errors.csv, with a row per dataset and a column per algorithm."""
         runs = self.runs.set_index(["dataset", "algorithm"]).reindex(columns=[column])
         return runs[column].unstack()
 
@@ -51,6 +46,7 @@ class Results(ResultsFolder):
 
     @property
     def time_name(self) -> str:
+        """The name of the times in `seconds`, for captions and axes."""
         if self.config.get("imported_table"):
             return "Seconds per run"
         return "Seconds to train on 1,000 rows and predict 1,000"
@@ -65,6 +61,7 @@ class Results(ResultsFolder):
 
     @cached_property
     def loss_name(self) -> str:
+        """The name of the loss that the study ranks by, for use in a sentence."""
         if self.config.get("imported_table"):
             return "loss"
         loss = LOSSES[self.config.get("rank_by", "error")]

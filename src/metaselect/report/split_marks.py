@@ -1,4 +1,4 @@
-"""The marks on datasets that were not split at random, or whose random folds may flatter."""
+"""This module marks datasets that were not split at random, or whose random folds may flatter."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -9,12 +9,16 @@ NOT_RANDOM, MAY_FLATTER = "†", "‡"
 
 
 class Mark(NamedTuple):
+    """A mark is the sign that follows a dataset's name, and the reason for it."""
+
     sign: str
     reason: str
 
 
 @dataclass(frozen=True)
 class SplitMarks:
+    """These are the marks of a study's datasets."""
+
     by_dataset: dict[str, Mark]
 
     @classmethod

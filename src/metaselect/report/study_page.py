@@ -1,4 +1,4 @@
-"""The report, made from a results folder alone."""
+"""This module makes a study's report from its results folder alone."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from metaselect.report.exhibits import Exhibits
 from metaselect.report.pages import render
 from metaselect.report.results import Results
 from metaselect.report.sections import algorithms, clusters, focus, portfolio, records, selection
+from metaselect.results.folder import ResultsFolder
 
 SECTIONS = {
     "focus": focus,
@@ -19,8 +20,9 @@ SECTIONS = {
 
 
 def write_report(folder: Path) -> list[Path]:
-    """Write report.html, figures/ and tables/. Returns every file written."""
-    results, exhibits = Results(folder), Exhibits(folder)
+    """Write report.html, figures/ and tables/, and return the path of every file."""
+    results = Results(ResultsFolder(folder))
+    exhibits = Exhibits(results.folder)
     facts = {name: section.build(results, exhibits) for name, section in SECTIONS.items()}
     page = render("report.html", results=results, exhibits=exhibits, **facts)
     return [write_text(folder / "report.html", page), *exhibits.written]

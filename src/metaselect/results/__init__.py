@@ -1,1 +1,1 @@
-"""The format of a results folder: what a study writes, and what later layers read."""
+"""This package defines a results folder: what a study writes there, and how it is read."""

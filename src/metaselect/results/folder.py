@@ -1,4 +1,4 @@
-"""A results folder as its readers see it: the tables, the provenance and the predictions."""
+"""This module reads a results folder: its tables, its provenance and its predictions."""
 
 import json
 from dataclasses import dataclass, fields
@@ -15,11 +15,12 @@ from metaselect.targets.classes.target import Classes, rarer_of_two
 from metaselect.targets.target import Target
 
 FORMAT = 2  # Of everything in a results folder. Format 1 has the same tables and predictions.
+_FIX = "Give the results folder of a finished study."
 
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
-    """One algorithm's predictions on one dataset, an element per tested row, fold after fold."""
+    """These are one algorithm's predictions on one dataset's tested rows, fold after fold."""
 
     row: np.ndarray  # The position among the dataset's rows that have a class.
     repeat: np.ndarray
@@ -38,7 +39,7 @@ class OutOfFold:
 
 
 class ResultsFolder:
-    """Reads a folder of this or any earlier format."""
+    """This class reads a results folder of the present format, or of any earlier one."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
@@ -59,13 +60,36 @@ class ResultsFolder:
         return record
 
     def table(self, name: str, *needed: str) -> pd.DataFrame:
-        """`name`.csv. An absent table reads as empty, and an absent `needed` column as NaN."""
-        path = self.path / f"{name}.csv"
-        table = read_csv(path) if path.exists() else pd.DataFrame()
+        """Return `name`.csv. An absent table is empty, and an absent `needed` column is NaN."""
+        table = self._read_table(name) if self.has(f"{name}.csv") else pd.DataFrame()
         return table.reindex(columns=list(dict.fromkeys([*table, *needed])))
 
+    def indexed_table(self, name: str, keys: list[str], *needed: str) -> pd.DataFrame:
+        """Return `name`.csv indexed by `keys`. The file and the `needed` columns must exist."""
+        table, path = self._read_table(name), self.path / f"{name}.csv"
+        for column in (*keys, *needed):
+            if column not in table:
+                raise InputError(f"{path} has no column {column!r}. {_FIX}")
+        repeated = table.loc[table.duplicated(keys), keys]
+        if len(repeated):
+            raise InputError(f"{path} has two rows for {repeated.iloc[0].tolist()}. Remove one.")
+        return table.set_index(keys)
+
+    def record(self, name: str) -> dict[str, Any]:
+        """Return the content of `name`.json, which is empty if the file is absent."""
+        file = f"{name}.json"
+        return json.loads((self.path / file).read_bytes()) if self.has(file) else {}
+
+    def figure(self, name: str) -> bytes:
+        """Return a figure as SVG."""
+        return (self.path / "figures" / f"{name}.svg").read_bytes()
+
+    def has(self, file: str) -> bool:
+        """Return whether the folder has a file of this name."""
+        return (self.path / file).exists()
+
     def predictions(self, dataset: str, algorithm: str) -> OutOfFold | None:
-        """None where the run has none: it failed, or its loss was imported."""
+        """Return a run's predictions, or None if it failed or its loss was imported."""
         if (name := self._prediction_files.get((dataset, algorithm))) is None:
             return None
         try:
@@ -75,6 +99,16 @@ class ResultsFolder:
             raise InputError(f"{self.path / name} is gone. Run the study again.") from None
         plain = {key: arrays[key].tolist() for key in ("score_kind", "classes")}
         return OutOfFold(**arrays | plain)
+
+    def _read_table(self, name: str) -> pd.DataFrame:
+        path = self.path / f"{name}.csv"
+        try:
+            return read_csv(path)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}. {_FIX}") from error
+        except ValueError as error:
+            cause = str(error).strip()
+            raise InputError(f"{path} is not a study's table ({cause}). {_FIX}") from error
 
     @cached_property
     def _prediction_files(self) -> dict[tuple[str, str], str]:

@@ -1,4 +1,4 @@
-"""Runs and measures, each stored under a key made of all that determines it."""
+"""The store keeps runs and measures, each under a checksum of all that determines it."""
 
 import fcntl
 import hashlib
@@ -29,7 +29,7 @@ _DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFil
 
 @dataclass(frozen=True)
 class Store:
-    """A study's own store. A file that cannot be read counts as absent, and is made again.
+    """A store keeps one study's files. One that cannot be read counts as absent, and is remade.
 
     With a shared store, each file is linked into both, so neither needs the other to stay.
     """
@@ -39,15 +39,19 @@ class Store:
     since_ns: int = 0  # A file that was written before this time counts as absent too.
 
     def run_file(self, key: str) -> Path:
+        """Return the path of the run with this key."""
         return self.root / "runs" / f"{key}.npz"
 
     def measures_file(self, key: str) -> Path:
+        """Return the path of the measures with this key."""
         return self.root / "measures" / f"{key}.json"
 
     def read_run(self, key: str) -> Run | None:
+        """Return the run with this key, or None if it is absent or damaged."""
         return self._read(self.run_file(key), _parse_run)
 
     def write_run(self, key: str, run: Run, design: Design) -> None:
+        """Store a run, with the rows, folds and true classes that its predictions refer to."""
         about = {name: value for name, value in vars(run).items() if name != "predictions"}
         arrays: dict = {"format": FORMAT, "about": json.dumps(about)}
         if run.predictions is not None:
@@ -64,22 +68,25 @@ class Store:
         self._share(self.run_file(key))
 
     def read_measures(self, key: str) -> GroupResult | None:
+        """Return the measures with this key, or None if they are absent or damaged."""
         return self._read(self.measures_file(key), lambda file: GroupResult(**json.load(file)))
 
     def write_measures(self, key: str, result: GroupResult) -> None:
+        """Store the measures of one group."""
         self._share(write_text(self.measures_file(key), json.dumps(asdict(result))))
 
     def read_helpers(self, key: str) -> list[str]:
-        """The paths of the user's modules that the work behind this key was last seen to load."""
+        """Return the paths of the user's modules that the work behind this key last loaded."""
         return self._read(self._helpers_file(key), json.load) or []
 
     def write_helpers(self, key: str, paths: Collection[str]) -> None:
+        """Record the paths of the user's modules that the work behind this key loaded."""
         if paths or self._helpers_file(key).exists():
             self._share(write_text(self._helpers_file(key), json.dumps(list(paths))))
 
     @contextmanager
     def claim(self, keys: Iterable[str], wait: bool) -> Iterator[set[str]]:
-        """The keys that no other job is working on; with `wait`, all, once they are free."""
+        """Lock and yield the keys that no other job holds. With `wait`, wait for them all."""
         if self.shared is None:
             yield set(keys)
             return
@@ -143,7 +150,7 @@ def _parse_run(file: BinaryIO) -> Run:
 
 
 def content_checksum(design: Design) -> str:
-    """A checksum of the values and classes. Renaming or reformatting a file does not move it."""
+    """Return a checksum of the values and classes, whatever the file's name or format."""
     dataset, digest = design.dataset, hashlib.sha256()
     digest.update(json.dumps([list(dataset.X), dataset.target.classes, dataset.X.shape]).encode())
     digest.update(dataset.y.astype(np.int64).tobytes())
@@ -161,7 +168,7 @@ def content_checksum(design: Design) -> str:
 
 
 def dependence_checksum(design: Design) -> str:
-    """A checksum of the rows' groups and order, which the splits inside a fit respect."""
+    """Return a checksum of the rows' groups and order, which the splits inside a fit respect."""
     parts = [
         part if part is None else part.tolist() for part in vars(design.dataset.dependence).values()
     ]
@@ -169,7 +176,7 @@ def dependence_checksum(design: Design) -> str:
 
 
 def splits_checksum(design: Design) -> str:
-    """A checksum of which rows train and which test."""
+    """Return a checksum of which rows train and which test."""
     digest = hashlib.sha256(design.rows.astype(np.int64).tobytes())
     for split in design.splits:
         sizes = [split.repeat, len(split.train), len(split.test)]

@@ -1,4 +1,4 @@
-"""The tables of a results folder, made from its datasets' records or from imported losses."""
+"""This module makes a study's tables, from its datasets' records or from imported losses."""
 
 import re
 from collections.abc import Iterable
@@ -18,6 +18,8 @@ Tables = dict[str, pd.DataFrame]  # By file name.
 
 
 class DatasetRecord(NamedTuple):
+    """A record holds all that the rules `measure` and `evaluate` found for one dataset."""
+
     name: str
     about: dict[str, Any]  # Its row of datasets.csv.
     runs: list[dict[str, Any]]  # A scored row per algorithm.
@@ -26,6 +28,7 @@ class DatasetRecord(NamedTuple):
 
 
 def study_tables(records: Iterable[DatasetRecord], rank_by: LossName, threshold: float) -> Tables:
+    """Return the tables of a study that ran its own algorithms, by file name."""
     records = sorted(records, key=lambda record: record.name)
     runs, measures, datasets, tuning = [], [], [], []
     for name, about, rows, groups, chosen in records:
@@ -54,7 +57,10 @@ def imported_tables(
     families: pd.Series,
     threshold: float,
 ) -> Tables:
-    """Each argument has a row per dataset; the first three have a column per algorithm."""
+    """Return the tables of a study whose losses were imported, by file name.
+
+    Each argument has a row per dataset. The first three have a column per algorithm.
+    """
     errors = pd.DataFrame({"loss": losses.stack(), "norm_error": norm_errors.stack()})
     if seconds is not None:
         errors["fit_seconds"] = seconds.stack()
@@ -71,7 +77,7 @@ def imported_tables(
 
 
 def write_tables(tables: Tables, folder: Path) -> list[Path]:
-    """Returns every file written."""
+    """Write the tables and meta.data, and return the paths of the files."""
     files = [write_csv(table, folder / name) for name, table in tables.items()]
     if "meta.csv" in tables:
         records = tables["meta.csv"].itertuples(index=False)
@@ -81,7 +87,7 @@ def write_tables(tables: Tables, folder: Path) -> list[Path]:
 
 
 def _notes(records: list[DatasetRecord]) -> pd.DataFrame:
-    """Why each empty measure is undefined, and what each group has to say."""
+    """Return why each empty measure is undefined, and the notes of each group."""
     columns: dict[str, dict[str, Any]] = {}
     for record in records:
         for group, result in record.measures.items():
@@ -104,7 +110,7 @@ def _statlog_table(errors: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame
 
 
 def _field(value: Any) -> str:
-    """As `sort -n` and `awk` expect it: no space inside, and no exponent."""
+    """Format a value for `sort -n` and `awk`, with no space inside and no exponent."""
     if isinstance(value, str):
         return re.sub(r"\s", "_", value)
     return "?" if pd.isna(value) else f"{value:.6f}".rstrip("0").rstrip(".")

@@ -1,1 +1,1 @@
-"""What the workflow calls: the config, the keys of its jobs, and the jobs themselves."""
+"""This package is what the workflow calls: the config, the keys of its jobs, and the jobs."""

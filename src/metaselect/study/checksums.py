@@ -1,4 +1,4 @@
-"""Keys: a result is stored under a checksum of all that determines it."""
+"""A result is stored under a key, which is a checksum of all that determines it."""
 
 import hashlib
 import json
@@ -6,6 +6,6 @@ from typing import Any
 
 
 def key_of(*parts: Any) -> str:
-    """A checksum of plain data, whatever the order of its mappings."""
+    """Return a checksum of plain data, whatever the order of its mappings."""
     text = json.dumps(parts, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -1,4 +1,4 @@
-"""The code behind a module, found without importing it. Snakemake cannot see imported code."""
+"""This module finds the code behind a module without importing it, since Snakemake cannot."""
 
 import ast
 import importlib.util
@@ -23,11 +23,14 @@ _IMPORT = re.compile(
 
 @dataclass
 class Code:
+    """This is the source files and the library versions on which some work depends."""
+
     sources: dict[str, Path] = field(default_factory=dict)  # By module name.
     libraries: dict[str, str] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
+        """The checksum of these sources and versions."""
         checksums = {name: source_checksum(path) for name, path in self.sources.items()}
         return key_of(checksums, self.libraries)
 
@@ -64,19 +67,19 @@ def code_behind(*paths: str, leaving_out: tuple[str, ...] = ()) -> Code:
 
 
 def library_behind(package: str) -> dict[str, str]:
-    """Versions of the installed library that has this package; none for anyone's own source."""
+    """Return the versions of the library that has this package, or none for plain source."""
     folder = _home(package)
     return {} if folder is None or package == OWN else library_of(package, folder)
 
 
 def users_paths(paths: Iterable[str]) -> tuple[str, ...]:
-    """The import paths that lead neither into metaselect nor into an installed library."""
+    """Return the import paths that lead neither into metaselect nor into an installed library."""
     homes = {path: _home(path.partition(".")[0]) for path in paths if path.split(".")[0] != OWN}
     return tuple(path for path, home in homes.items() if home and home.name not in LIBRARY_FOLDERS)
 
 
 def can_find(path: str) -> bool:
-    """Whether the package that an import path starts with exists."""
+    """Return whether the package that an import path starts with exists."""
     return _find(path.partition(".")[0]) is not None
 
 
@@ -95,7 +98,7 @@ def _find(module: str) -> ModuleSpec | None:
 
 @cache
 def _home(package: str) -> Path | None:
-    """The folder on the path that holds a package; None if it is absent or Python's own."""
+    """Return the folder on the path that holds a package, or None if absent or Python's own."""
     spec = None if package in sys.builtin_module_names else _find(package)
     if spec is None:
         return None
@@ -106,7 +109,7 @@ def _home(package: str) -> Path | None:
 
 @cache
 def _modules_along(name: str) -> list[tuple[str, Path]]:
-    """The modules that importing a dotted name runs, outermost first, with their files."""
+    """Return the modules that importing a dotted name runs, outermost first, with their files."""
     parts = name.split(".")
     specs = {".".join(parts[:n]): _find(".".join(parts[:n])) for n in range(1, len(parts) + 1)}
     return [(module, Path(s.origin)) for module, s in specs.items() if s and s.origin]
@@ -114,7 +117,7 @@ def _modules_along(name: str) -> list[tuple[str, Path]]:
 
 @cache
 def _imports(module: str, path: Path) -> list[str]:
-    """Every name that a module imports, at any depth, and those that its stub offers lazily."""
+    """Return every name that a module imports, at any depth, or that its stub offers lazily."""
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
     names, is_ours = [], module.partition(".")[0] == OWN
     for node in (

@@ -1,4 +1,4 @@
-"""A study's config, checked before any work starts."""
+"""This module checks a study's config before any work starts."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -36,12 +36,14 @@ Group = Annotated[
 
 
 class AdviceSettings(Settings):
-    """What `recommend --study` takes from the study."""
+    """These settings say what `recommend --study` takes from the study."""
 
     meta_learner: str = DEFAULT
 
 
 class Config(Settings):
+    """A config holds every setting of a study. docs/configuration.md describes the keys."""
+
     results: Path = Path("results")
     store: Path | None = None  # Runs and measures that several studies share.
     seed: int = Field(0, ge=0, lt=2**32, strict=True)
@@ -68,7 +70,7 @@ class Config(Settings):
     @field_validator("algorithms")
     @classmethod
     def _expand_algorithms(cls, entries: list[AlgorithmSpec]) -> list[AlgorithmSpec]:
-        """`all` and grids as single algorithms. An entry replaces its namesake in `all`."""
+        """Expand `all` and grids into algorithms. An entry replaces its namesake in `all`."""
         named = {entry.name for entry in entries}
         for entry in entries:
             if entry.tune_by not in LOSSES:
@@ -152,10 +154,11 @@ class Config(Settings):
 
     @property
     def own_measures(self) -> list[OwnMeasures]:
+        """The groups of measures that the user's own functions compute."""
         return [group for group in self.metafeatures if isinstance(group, OwnMeasures)]
 
     def protocol_of(self, dataset: DatasetSpec) -> Protocol:
-        """The study's `evaluation` under the dataset's own."""
+        """Return the study's `evaluation`, overridden by the dataset's own."""
         given = self.evaluation.model_dump() | dataset.evaluation
         try:
             return Protocol.model_validate(given) if dataset.evaluation else self.evaluation
@@ -165,7 +168,7 @@ class Config(Settings):
 
 
 def read_config(given: dict[str, Any], is_made: Callable[[Path], bool] = lambda _: False) -> Config:
-    """The config with its defaults filled in, and its sheets and suites as single datasets.
+    """Return the config with its defaults, and with its sheets and suites as single datasets.
 
     A data file need not exist yet if `is_made` says that a rule will make it.
     """
@@ -182,7 +185,7 @@ def read_config(given: dict[str, Any], is_made: Callable[[Path], bool] = lambda 
 
 
 def _describe(error: ValidationError, given: Any, root: str = "") -> str:
-    """A line per mistake, such as "datasets[3] (churn): unknown key ..."."""
+    """Return a line per mistake, such as "datasets[3] (churn): unknown key ..."."""
     lines = []
     for mistake in error.errors():
         place, node = root, given

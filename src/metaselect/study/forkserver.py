@@ -1,4 +1,4 @@
-"""A process that loads the libraries once and forks each job. Loading outlasts a small job.
+"""A server loads the libraries once and forks each job, since loading outlasts a small job.
 
 multiprocessing's own fork server cannot warm up a config's algorithms, and imports Snakemake's
 main module again in every child.
@@ -29,7 +29,7 @@ ENVIRONMENT = {
 
 
 class ForkServer:
-    """Starts on first use. It and its forks end with this process, even after SIGKILL."""
+    """The server starts on first use. It and its forks end with this process, even if killed."""
 
     def __init__(self, shared: Any) -> None:
         self._shared = shared
@@ -42,9 +42,9 @@ class ForkServer:
         prepare: Callable[[Any], object] | None = None,
         timeout: float | None = None,
     ) -> Result:
-        """`work(shared)` in a fork, after `prepare(shared)` in the server. Both are pickled.
+        """Return `work(shared)` from a fork, after `prepare(shared)` has run in the server.
 
-        Raises ChildProcessError if the fork dies or passes the timeout.
+        Both are pickled. ChildProcessError is raised if the fork dies or passes the timeout.
         """
         ours, theirs = Pipe()
         with ours, contextlib.suppress(EOFError, ConnectionError):

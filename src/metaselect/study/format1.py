@@ -1,7 +1,10 @@
-"""Takes over the runs that version 0.1.0 stored, where a new fit would give the same.
+"""This module takes over the runs in a folder of format 1, where a new fit would give the same.
 
-Their keys name that version's source. format1.json has the checksum and the imports of each of its
-modules, so its key for an algorithm can be worked out with today's libraries and user's code.
+Their keys name the source of release 0.1.0. Release 0.2.0 also calls itself 0.1.0 in its folders,
+so a folder of format 1 is known by its store/plan.json, and never by its version.
+
+format1.json has the checksum and the imports of each module of that source, so its key for an
+algorithm can be worked out with today's libraries and the user's code.
 """
 
 import json
@@ -28,11 +31,13 @@ MOVED = {
     "metaselect.classifiers.bayes.castle.CASTLE": "metaselect.classifiers.networks.castle.CASTLE",
 }
 
-# That version's keys missed the modules that are reached in these ways.
+# The keys of format 1 missed the modules that are reached in these ways.
 _HIDDEN_IMPORT = re.compile(rb"sys\.path|import path|addsitedir|importlib|__import__|runpy|exec\(")
 
 
 class Format1:
+    """This class finds one dataset's runs under the keys that format 1 gave them."""
+
     def __init__(
         self, store: Store, data: Design, content: str, splits: str, seed: int, imputation: str
     ) -> None:
@@ -41,7 +46,7 @@ class Format1:
         self._data_parts = key_of(content, seed, temporal), splits, imputation
 
     def adopt(self, algorithm: Algorithm, key: str) -> bool:
-        """Move the algorithm's old run, if it has one that still holds, to this key."""
+        """Move the algorithm's old run to this key, and return whether it had one that holds."""
         if self._store.since_ns or not (self._store.root / "plan.json").exists():
             return False
         if not self._is_unchanged(algorithm):
@@ -75,7 +80,7 @@ class Format1:
 
     @cached_property
     def _tests_unseen_values(self) -> bool:
-        """Whether a test row has a nominal value that its training part lacks: once the mode."""
+        """Whether a test row has a value unseen in training, which format 1 read as the mode."""
         nominal = self._data.dataset.X.select_dtypes("category")
         return any(
             (np.setdiff1d(codes[split.test], codes[split.train]) >= 0).any()
@@ -86,7 +91,7 @@ class Format1:
 
 @cache
 def _code_key(*paths: str) -> str:
-    """What `code_behind(*paths).key` was in that version."""
+    """Return what `code_behind(*paths).key` was in format 1."""
     modules = json.loads(Path(__file__).with_suffix(".json").read_bytes())
     ours = [path for path in paths if path.startswith(f"{OWN}.")]
     code = code_behind(*(path for path in paths if path not in ours))

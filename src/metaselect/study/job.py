@@ -1,4 +1,4 @@
-"""What a rule's function is given and gives back, and the running of it in this process."""
+"""This module runs one job, and defines what its function is given and what it returns."""
 
 import importlib
 import json
@@ -21,7 +21,7 @@ ERROR_PREFIX = "Error: "  # The closing summary finds a job's failure in its log
 
 @dataclass(frozen=True)
 class Flags:
-    """What the command line asked for. Snakemake does not tell a job on a cluster."""
+    """Flags record what the command line asked for, which a job on a cluster is not told."""
 
     retries: int = 0
     forceall: bool = False
@@ -29,10 +29,12 @@ class Flags:
     time_ns: int = 0
 
     def write(self, layout: Layout) -> None:
+        """Save the flags in the results folder."""
         write_text(layout.flags, json.dumps([self.retries, self.forceall, sorted(self.forced)]))
 
     @classmethod
     def read(cls, layout: Layout) -> Self:
+        """Return the flags of the present run, or the defaults if none were saved."""
         try:
             retries, forceall, forced = json.loads(layout.flags.read_bytes())
         except (OSError, ValueError):
@@ -43,7 +45,7 @@ class Flags:
 
 @dataclass(frozen=True)
 class Request:
-    """A job as Snakemake describes it."""
+    """A request describes a job as Snakemake sees it."""
 
     rule: str
     alias: str  # The rule's name in the user's workflow, where a module may have renamed it.
@@ -58,30 +60,37 @@ class Request:
 
 @dataclass(frozen=True)
 class Job(Request):
+    """A job is a request together with the study's plan and the run's flags."""
+
     plan: Plan
     flags: Flags
     terminal: int  # A file descriptor. All other output goes to the log.
 
     @property
     def results(self) -> Path:
+        """The results folder."""
         return self.plan.layout.results
 
     @property
     def spec(self) -> DatasetSpec:
+        """The config's entry for the job's dataset."""
         return self.plan.datasets[str(self.dataset)]
 
     @property
     def forced_since_ns(self) -> int:
-        """Where the job is forced, the time before which no stored result counts; else 0."""
+        """The time before which no stored result counts. It is 0 unless the job is forced."""
         is_named = not {self.alias, *map(str, self.outputs)}.isdisjoint(self.flags.forced)
         return self.flags.time_ns if self.flags.forceall or is_named else 0
 
     def say(self, line: str) -> None:
+        """Print a line on the user's terminal."""
         os.write(self.terminal, f"{line}\n".encode())
 
 
 @dataclass(frozen=True)
 class Products:
+    """A job returns this account of what it made, from which its receipt is written."""
+
     files: Iterable[Path] = ()  # Written by the job. They are deleted before it next runs.
     summary: list[str] = field(default_factory=list)  # For the end of the run.
     stored: Iterable[Path] = ()  # Files of the store that it needs to stay whole.
@@ -90,13 +99,14 @@ class Products:
 
 
 def preload(plan: Plan, rule: str) -> None:
+    """Import a rule's module, and let it load what all its jobs need."""
     module = importlib.import_module(f"{JOBS}.{rule}")
     if hasattr(module, "preload"):
         module.preload(plan)
 
 
 def execute(plan: Plan, request: Request) -> str | None:
-    """Run a job, with this process's output in its log. Returns the cause if it fails."""
+    """Run a job, with this process's output in its log, and return the cause if it fails."""
     terminal = os.dup(sys.stderr.fileno())
     try:
         send_output_to(request.log)
@@ -111,6 +121,7 @@ def execute(plan: Plan, request: Request) -> str | None:
 
 
 def send_output_to(log: Path) -> None:
+    """Redirect this process's standard output and standard error to a file."""
     with log.open("wb") as file:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(file.fileno(), stream.fileno())

@@ -1,4 +1,4 @@
-"""Which installed library a module belongs to, and at what version."""
+"""This module finds which installed library a module belongs to, and at what version."""
 
 import re
 from functools import cache
@@ -10,7 +10,7 @@ from metaselect.study.checksums import key_of
 
 @cache
 def library_of(package: str, folder: Path) -> dict[str, str]:
-    """Versions of the library that put `package` in `folder`, and of those that it requires."""
+    """Return the versions of the library that put `package` in `folder`, and of its needs."""
     listed = re.compile(rf"^{re.escape(package)}[/.].*", re.MULTILINE)
     named = list(metadata.distributions(name=package, path=[str(folder)]))
     # Few libraries go by another name than their package; the likeliest share its first letter.
@@ -33,6 +33,7 @@ def _required(requirements: list[str]) -> dict[str, str]:
 
 @cache
 def version_of(name: str) -> str | None:
+    """Return the version of an installed library, or None if it is not installed."""
     try:
         library = metadata.distribution(name)
     except metadata.PackageNotFoundError:

@@ -1,4 +1,4 @@
-"""What a config asks for, with a key for each job: a checksum of its settings and its code."""
+"""A plan gives each job that a config asks for a key: a checksum of its settings and code."""
 
 import platform
 from functools import partial
@@ -39,7 +39,7 @@ STUDY_RULES = {
 
 
 class Plan:
-    """Made without reading any dataset or importing any numerical library."""
+    """A plan is made without reading any dataset or importing any numerical library."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -92,7 +92,7 @@ class Plan:
         self._source_times = {path: path.stat().st_mtime_ns for path in self.code.sources.values()}
 
     def key(self, rule: str, dataset: str | None = None) -> str:
-        """Of all that determines a job's results, besides its input files."""
+        """Return the checksum of all that determines a job's results, besides its input files."""
         if dataset is None:
             return self._rule_keys[rule]
         if rule == "fetch":
@@ -104,13 +104,14 @@ class Plan:
         return key_of(self._rule_keys[rule], self.protocols[dataset].model_dump(exclude=limits))
 
     def sources(self, dataset: str | None) -> list[Path]:
-        """The user's files behind a dataset, or for None behind the imported table."""
+        """Return the user's files behind a dataset, or for None those of the imported table."""
         if dataset is not None:
             return list(self.datasets[dataset].files().values())
         return self.config.imported_table.files() if self.config.imported_table else []
 
     @property
     def users_modules(self) -> dict[str, Path]:
+        """The files of the user's own modules, by module name."""
         return {
             name: path
             for name, path in sorted(self.code.sources.items())
@@ -118,7 +119,7 @@ class Plan:
         }
 
     def refuse_edited_sources(self) -> None:
-        """Call before storing a result, which must not come from other code than its key names."""
+        """Raise an error if any source has changed, so that no result gets an outdated key."""
         for path, time in self._source_times.items():
             if path.stat().st_mtime_ns != time:
                 raise InputError(f"{path} changed while the study was running. Run it again.")
@@ -142,7 +143,7 @@ def _versions(code: Code) -> dict[str, str | None]:
 
 
 def _canonical(config: Config) -> dict[str, Any]:
-    """The config without what changes no result: the order of its lists, and where it writes."""
+    """Return the config without what changes no result: the order of lists, and where it writes."""
     plain = config.model_dump(mode="json", exclude={"results", "store", "datasets"})
     plain["datasets"] = [s.model_dump(mode="json", exclude_defaults=True) for s in config.datasets]
     for entry in plain["datasets"]:

@@ -1,4 +1,4 @@
-"""Builds each estimator that a config names, so that a misspelt class or param stops the run."""
+"""The preflight builds each estimator in a config, so that a misspelling stops the run early."""
 
 import inspect
 import os
@@ -18,7 +18,7 @@ Check = tuple[str, Callable[[], object]]  # A place in the config, and what rais
 
 
 def checks(config: Config) -> list[Check]:
-    """One for each entry that is more than a catalogue name."""
+    """Return a check for each entry that is more than a catalogue name."""
     found: list[Check] = []
     for spec in config.algorithms:
         algorithm = spec.resolve()
@@ -57,7 +57,10 @@ def _check_estimator(path: str, params: Iterable[str], build: Callable[[], Any])
 
 
 def first_mistake(plan: Plan) -> str | None:
-    """Call in a process of its own, since the user's code could crash on import."""
+    """Return the first mistake that the checks find, or None.
+
+    Call this in a process of its own, since the user's code could crash on import.
+    """
     send_output_to(Path(os.devnull))
     for place, check in checks(plan.config):
         try:

@@ -1,4 +1,4 @@
-"""The workflow, configs and profiles that come with the package."""
+"""This module finds the workflow, configs and profiles that come with the package."""
 
 import shutil
 from pathlib import Path
@@ -28,7 +28,7 @@ rule all:
 
 
 def create_study(folder: Path) -> None:
-    """Writes nothing if it would replace a file."""
+    """Make a study folder. Nothing is written if that would replace a file."""
     templates = [
         path.relative_to(PROJECT)
         for part in ("config", "profiles")

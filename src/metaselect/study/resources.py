@@ -1,4 +1,4 @@
-"""Cores, memory and time for a dataset's job, judged from its files before they are read."""
+"""This module estimates the cores, memory and time of a dataset's job from its files' sizes."""
 
 import math
 from dataclasses import dataclass
@@ -17,12 +17,15 @@ MOST_CLUSTER_CORES = 16
 
 @dataclass(frozen=True)
 class Demand:
+    """This is the size of the work on one dataset, from which its job's resources follow."""
+
     read_bytes: int  # Of the data as text.
     fitted_bytes: int  # After the cap on rows.
     fits: int
 
     @classmethod
     def of(cls, spec: DatasetSpec, protocol: Protocol, algorithms: int) -> "Demand":
+        """Estimate the work on a dataset without reading it."""
         size = _size(spec)
         capped = min(size, (protocol.max_rows or size) * WIDEST_USUAL_ROW)
         folds = 1 if spec.test_path else 200 if protocol.folds == "loo" else protocol.folds
@@ -30,18 +33,21 @@ class Demand:
 
     @property
     def seconds(self) -> float:
-        """Of one core. Only the order of magnitude is meant."""
+        """The seconds of work on one core. Only the order of magnitude is meant."""
         return 2 + self.fits * (0.02 + 0.4 * self.fitted_bytes / 1e6)
 
     @property
     def cluster_threads(self) -> int:
+        """The number of cores to ask a cluster for."""
         return min(math.ceil(self.fitted_bytes / BYTES_PER_CORE), MOST_CLUSTER_CORES)
 
     def megabytes(self, threads: int, attempt: int) -> int:
+        """Return the memory to ask for, which doubles with each attempt."""
         data = 20 * self.read_bytes + 60 * self.fitted_bytes * threads
         return (1000 + 500 * threads + data // 10**6) * 2 ** (attempt - 1)
 
     def minutes(self, threads: int, attempt: int) -> int:
+        """Return the run time to ask for, which triples with each attempt."""
         return math.ceil(15 + 5 * self.seconds / threads / 60) * 3 ** (attempt - 1)
 
 

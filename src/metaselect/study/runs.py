@@ -1,4 +1,4 @@
-"""The keys of one dataset's runs, by which they are found in the store."""
+"""This module makes the keys by which one dataset's runs are found in the store."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,7 +32,7 @@ class StoredRuns:
             given, imputation, temporal, dependence_checksum(data), dataset.X.attrs
         )
         # Only tuning sees these. Other runs are scored by them when they are read.
-        self._aims = (
+        self._objective = (
             dataset.target.positive,
             None if dataset.target.costs is None else dataset.target.costs.tolist(),
         )
@@ -41,7 +41,7 @@ class StoredRuns:
         self.helpers: dict[str, str] = {}  # Their helper modules' checksums.
 
     def read(self, algorithm: Algorithm) -> Run | None:
-        """What a new run would give, if the store can tell."""
+        """Return what a new run would give, or None if the store cannot tell."""
         helpers = checksums_of(self._store.read_helpers(self._key(algorithm, {})))
         key = self._key(algorithm, helpers)
         if run := self._read(key) or (self._format1.adopt(algorithm, key) and self._read(key)):
@@ -49,6 +49,7 @@ class StoredRuns:
         return run or None
 
     def write(self, algorithm: Algorithm, run: Run, helpers: dict[str, str]) -> None:
+        """Store a new run, and the list of helper modules that it loaded."""
         key = self._key(algorithm, helpers)
         self._store.write_helpers(self._key(algorithm, {}), helpers)
         # A dataset with the same content may have got there first, and noted the file's size.
@@ -58,7 +59,7 @@ class StoredRuns:
 
     @contextmanager
     def claim(self, algorithms: list[Algorithm], wait: bool) -> Iterator[list[Algorithm]]:
-        """Those that no study with the same store is fitting; with `wait`, all, once none is."""
+        """Lock and yield the algorithms that no other study is fitting, or wait for them all."""
         keys = [self._key(algorithm, {}) for algorithm in algorithms]
         with self._store.claim(keys, wait) as claimed:
             yield [a for a, key in zip(algorithms, keys, strict=True) if key in claimed]
@@ -68,8 +69,8 @@ class StoredRuns:
         return run and run.under(self._limits)
 
     def _key(self, algorithm: Algorithm, helpers: dict[str, str]) -> str:
-        aims = self._aims if algorithm.tune else None
-        return key_of(self._data_key, self._plan.algorithm_keys[algorithm.name], helpers, aims)
+        objective = self._objective if algorithm.tune else None
+        return key_of(self._data_key, self._plan.algorithm_keys[algorithm.name], helpers, objective)
 
     def _note(self, algorithm: Algorithm, key: str, helpers: dict[str, str]) -> None:
         self.files[algorithm.name] = self._store.run_file(key)

@@ -1,4 +1,4 @@
-"""A study as the Snakefile sees it: what is out of date, and how a job is run."""
+"""This module is the Snakefile's view of a study: what is out of date, and how a job is run."""
 
 import contextlib
 import math
@@ -8,10 +8,10 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
-from snakemake_interface_executor_plugins.settings import SharedFSUsage
+from snakemake.settings.types import SharedFSUsage, StorageSettings
 
 from metaselect.base.files import file_checksum
 from metaselect.errors import InputError
@@ -22,9 +22,6 @@ from metaselect.study.job import ERROR_PREFIX, Flags, Request, execute, preload
 from metaselect.study.layout import path_safe
 from metaselect.study.plan import STUDY_RULES, Plan
 from metaselect.study.resources import Demand
-
-if TYPE_CHECKING:
-    from snakemake.settings.types import StorageSettings
 
 PREFLIGHT_SECONDS = 60
 
@@ -65,7 +62,7 @@ class Study:
                 read_config(self._given, is_made)
 
     def _is_current(self, rule: str, dataset: str | None) -> bool:
-        """Whether the job's settings, code, inputs and files are as its receipt says."""
+        """Return whether the job's settings, code, inputs and files are as its receipt says."""
         receipt, results = self.layout.read_receipt(rule, dataset), self.layout.results
         if receipt is None or receipt.key != self.plan.key(rule, dataset):
             return False
@@ -88,10 +85,11 @@ class Study:
             self._is_marker_advanced = True
 
     def demand(self, dataset: str) -> Demand:
+        """Return the estimated size of the work on a dataset."""
         return self._demands[dataset]
 
     def local_threads(self, dataset: str, cores: int) -> int:
-        """The job's share of the cores, so that one large dataset does not leave them idle."""
+        """Return the job's share of the cores, so that a large dataset does not leave them idle."""
         return min(math.ceil(cores * self.demand(dataset).seconds / self._work_left), cores)
 
     @cached_property
@@ -138,7 +136,7 @@ class Study:
             os.utime(self.marker)  # Snakemake refuses an output that is older than an input.
 
     def run(self, request: Request) -> None:
-        """Do a job in a process of its own. Raises JobError if it fails."""
+        """Run a job in a process of its own, and raise JobError if it fails."""
         try:
             cause = self._server.call(
                 partial(execute, request=request), partial(preload, rule=request.rule)
@@ -151,13 +149,13 @@ class Study:
             raise JobError(cause)
 
     def summary(self) -> str:
-        """What the study-wide rules that are up to date have to say."""
+        """Return the closing lines of the study-wide rules that are up to date."""
         self._checksum.cache_clear()
         receipts = [self.layout.read_receipt(r) for r in STUDY_RULES if self._is_current(r, None)]
         return "\n".join(["", *(line for r in receipts if r for line in r.summary), ""])
 
     def failures(self) -> str:
-        """The causes again, since Snakemake's own messages will have buried them."""
+        """Return the causes of this run's failures, which Snakemake's messages have buried."""
         start = Flags.read(self.layout).time_ns
         last_lines = [
             line
@@ -185,7 +183,7 @@ def open_study(config: dict[str, Any], relocate: Callable[[str], str]) -> Study:
     return _OPENED.setdefault((study.layout.results, repr(config)), study)
 
 
-def require_shared_files(storage: "StorageSettings | None") -> None:
+def require_shared_files(storage: StorageSettings | None) -> None:
     """Stop if Snakemake is told to keep the study's files anywhere but in a shared folder."""
     if storage and (
         storage.default_storage_provider
@@ -199,7 +197,7 @@ def require_shared_files(storage: "StorageSettings | None") -> None:
 
 @contextlib.contextmanager
 def _stopping_on_mistakes(prefix: str) -> Iterator[None]:
-    """Snakemake would wrap an exception in a traceback of the Snakefile."""
+    """Exit with a mistake's message, which Snakemake would wrap in a traceback."""
     try:
         yield
     except (InputError, OSError) as error:

@@ -1,4 +1,4 @@
-"""What the user's code needs that parsing cannot find: helper modules, and what it missed."""
+"""This module finds what parsing cannot: the modules that users' code loads, and what it lacks."""
 
 import builtins
 import contextlib
@@ -19,7 +19,7 @@ _NOT_THE_USERS = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[1]}{os
 
 
 class Tracer:
-    """Notes each module that runs from now on, in this process or a fork of it.
+    """A tracer notes each module that runs from now on, in this process or a fork of it.
 
     Python cannot remove an audit hook, so it suits only a process that ends with its job.
     """
@@ -32,7 +32,7 @@ class Tracer:
             sys.addaudithook(self._note)
 
     def helpers(self) -> dict[str, str]:
-        """Each module's checksum as it was loaded, by path, but for those that parsing finds."""
+        """Return, by path, the checksum of each loaded module that parsing did not find."""
         descriptor = self._notes.fileno()
         lines = os.pread(descriptor, os.fstat(descriptor).st_size, 0).splitlines()
         return dict(json.loads(line) for line in reversed(lines))
@@ -49,12 +49,12 @@ class Tracer:
 
 
 def checksums_of(names: Iterable[str]) -> dict[str, str]:
-    """As `Tracer.helpers` would give them now. A file that is gone has an empty one."""
+    """Return these files' present checksums. A file that is gone has an empty one."""
     return {name: file_checksum(Path(name)) if Path(name).is_file() else "" for name in names}
 
 
 def has_outside_cause(traceback: str) -> bool:
-    """Whether the code missed a file, a package or a server, which no key can cover."""
+    """Return whether the code missed a file, a package or a server, which no key can cover."""
     raised = re.findall(r"^(\w+)(?::|$)", traceback, re.MULTILINE)
     kinds = [getattr(builtins, name, None) for name in raised]
     return any(isinstance(k, type) and issubclass(k, (OSError, ImportError)) for k in kinds)

@@ -1,1 +1,1 @@
-"""The report's figures, one to a module."""
+"""Each module here draws figures for the report, and returns the path that it was given."""

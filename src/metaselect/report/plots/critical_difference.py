@@ -1,4 +1,4 @@
-"""The critical-difference diagram."""
+"""This module draws the critical-difference diagram."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ ROW, BAR = 0.2, 0.075  # Inches down the page, per name and per bar.
 
 
 def plot_critical_difference(tests: RankTests, path: Path) -> Path:
-    """Algorithms on an axis of mean rank, with a bar over each group that no test tells apart."""
+    """Plot the mean ranks on an axis, with a bar over each group that no test tells apart."""
     ranks, cliques = tests.mean_ranks, tests.cliques()
     k, on_left = len(ranks), (len(ranks) + 1) // 2
     top = 0.25 + BAR * len(cliques)

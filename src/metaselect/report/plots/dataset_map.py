@@ -1,4 +1,4 @@
-"""The datasets on the first two principal components of their meta-features."""
+"""This module draws the map of the datasets."""
 
 from pathlib import Path
 
@@ -11,6 +11,7 @@ MAX_NAMES = 45
 
 
 def plot_dataset_map(clusters: pd.DataFrame, path: Path) -> Path:
+    """Plot the datasets on the first two principal components of their meta-features."""
     points = clusters[["map_x", "map_y"]].to_numpy()
     with canvas.figure(path, 6.4, 4.4 if len(points) > 12 else 2.6) as axes:
         for i, (number, members) in enumerate(clusters.groupby("cluster", dropna=False)):

@@ -1,4 +1,4 @@
-"""Wins, ties and losses against each rival."""
+"""This module draws an algorithm's wins, ties and losses against each rival."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ OUTCOMES = {"wins": canvas.BLUE, "ties": "#c9ced4", "losses": canvas.COLOURS[1]}
 
 
 def plot_focus(rivals: pd.DataFrame, path: Path) -> Path:
-    """A bar per row of focus.csv, with the verdict beside it where there is one."""
+    """Plot a bar per row of focus.csv, with the verdict beside it where there is one."""
     rows, single = range(len(rivals)), rivals["algorithm"].nunique() == 1
     with canvas.figure(path, 4.8, ROW * len(rivals) + 0.1) as axes:
         ends = rivals[list(OUTCOMES)].cumsum(axis=1)

@@ -1,4 +1,4 @@
-"""Norm_error or rank by dataset and algorithm, in bands that the page's own heat map shares."""
+"""This module draws Norm_error or rank by dataset and algorithm, in the page's colour bands."""
 
 import textwrap
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ RANK_SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 
 @dataclass(frozen=True, eq=False)
 class HeatMap:
+    """A heat map holds a value and a colour band for each dataset and algorithm."""
+
     name: str  # Of its files.
     title: str
     values: pd.DataFrame
@@ -30,12 +32,14 @@ class HeatMap:
 
 
 def of_norm_errors(norm_errors: pd.DataFrame, threshold: float) -> HeatMap:
+    """Return the heat map of Norm_error, in bands around the applicability threshold."""
     edges = threshold * np.array([0.25, 0.5, 1, 2, 4])
     names = ["best", *(f"under {edge:g}" for edge in edges), f"{edges[-1]:g} or more", "no result"]
     return HeatMap("norm_error", "Norm_error", norm_errors, _bands(norm_errors, edges), names)
 
 
 def of_ranks(losses: pd.DataFrame) -> HeatMap:
+    """Return the heat map of ranks, in bands by the share of algorithms that did better."""
     ranks = losses.round(DECIMALS).rank(axis=1)
     shares = (ranks - 0.5).div(ranks.count(axis=1), axis=0).mask(winners(losses), 0)
     names = ["best", *(f"top {share:.0%}" for share in RANK_SHARES), "the rest", "no result"]
@@ -43,6 +47,7 @@ def of_ranks(losses: pd.DataFrame) -> HeatMap:
 
 
 def plot_heat_map(heat: HeatMap, marks: SplitMarks, path: Path) -> Path:
+    """Plot a heat map, with the datasets' split marks."""
     rows, columns = heat.values.shape
     with canvas.figure(path, 1.3 * CELL * columns, CELL * rows) as axes:
         axes.pcolormesh(

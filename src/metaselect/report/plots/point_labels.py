@@ -1,4 +1,4 @@
-"""Names beside the points of a scatter plot, kept off each other."""
+"""This module places names beside the points of a scatter plot, so that none overlap."""
 
 from collections.abc import Iterable
 from itertools import product

@@ -1,4 +1,4 @@
-"""The loss of blends against the time that they take."""
+"""This module draws the loss of blends against the time that they take."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from metaselect.base import canvas
 
 
 def plot_portfolio(blends: pd.DataFrame, path: Path) -> Path:
-    """A line per order, with a point for each size of blend."""
+    """Plot a line per order, with a point for each size of blend."""
     with canvas.figure(path, 5.6, 2.9) as axes:
         for i, (order, rows) in enumerate(blends.groupby("order", sort=False)):
             axes.plot(

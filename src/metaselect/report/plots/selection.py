@@ -1,4 +1,4 @@
-"""The meta-learners: against the baselines, against a budget, and what they depend on."""
+"""This module draws how well the meta-learners do, and which measures they depend on."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ ROW = 0.25  # Inches.
 
 
 def plot_meta_learners(learners: pd.DataFrame, path: Path) -> Path:
-    """The share of the gap that each learner closes, between the two baselines."""
+    """Plot the share of the gap between the two baselines that each learner closes."""
     gaps, low, high = (learners[f"gap_closed{end}"] for end in ("", "_low", "_high"))
     with canvas.figure(path, 5.6, ROW * len(learners) + 0.1) as axes:
         _intervals(axes, learners["meta_learner"], gaps, low, high)
@@ -29,7 +29,7 @@ def plot_meta_learners(learners: pd.DataFrame, path: Path) -> Path:
 
 
 def plot_budget(curves: pd.DataFrame, named: list[str], path: Path) -> Path:
-    """A curve per learner; those not `named` are the faint background."""
+    """Plot each learner's curve against the budget. Those not `named` are drawn faintly."""
     regrets = curves.pivot(index="budget_share", columns="meta_learner", values="regret")
     with canvas.figure(path, 5.6, 2.9) as axes:
         for name in regrets.columns.difference([*named, ORACLE, SINGLE_BEST]):
@@ -46,6 +46,7 @@ def plot_budget(curves: pd.DataFrame, named: list[str], path: Path) -> Path:
 
 
 def plot_importance(measures: pd.DataFrame, path: Path) -> Path:
+    """Plot each measure's importance, with its interval."""
     values, margins = measures["importance"], measures["margin"]
     with canvas.figure(path, 5.0, ROW * len(measures) + 0.1) as axes:
         _intervals(axes, measures["measure"], values, values - margins, values + margins)
@@ -58,7 +59,7 @@ def plot_importance(measures: pd.DataFrame, path: Path) -> Path:
 def _intervals(
     axes: Axes, names: pd.Series, values: pd.Series, low: pd.Series, high: pd.Series
 ) -> None:
-    """A dot and a line for each name, in blue where the whole line is above zero."""
+    """Draw a dot and a line for each name, in blue where the whole line is above zero."""
     colours = [canvas.BLUE if bound > 0 else canvas.GREY for bound in low]
     rows = range(len(names))
     axes.hlines(rows, low, high, colors=colours, linewidth=1.6)

@@ -1,4 +1,4 @@
-"""Error against time."""
+"""This module draws error against time."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ QUALITIES = {"mean_norm_error": "Mean Norm_error", "mean_rank": "Mean rank"}
 
 
 def plot_speed(algorithms: pd.DataFrame, quality: str, time_name: str, path: Path) -> Path:
-    """A point per algorithm, over a shade that covers what is beaten on both counts."""
+    """Plot a point per algorithm, and shade the region that is beaten on both counts."""
     timed = algorithms.dropna(subset=["seconds", quality]).sort_values("seconds")
     front = timed[timed["efficient"]]
     with canvas.figure(path, 6.8, 4.0 if len(timed) > 10 else 2.6) as axes:

@@ -1,1 +1,1 @@
-"""What each part of the report says. Its wording is in the template of the same name."""
+"""Each module works out the facts of one section, which the template of its name puts in words."""

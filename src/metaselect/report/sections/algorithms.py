@@ -1,4 +1,4 @@
-"""How the algorithms did: their ranking, the tests, the heat map and their speed."""
+"""This section shows how the algorithms did: their ranking, the tests and their speed."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -26,6 +26,8 @@ MIN_SECONDS = 1e-6  # A time below the clock's resolution reads as zero, which h
 
 
 class Cell(NamedTuple):
+    """A cell of the heat map describes one run."""
+
     algorithm: str
     band: int
     value: float
@@ -34,7 +36,9 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Algorithms:
+class AlgorithmsSection:
+    """These are the facts that algorithms.html puts in words."""
+
     summary: pd.DataFrame  # A row per algorithm, the best first.
     tests: RankTests | None
     heat: heat_map.HeatMap
@@ -44,11 +48,12 @@ class Algorithms:
 
     @property
     def efficient(self) -> list[dict]:
-        """Those that none beats on both time and error, from the quickest."""
+        """The algorithms that none beats on both time and error, the quickest first."""
         return self.summary[self.summary["efficient"]].sort_values("seconds").to_dict("records")
 
 
-def build(results: Results, exhibits: Exhibits) -> Algorithms:
+def build(results: Results, exhibits: Exhibits) -> AlgorithmsSection:
+    """Write the section's figures and tables, and return its facts."""
     tests = rank_tests(results.wide("loss"), as_given=bool(results.config.get("imported_table")))
     quality = "mean_norm_error" if results.has_norm_errors else "mean_rank"
     summary = _summarise(results, tests, quality)
@@ -79,11 +84,11 @@ def build(results: Results, exhibits: Exhibits) -> Algorithms:
         for dataset, *rows in zip(losses.index, *grids, strict=True)
     }
     key = list(zip(heat_map.COLOURS, heat.band_names, strict=True))
-    return Algorithms(summary, tests, heat, cells, key, scored)
+    return AlgorithmsSection(summary, tests, heat, cells, key, scored)
 
 
 def _summarise(results: Results, tests: RankTests | None, quality: str) -> pd.DataFrame:
-    """Every mean is over the runs that have a result."""
+    """Return a row per algorithm, in which every mean is over the runs that have a result."""
     losses, norm_errors = results.wide("loss"), results.wide("norm_error")
     seconds = results.seconds.where(losses.notna()).clip(MIN_SECONDS)
     applicable = (results.wide("applicable") == "Applicable").sum()

@@ -1,4 +1,4 @@
-"""The map of the datasets, their clusters, and what wins in each."""
+"""This section shows the map of the datasets, their clusters, and what wins in each."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from metaselect.base import canvas
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.formatting import Columns, FormattedTable, p_value, tabulate
 from metaselect.report.plots.dataset_map import plot_dataset_map
-from metaselect.report.rank_tests import LEVEL
+from metaselect.report.rank_tests import SIGNIFICANCE_LEVEL
 from metaselect.report.results import Results
 
 SHOWN = 3  # Algorithms, and measures at each extreme, that describe a cluster.
@@ -17,6 +17,8 @@ SHOWN = 3  # Algorithms, and measures at each extreme, that describe a cluster.
 
 @dataclass(frozen=True)
 class Cluster:
+    """A cluster is described by its datasets, its extreme measures and its best algorithms."""
+
     number: int
     colour: str
     datasets: list[str]  # The most typical first.
@@ -26,29 +28,32 @@ class Cluster:
 
 
 @dataclass(frozen=True)
-class Clusters:
+class ClustersSection:
+    """These are the facts that clusters.html puts in words."""
+
     summary: dict[str, Any]  # As in clusters.json.
     groups: list[Cluster]
     indices: list[dict[str, Any]]
     favoured: list[dict[str, Any]]  # The winners that are over-represented in a cluster.
 
 
-def build(results: Results, exhibits: Exhibits) -> Clusters:
-    members = results.table("clusters", "cluster", "map_x")
+def build(results: Results, exhibits: Exhibits) -> ClustersSection:
+    """Write the section's figure and table, and return its facts."""
+    members = results.folder.table("clusters", "cluster", "map_x")
     exhibits.draw("dataset_map", members["map_x"].nunique() > 2, plot_dataset_map, members)
-    rows = results.table("cluster_algorithms", "cluster", "mean_rank", "p_adjusted")
+    rows = results.folder.table("cluster_algorithms", "cluster", "mean_rank", "p_adjusted")
     rows = rows.dropna(subset="mean_rank").sort_values(["cluster", "mean_rank"])
     exhibits.add(_algorithm_table(rows))
-    centroids = results.table("cluster_centroids")
+    centroids = results.folder.table("cluster_centroids")
     groups = [
         _describe(i, own, centroids[centroids["cluster"] == n], rows[rows["cluster"] == n])
         for i, (n, own) in enumerate(members.groupby("cluster"))
     ]
     if groups:
         exhibits.embed("cluster_centroids")
-    indices = results.table("cluster_indices").to_dict("records")
-    favoured = rows[rows["p_adjusted"] < LEVEL].to_dict("records")
-    return Clusters(results.record("clusters"), groups, indices, favoured)
+    indices = results.folder.table("cluster_indices").to_dict("records")
+    favoured = rows[rows["p_adjusted"] < SIGNIFICANCE_LEVEL].to_dict("records")
+    return ClustersSection(results.folder.record("clusters"), groups, indices, favoured)
 
 
 def _describe(i: int, members: pd.DataFrame, centroid: pd.DataFrame, rows: pd.DataFrame) -> Cluster:

@@ -1,4 +1,4 @@
-"""The algorithms that the study is about, each against all the others."""
+"""This section compares each algorithm that the study is about with all the others."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ from metaselect.report.exhibits import Exhibits
 from metaselect.report.focus import against_each, by_measure, focused
 from metaselect.report.formatting import Columns, p_value, significant_digits, tabulate
 from metaselect.report.plots.focus import plot_focus
-from metaselect.report.rank_tests import LEVEL, datasets_needed
+from metaselect.report.rank_tests import SIGNIFICANCE_LEVEL, datasets_needed
 from metaselect.report.results import Results
 
 MEASURES_SHOWN = 8
@@ -27,7 +27,9 @@ MEASURE_COLUMNS = [
 
 
 @dataclass(frozen=True)
-class Focus:
+class FocusSection:
+    """These are the facts about one algorithm that focus.html puts in words."""
+
     name: str
     better: list[str]  # The rivals that it is significantly better than.
     worse: list[str]
@@ -36,14 +38,15 @@ class Focus:
     link: dict[str, Any] | None  # With the measure that goes most closely with its rank.
 
 
-def build(results: Results, exhibits: Exhibits) -> list[Focus]:
+def build(results: Results, exhibits: Exhibits) -> list[FocusSection]:
+    """Write the section's figure and tables, and return the facts of each algorithm in focus."""
     losses, seed = results.wide("loss"), results.config.get("seed", 0)
     names = focused(results.config.get("focus", []), losses.columns)
     features = _measures(results).reindex(losses.index) if names else pd.DataFrame()
     rivals = _stacked([against_each(losses, name, results.rope, seed) for name in names])
     rivals = rivals.reindex(columns=[*RIVAL_COLUMNS, "ahead"])
     verdicts = rivals["ahead"].map({True: "better", False: "worse"})
-    rivals["verdict"] = verdicts.where(rivals["p_adjusted"] < LEVEL, "undecided")
+    rivals["verdict"] = verdicts.where(rivals["p_adjusted"] < SIGNIFICANCE_LEVEL, "undecided")
     rivals["lead"] = (rivals["wins"] - rivals["losses"]) / rivals["datasets"]
     rivals = rivals.sort_values(["algorithm", "lead", "mean_gain"])[RIVAL_COLUMNS]
     links = _stacked([by_measure(losses, name, features, seed) for name in names])
@@ -61,8 +64,8 @@ def build(results: Results, exhibits: Exhibits) -> list[Focus]:
 
 
 def _measures(results: Results) -> pd.DataFrame:
-    """Those that say what kind of dataset it is, and the user's own."""
-    features = read_results(results.path).features
+    """Return the measures that say what kind of dataset it is, and the user's own."""
+    features = read_results(results.folder).features
     groups = results.config.get("metafeatures", [])
     own = tuple(f"{group['name']}." for group in groups if isinstance(group, dict))
     kept = set(descriptive_measures(features.columns))
@@ -73,7 +76,7 @@ def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
-def _describe(name: str, rivals: pd.DataFrame, links: pd.DataFrame) -> Focus:
+def _describe(name: str, rivals: pd.DataFrame, links: pd.DataFrame) -> FocusSection:
     better, worse, undecided = (
         list(rivals.loc[rivals["verdict"] == verdict, "against"])
         for verdict in ("better", "worse", "undecided")
@@ -81,7 +84,7 @@ def _describe(name: str, rivals: pd.DataFrame, links: pd.DataFrame) -> Focus:
     needed = datasets_needed(max(len(rivals), 1))
     too_few = rivals["datasets"].max() < needed
     link = next(iter(links.to_dict("records")), None)
-    return Focus(name, better, worse, undecided, needed if too_few else None, link)
+    return FocusSection(name, better, worse, undecided, needed if too_few else None, link)
 
 
 def _add_rival_table(exhibits: Exhibits, rivals: pd.DataFrame) -> None:

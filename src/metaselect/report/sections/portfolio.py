@@ -1,4 +1,4 @@
-"""The order in which the algorithms add most to a blend, and what that order is worth."""
+"""This section shows the order in which algorithms add most to a blend, and what it is worth."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,19 +11,22 @@ from metaselect.report.formatting import Columns, significant_digits, tabulate
 from metaselect.report.plots.portfolio import plot_portfolio
 from metaselect.report.results import Results
 
-FEW = 4  # The size of blend that the text speaks of.
+SMALL_BLEND = 4  # The size of blend that the text speaks of.
 
 
 @dataclass(frozen=True)
-class Portfolio:
+class PortfolioSection:
+    """These are the facts that portfolio.html puts in words."""
+
     order: list[str]
     few: dict[str, Any] | None  # A small blend in the fixed order.
     every: dict[str, Any] | None  # The blend of all the algorithms.
 
 
-def build(results: Results, exhibits: Exhibits) -> Portfolio:
-    order = results.table("portfolio", "algorithm")
-    blends = _means(results.table("portfolio_evaluation"))
+def build(results: Results, exhibits: Exhibits) -> PortfolioSection:
+    """Write the section's figure and tables, and return its facts."""
+    order = results.folder.table("portfolio", "algorithm")
+    blends = _means(results.folder.table("portfolio_evaluation"))
     fixed, every = (blends[blends["order"] == kind] for kind in ("fixed", "all"))
     exhibits.draw("portfolio", len(fixed) > 1, plot_portfolio, blends)
 
@@ -48,11 +51,13 @@ def build(results: Results, exhibits: Exhibits) -> Portfolio:
         "time_share": ("Share of the time", ".0%"),
     }
     exhibits.add(tabulate("portfolio_blends", caption, blends, columns))
-    return Portfolio(list(order["algorithm"]), _last(fixed[fixed["members"] <= FEW]), _last(every))
+    return PortfolioSection(
+        list(order["algorithm"]), _last(fixed[fixed["members"] <= SMALL_BLEND]), _last(every)
+    )
 
 
 def _means(blends: pd.DataFrame) -> pd.DataFrame:
-    """Over the datasets, by order and size."""
+    """Return the means over the datasets, by order and size of blend."""
     keys, figures = ["order", "members"], ["relative_log_loss", "time_share"]
     if blends.empty:
         return pd.DataFrame(columns=keys + figures)

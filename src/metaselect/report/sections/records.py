@@ -1,4 +1,4 @@
-"""What failed and why, the datasets, and what made the results."""
+"""This section lists what failed and why, the datasets, and what made the results."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +13,9 @@ from metaselect.report.split_marks import SplitMarks
 
 
 @dataclass(frozen=True)
-class Records:
+class RecordsSection:
+    """These are the facts that records.html puts in words."""
+
     statuses: dict[str, int]  # Of the runs without a result.
     failures: list[dict[str, Any]]
     run_notes: list[dict[str, Any]]
@@ -24,13 +26,14 @@ class Records:
     checksums: str
 
 
-def build(results: Results, exhibits: Exhibits) -> Records:
+def build(results: Results, exhibits: Exhibits) -> RecordsSection:
+    """Write the section's tables, and return its facts."""
     exhibits.add(_dataset_table(results.datasets, results.marks))
     failed = _without_result(results)
     exhibits.save("tables/failures.csv", failed[["algorithm", "status", "reason", "dataset"]])
-    notes = results.table("metafeature_notes", "dataset", "measure", "note")
+    notes = results.folder.table("metafeature_notes", "dataset", "measure", "note")
     remarks = results.datasets.set_index("dataset").reindex(columns=["notes"])["notes"]
-    return Records(
+    return RecordsSection(
         statuses=failed["status"].value_counts().to_dict(),
         failures=_gather(failed, ["status", "reason", "algorithm"], ["dataset"]),
         run_notes=_gather(results.runs.dropna(subset="note"), ["algorithm", "note"], ["dataset"]),
@@ -51,7 +54,7 @@ def _without_result(results: Results) -> pd.DataFrame:
 
 
 def _gather(rows: pd.DataFrame, keys: list[str], names: list[str]) -> list[dict[str, Any]]:
-    """A record for each combination of the keys, with the names that share it."""
+    """Return a record for each combination of the keys, with the names that share it."""
     return [
         dict(zip(keys, key, strict=True)) | {n: list(group[n].dropna().unique()) for n in names}
         for key, group in rows.groupby(keys, dropna=False)

@@ -1,4 +1,4 @@
-"""Whether meta-learning helps: the learners, their budgets, their measures and their rules."""
+"""This section shows whether meta-learning helps, and by which measures and rules."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +11,7 @@ from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.formatting import Columns, FormattedTable, p_value, show, tabulate
 from metaselect.report.plots.selection import plot_budget, plot_importance, plot_meta_learners
-from metaselect.report.rank_tests import LEVEL
+from metaselect.report.rank_tests import SIGNIFICANCE_LEVEL
 from metaselect.report.results import Results
 
 MEASURES_SHOWN = 15
@@ -22,40 +22,49 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Selection:
+class SelectionSection:
+    """These are the facts that selection.html puts in words."""
+
     default: str
     judged: list[Record]  # The learners other than the baselines, the best first.
     featured: Record | None
     reasons: dict[str, list[str]]  # Why learners were not judged, and which.
     no_gap: bool  # The single best is already the oracle.
     budget: Record | None
-    telling: list[str]  # The measures whose interval lies above zero.
+    important: list[str]  # The measures whose interval lies above zero.
     rules: list[Record]
 
 
-def build(results: Results, exhibits: Exhibits) -> Selection:
-    rows = results.table("selection", "meta_learner", "status", "reason", "regret", "gap_closed")
+def build(results: Results, exhibits: Exhibits) -> SelectionSection:
+    """Write the section's figures and tables, and return its facts."""
+    rows = results.folder.table(
+        "selection", "meta_learner", "status", "reason", "regret", "gap_closed"
+    )
     ok = rows[rows["status"] == "ok"].sort_values("regret", kind="stable")
     learners = ok[~ok["meta_learner"].isin([SINGLE_BEST, ORACLE])].dropna(subset="gap_closed")
     judged = learners.to_dict("records")
     # The best of several scores flatters, so the findings speak of the one chosen beforehand.
     leading = sorted(judged, key=lambda row: row["meta_learner"] != DEFAULT)
     named = [row["meta_learner"] for row in leading[:CURVES_NAMED]]
-    curves = results.table("selection_budget")
+    curves = results.folder.table("selection_budget")
     exhibits.draw("meta_learners", bool(judged), plot_meta_learners, learners)
     exhibits.draw("loss_against_budget", bool(judged and len(curves)), plot_budget, curves, named)
     exhibits.add(_learner_table(ok))
 
-    measures = results.table("selection_importance", "measure", "importance", "standard_error")
+    measures = results.folder.table(
+        "selection_importance", "measure", "importance", "standard_error"
+    )
     # Bonferroni's correction: among hundreds of measures, some would stand out by chance.
-    quantile = 1 - LEVEL / 2 / max(len(measures), 1)
+    quantile = 1 - SIGNIFICANCE_LEVEL / 2 / max(len(measures), 1)
     measures["margin"] = (
         stdtrit(len(results.wide("loss")) - 1, quantile) * measures["standard_error"]
     )
     helpful = measures[measures["importance"] > 0].head(MEASURES_SHOWN)
     exhibits.draw("metafeature_importance", len(helpful) > 0, plot_importance, helpful)
 
-    rules = results.table("selection_rules", "accuracy", "majority_rate", "landmark_accuracy")
+    rules = results.folder.table(
+        "selection_rules", "accuracy", "majority_rate", "landmark_accuracy"
+    )
     rules = rules.dropna(subset="accuracy")
     rules["gain"] = (rules["accuracy"] - rules["majority_rate"]).round(9)
     rules["landmark_gain"] = (rules["landmark_accuracy"] - rules["majority_rate"]).round(9)
@@ -63,14 +72,14 @@ def build(results: Results, exhibits: Exhibits) -> Selection:
     exhibits.add(_rule_table(rules))
 
     unjudged = rows[rows["status"] != "ok"].groupby("reason")["meta_learner"]
-    return Selection(
+    return SelectionSection(
         default=DEFAULT,
         judged=judged,
         featured=leading[0] if leading else None,
         reasons={reason: list(names) for reason, names in unjudged},
         no_gap=bool((ok.loc[ok["meta_learner"] == SINGLE_BEST, "regret"] == 0).any()),
         budget=_at_budget(curves, named[0]) if named and len(curves) else None,
-        telling=list(helpful.loc[helpful["importance"] > helpful["margin"], "measure"]),
+        important=list(helpful.loc[helpful["importance"] > helpful["margin"], "measure"]),
         rules=rules.to_dict("records"),
     )
 

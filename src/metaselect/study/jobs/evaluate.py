@@ -1,4 +1,4 @@
-"""Every algorithm cross-validated on one dataset, each run taken from the store if it is there."""
+"""This job cross-validates every algorithm on one dataset, reusing the runs that are stored."""
 
 import functools
 import importlib
@@ -28,12 +28,14 @@ PROGRESS_SECONDS = 20
 
 @functools.cache
 def preload(plan: Plan) -> None:
+    """Load or compile the algorithms once for all the jobs."""
     print("Loading the algorithms, which compile on first use.", file=sys.stderr)
     importlib.import_module("sklearn.model_selection")
     warm_up(plan.algorithms)
 
 
 def run(job: Job) -> Products:
+    """Write the dataset's scores to runs.json, fitting only what the store lacks."""
     plan, name, started = job.plan, job.spec.name, time.monotonic()
     print(f"Cores: {job.threads}", flush=True)
     protocol = plan.protocols[str(job.dataset)]
@@ -72,7 +74,7 @@ def run(job: Job) -> Products:
 
 
 def _runs(job: Job, data: Design, stored: StoredRuns) -> Iterator[tuple[Algorithm, Run, bool]]:
-    """Each algorithm with its run, and whether that had to be fitted."""
+    """Yield each algorithm with its run, and whether that had to be fitted."""
 
     def reuse(algorithms: list[Algorithm]) -> Generator[tuple, None, list[Algorithm]]:
         missing = []

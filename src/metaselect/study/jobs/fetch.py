@@ -1,4 +1,4 @@
-"""One dataset downloaded, if need be, and read. Later rules need no network."""
+"""This job downloads one dataset, if need be, and reads it. Later rules need no network."""
 
 import json
 
@@ -11,6 +11,7 @@ from metaselect.study.job import Job, Products
 
 
 def run(job: Job) -> Products:
+    """Read the dataset, and write its shape and the checksums of its source to dataset.json."""
     source = fingerprint(job.spec, job.plan.config.openml)
     dataset = _load(job, source)
     for note in dataset.notes:
@@ -29,7 +30,7 @@ def run(job: Job) -> Products:
 
 
 def load_fetched(job: Job) -> Dataset:
-    """The job's dataset, read again, since a results folder holds no copy of the user's data."""
+    """Read the job's dataset again, since a results folder holds no copy of the user's data."""
     return _load(job, json.loads(job.inputs[0].read_bytes())["source"])
 
 

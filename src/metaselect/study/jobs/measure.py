@@ -1,4 +1,4 @@
-"""One dataset's meta-features, each group taken from the store if it is there."""
+"""This job extracts one dataset's meta-features, reusing the groups that are stored."""
 
 import functools
 import importlib
@@ -38,6 +38,7 @@ def preload(plan: Plan) -> None:
 
 
 def run(job: Job) -> Products:
+    """Write the dataset's measures to measures.json, extracting only what the store lacks."""
     plan, protocol = job.plan, job.plan.protocols[str(job.dataset)]
     store = Store(plan.layout.store, plan.config.store, job.forced_since_ns)
     data = design(load_fetched(job), protocol, plan.config.seed)
@@ -81,7 +82,7 @@ def run(job: Job) -> Products:
 def _extract_isolated(
     table: Dataset, own: OwnMeasures, limits: Limits, seed: int
 ) -> tuple[GroupResult | Failure, dict[str, str]]:
-    """The user's measures, from a process that may crash or hang, and the helpers they loaded."""
+    """Return the user's measures, from a process that may crash or hang, and their helpers."""
     tracer = Tracer(users_paths([own.function]))
     with Pool[None, GroupResult](lambda _: extract_own(table, own, seed), 1) as pool:
         pool.submit(None, *limits)

@@ -1,4 +1,4 @@
-"""The record of what made the results: the config, checksums and versions."""
+"""This job records what made the results: the config, checksums and versions."""
 
 import json
 
@@ -8,6 +8,7 @@ from metaselect.study.job import Job, Products
 
 
 def run(job: Job) -> Products:
+    """Write provenance.json."""
     plan = job.plan
     datasets, sources = {}, dict(plan.provenance["sources"])
     for dataset in sorted(plan.datasets, key=lambda name: str(plan.datasets[name].name)):

@@ -1,4 +1,4 @@
-"""The meta-learners, trained and judged on the study's tables."""
+"""This job trains the meta-learners on the study's tables, and judges them."""
 
 import math
 
@@ -7,13 +7,14 @@ from metaselect.metalearning.imported import read_imported
 from metaselect.metalearning.selection.outputs import write_selection
 from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
 from metaselect.metalearning.table import read_results
+from metaselect.results.folder import ResultsFolder
 from metaselect.study.code import users_paths
 from metaselect.study.job import Job, Products
 from metaselect.study.tracing import Tracer
-from metaselect.tables import read_csv
 
 
 def run(job: Job) -> Products:
+    """Write the selection tables and the ASlib scenario."""
     config = job.plan.config
     # An imported scenario may bring folds and times, which the study's tables do not hold.
     source = config.imported_table
@@ -26,7 +27,7 @@ def run(job: Job) -> Products:
 
 
 def _summary(job: Job) -> list[str]:
-    selection = read_csv(job.results / "selection.csv").set_index("meta_learner")
+    selection = ResultsFolder(job.results).table("selection").set_index("meta_learner")
     closed = selection["gap_closed"].drop([SINGLE_BEST, ORACLE], errors="ignore").dropna()
     if closed.empty:
         return [f"No meta-learner was judged: {r}" for r in selection["reason"].dropna().head(1)]

@@ -1,4 +1,4 @@
-"""The study's tables, from its datasets' records or from an imported table."""
+"""This job makes the study's tables, from its datasets' records or from an imported table."""
 
 import json
 import shutil
@@ -16,6 +16,7 @@ from metaselect.study.job import Job, Products
 
 
 def run(job: Job) -> Products:
+    """Write the tables. Under --forceall, also delete what the config no longer uses."""
     config = job.plan.config
     if config.imported_table:
         tables = _imported(config)
