@@ -14,9 +14,13 @@ import pandas as pd
 def autogluon(train, metric, preset, seconds, **more):
     from autogluon.tabular import TabularPredictor
 
-    predictor = TabularPredictor("class", eval_metric=metric, path="autogluon", verbosity=0)
+    task = "regression" if metric == "rmse" else None
+    predictor = TabularPredictor("class", task, metric, path="autogluon", verbosity=0)
     predictor.fit(train, presets=preset, time_limit=seconds, num_cpus=1, **more)
-    return predictor.predict_proba
+    print(*predictor.model_names(), sep="+")  # A member can fail in silence.
+    if task:
+        return lambda rows: predictor.predict(rows).to_frame("predicted")
+    return lambda rows: predictor.predict_proba(rows).add_prefix("score_")
 
 
 def flaml(train, metric, seconds):
@@ -25,7 +29,9 @@ def flaml(train, metric, seconds):
     automl = AutoML()
     X, y = train.drop(columns="class"), train["class"]
     automl.fit(X, y, task="classification", metric=metric, time_budget=seconds, n_jobs=1, verbose=0)
-    return lambda rows: pd.DataFrame(automl.predict_proba(rows), columns=automl.classes_)
+    return lambda rows: pd.DataFrame(
+        automl.predict_proba(rows), columns=automl.classes_
+    ).add_prefix("score_")
 
 
 TOOLS = {
@@ -37,7 +43,7 @@ TOOLS = {
 }
 
 if __name__ == "__main__":
-    tool, metric = sys.argv[1], {"auroc": "roc_auc", "log_loss": "log_loss"}[sys.argv[2]]
+    tool, metric = sys.argv[1], sys.argv[2].replace("auroc", "roc_auc")
     predict = TOOLS[tool](pd.read_csv("train.csv"), metric)
     print(time.time())
-    predict(pd.read_csv("test.csv")).add_prefix("score_").to_csv("scores.csv", index=False)
+    predict(pd.read_csv("test.csv")).to_csv("scores.csv", index=False)

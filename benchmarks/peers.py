@@ -5,7 +5,8 @@
     python benchmarks/peers.py                                    # the comparison alone
 
 A random third of each table is held out. Each tool reads the rest as CSV, and is told the metric:
-AUROC for two classes, log loss for more. Results go to peers.csv as they come. A peer's are kept,
+AUROC for two classes, log loss for more, and RMSE with `--collection regression`.
+Results go to peers.csv as they come. A peer's are kept,
 so its long runs are made once; ours are replaced. Our advice comes from the shipped study without
 the set-aside families.
 """
@@ -31,26 +32,30 @@ from metaselect.tables import read_csv, write_csv
 
 RECORD = Path(__file__).with_name("peers.csv")
 OURS = {"verify": ["--verify"], "budget-30": ["--budget", "30"]}
+METRICS = {"auroc", "log_loss", "rmse"}
 PEERS = ("medium", "best_v150", "flaml")
 
 
 def read_table(collection, entry):
     """The table with plain column names, which every tool accepts, and its class last."""
     path = DATA / collection / entry.path
-    if collection == "modern":
+    if collection != "corpus":
         table = pd.read_parquet(path)
         labels = table.pop(entry.target)
     else:
         dataset = load_file(path, entry.target, filter(None, entry.ignore.split(";")))
         table, labels = dataset.X, pd.Series(dataset.y)
     table.columns = [f"a{j}" for j in range(table.shape[1])]
+    if collection == "regression":
+        return table.assign(**{"class": labels.astype(float)})
     classes = pd.Series([f"c{code}" for code in pd.factorize(labels)[0]], table.index, name="class")
     return pd.concat([table, classes], axis=1)
 
 
 def write_parts(table, folder):
     """Writes train.csv and test.csv, each in the table's order. Returns the test rows' classes."""
-    turn = table.sample(frac=1, random_state=0).groupby("class").cumcount().sort_index()
+    strata = table["class"] if table["class"].dtype != float else pd.Series(0, table.index)
+    turn = table.sample(frac=1, random_state=0).groupby(strata).cumcount().sort_index()
     held_out = turn % 3 == 2
     table[~held_out].to_csv(folder / "train.csv", index=False)
     table[held_out].drop(columns="class").to_csv(folder / "test.csv", index=False)
@@ -72,7 +77,7 @@ def write_blind_study(folder):
 
 
 def fit(tool, metric, python, folder):
-    """The seconds from start-up to a fitted model. Leaves the test rows' scores in scores.csv."""
+    """Time a process from start-up to a fitted model, and write its test scores to scores.csv."""
 
     def run(*command):
         return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
@@ -80,7 +85,8 @@ def fit(tool, metric, python, folder):
     if tool in PEERS:
         start = time.time()
         ready = run(python, Path(__file__).with_name("peer_fit.py").resolve(), tool, metric)
-        return float(ready.split()[-1]) - start
+        *members, finished = ready.decode().split()
+        return {"seconds": float(finished) - start, "members": "".join(members[-1:])}
     write_blind_study(folder / "study")
     start = time.time()
     ours = [sys.executable, "-m", "metaselect"]
@@ -88,10 +94,20 @@ def fit(tool, metric, python, folder):
     run(*ours, "recommend", "train.csv", *flags)
     seconds = time.time() - start
     (folder / "scores.csv").write_bytes(run(*ours, "predict", "model", "test.csv"))
-    return seconds
+    return {"seconds": seconds}
 
 
 def losses(truth, scores):
+    if truth.dtype == float:
+        found = {"rmse": np.sqrt(np.mean((scores["predicted"] - truth) ** 2))}
+        if "low" in scores:
+            covered = (scores["low"] <= truth) & (truth <= scores["high"])
+            fifths = pd.qcut(scores["predicted"].rank(method="first"), 5)
+            found |= {
+                "coverage": covered.mean(),
+                "least coverage": covered.groupby(fifths).mean().min(),
+            }
+        return found
     scores = scores.filter(like="score_").rename(columns=lambda name: name.removeprefix("score_"))
     given = (scores.to_numpy() * (truth[:, None] == scores.columns.to_numpy())).sum(axis=1)
     found = {
@@ -118,13 +134,16 @@ def measure(tools, collection, python, record):
             table = read_table(collection, entry)
             two = table["class"].nunique() == 2 and collection == "modern"
             metric = "auroc" if two else "log_loss"
+            metric = "rmse" if collection == "regression" else metric
             row = {"collection": collection, "dataset": entry.name, "tool": tool, "metric": metric}
             with tempfile.TemporaryDirectory() as scratch:
                 truth = write_parts(table, Path(scratch))
                 try:
-                    row["seconds"] = fit(tool, metric, python, Path(scratch))
+                    row |= fit(tool, metric, python, Path(scratch))
                     found = losses(truth, pd.read_csv(Path(scratch, "scores.csv")))
-                    row |= {"loss": found[metric], "error": found["error"]}
+                    row |= {"loss": found.pop(metric)} | {
+                        k: found[k] for k in found.keys() - METRICS
+                    }
                 except subprocess.CalledProcessError as failure:
                     print(failure.stderr.decode()[-500:], file=sys.stderr)
             print(*row.values(), flush=True)
@@ -144,8 +163,11 @@ def compare(record):
             "loss / medium": np.exp(np.log(ratios).mean()),
             "beats medium": (ratios < 1).sum(),
             "mean seconds": seconds.mean(),
-            "mean error": wide["error"].mean(),
+            "median ratio": ratios.median(),
+            "worst ratio": ratios.max(),
         }
+        for name in rows.dropna(axis=1, how="all").filter(regex="error|coverage"):
+            summary[f"mean {name}"] = wide[name].mean()
         if "flaml" in loss:
             summary["beats both"] = loss.lt(loss[["medium", "flaml"]].min(axis=1), axis=0).sum()
         print(f"\n{collection}\n{pd.DataFrame(summary).round(4).to_string()}")
@@ -155,7 +177,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tools", nargs="*", metavar="TOOL", help=", ".join([*OURS, *PEERS]))
     parser.add_argument("--python", help="that of the peers' environment")
-    parser.add_argument("--collection", choices=["modern", "corpus"], default="modern")
+    parser.add_argument(
+        "--collection", choices=["modern", "corpus", "regression"], default="modern"
+    )
     parser.add_argument("--record", type=Path, default=RECORD)
     args = parser.parse_args()
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
