@@ -69,5 +69,5 @@ def test_the_readable_model_states_the_planted_rule_and_is_tested_on_the_blends_
         "x0": pytest.approx((0, np.inf), abs=0.05),
         "plan": ["basic", "plus"],
     }
-    assert sum(rule.counts.sum() for rule in found.rules) == 900
+    assert sum(rule.covered for rule in found.rules) == pytest.approx(1)
     assert LOSSES["error"].value(found.outcomes) == pytest.approx(0.1, abs=0.03)

@@ -212,7 +212,7 @@ def test_classes_that_run_in_row_order_make_that_order_the_alternative(rng, smoo
     dataset = dataset_of(table.assign(y=walks[0] > 0))
     choice = choose_split(dataset)[1]
     assert (choice.kind, choice.alternative.kind) == ("random", "order")
-    assert "run in the order of the rows" in choice.caveat
+    assert "runs in the order of the rows" in choice.caveat
     told = design(dataset, Protocol(split="order"), 0)
     assert all(split.train.max() < split.test.min() for split in told.splits)
 

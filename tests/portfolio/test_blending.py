@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from metaselect.portfolio.cases import SCORE_FLOOR, Cases
+from metaselect.portfolio.cases import Cases
 from metaselect.portfolio.order import Portfolio
 from metaselect.race.ensemble_selection import ensemble_selection, possible_gain
 from metaselect.race.order import next_entrant
@@ -38,7 +38,7 @@ def cases_of(predictions, truth):
     flat = np.array(list(predictions.values())).reshape(len(predictions), -1)
     distances = ((flat[:, None] - flat) ** 2).sum(axis=2) / (2 * len(truth))
     scores = {name: [brier_score(each, truth)] for name, each in predictions.items()}
-    return Cases(pd.DataFrame(scores), distances[None])
+    return Cases(pd.DataFrame(scores), distances[None], TWO.score_floor)
 
 
 @given(SEEDS, st.floats(0.3, 3), st.floats(-1, 1), st.booleans())
@@ -67,7 +67,7 @@ def test_a_fitted_threshold_beats_the_likeliest_class_on_new_rows(name):
 
     loss, new = LOSSES[name], outcomes(1)
     old = outcomes(0)
-    tuned = new.with_scores(new.scores, TWO.decision_costs(loss.name, old.scores, old.truth))
+    tuned = new.with_scores(new.scores, TWO.fit_decision(loss.name, old.scores, old.truth))
     assert loss.as_loss(loss.value(tuned)) < loss.as_loss(loss.value(new)) - 0.05
 
 
@@ -76,7 +76,7 @@ def test_independent_mistakes_share_the_weight_and_noise_gets_next_to_none(seed)
     odds, truth, random = world(seed)
     members = [0.7 * (odds + random.normal(size=len(odds))) for _ in range(2)]
     members.append(3 * random.normal(size=len(odds)))
-    first, second, noise = (TWO.row_loss.terms(two_columns(expit(each)), truth) for each in members)
+    first, second, noise = (TWO.row_terms(two_columns(expit(each)), truth) for each in members)
     weights = ensemble_selection(np.array([first, second, noise]), TWO.row_loss)
     assert min(weights[:2]) >= 0.3
     assert weights[2] <= 0.05
@@ -90,7 +90,7 @@ def test_a_simulated_gain_is_that_of_the_real_blend(seed):
     odds, truth, random = world(seed, rows=300)
     a, b = (two_columns(expit(odds + random.normal(size=300))) for _ in "ab")
     best = min(brier_score((1 - w) * a + w * b, truth) for w in np.linspace(0, 1, 201))
-    real = np.log((brier_score(a, truth) + SCORE_FLOOR) / (best + SCORE_FLOOR))
+    real = np.log((brier_score(a, truth) + TWO.score_floor) / (best + TWO.score_floor))
     assert cases_of({"a": a, "b": b}, truth).gains(["a"])[0, 1] == pytest.approx(real, abs=1e-4)
 
 
@@ -112,7 +112,7 @@ def test_a_weaker_stranger_is_tried_before_a_twin_unless_it_is_far_slower():
 def test_results_shift_the_weight_to_the_cases_that_behaved_alike():
     linear = {"line": 0.10, "tree": 0.20, "better_line": 0.08, "better_tree": 0.18}
     jagged = {"line": 0.20, "tree": 0.10, "better_line": 0.18, "better_tree": 0.08}
-    cases = Cases.without_diversity(pd.DataFrame([linear, jagged] * 40))
+    cases = Cases.without_diversity(pd.DataFrame([linear, jagged] * 40), TWO.score_floor)
     portfolio = Portfolio(cases, np.zeros(80))
     assert portfolio.gains({"line": 0.3, "tree": 0.5}).idxmax() == "better_line"
     assert portfolio.gains({"line": 0.5, "tree": 0.3}).idxmax() == "better_tree"

@@ -8,7 +8,8 @@ from metaselect.data.dataset import Split
 from metaselect.data.load import from_memory
 from metaselect.evaluation.fitting import fit_fold
 from metaselect.evaluation.folds import Fold
-from metaselect.models.blend import Blend, FoldModel, Member
+from metaselect.models.blend import Blend
+from metaselect.models.members import FoldModel, Member
 from metaselect.models.model import Model
 
 

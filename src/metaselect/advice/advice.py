@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from metaselect.models.assessment import Estimates
+from metaselect.targets.losses import LOSSES
 
 if TYPE_CHECKING:
     from metaselect.advice.explanation.importance import Importance
@@ -27,6 +28,7 @@ class Advice:
         `error` with its 95% interval, its `estimate` on all folds, `folds`, `seconds` and the
         `reason` for a failure.
     metric : str
+    task : {"classification", "regression"}
     similar : dict of str to float
         The nearest known datasets and their distances; 1 is that of two random datasets.
     warnings : list of str
@@ -70,6 +72,10 @@ class Advice:
     permutations: list["Importance"] = field(default_factory=list, repr=False)
 
     @property
+    def task(self) -> str:
+        return LOSSES[self.metric].task
+
+    @property
     def importance(self) -> list[dict[str, Any]]:
         return [{"attribute": each.attribute, "value": each.value} for each in self.permutations]
 
@@ -80,7 +86,16 @@ class Advice:
 
     def to_json(self) -> str:
         plain = (
-            *("verified", "metric", "positive", "split", "expected", "baseline", "alternative"),
+            *(
+                "verified",
+                "task",
+                "metric",
+                "positive",
+                "split",
+                "expected",
+                "baseline",
+                "alternative",
+            ),
             *("blend", "warnings", "notes"),
         )
         content = {

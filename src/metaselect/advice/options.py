@@ -61,9 +61,20 @@ class Options:
         """Whether time that is left may go on configurations that the study did not run."""
         return self.budget is not None and self.algorithms is None
 
+    @property
+    def implied_task(self) -> str | None:
+        """Regression, if the metric asks for it. A metric of classes leaves the reader to check."""
+        return "regression" if self.metric and LOSSES[self.metric].task == "regression" else None
+
     def loss_for(self, dataset: Dataset) -> Loss:
         """Return the loss that was asked for, or else the target's default."""
-        return LOSSES[self.metric or dataset.target.default_metric]
+        target = dataset.target
+        if (name := self.metric or target.default_metric) not in target.metrics:
+            raise InputError(
+                f"{name} is a metric of {LOSSES[name].task}, but {target.name!r} was read for "
+                f"{target.task}. Choose from {', '.join(target.metrics)}, or give the `task`."
+            )
+        return LOSSES[name]
 
 
 def split_names(text: str) -> list[str]:

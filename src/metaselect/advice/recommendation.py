@@ -34,6 +34,7 @@ def recommend(
     study: str | Path | None = None,
     verify: bool = False,
     budget: float | None = None,
+    task: str | None = None,
     metric: str | None = None,
     positive: Any = None,
     costs: dict[Any, dict[Any, float]] | None = None,
@@ -59,8 +60,11 @@ def recommend(
         Cross-validate the promising candidates on the data, and blend them.
     budget : float, optional
         Seconds that the call may take. Implies `verify`.
-    metric : {"error", "balanced_error", "auroc", "average_precision", "f1", "log_loss"}, optional
-        By default log loss, or with `costs` their mean.
+    task : {"classification", "regression"}, optional
+        By default regression if `y` is continuous, or if the metric is one of regression.
+    metric : str, optional
+        For classes "error", "balanced_error", "auroc", "average_precision", "f1" or "log_loss",
+        which is the default unless there are `costs`. For numbers "rmse", "mae" or "r2".
     positive : label, optional
         The class that average precision and F1 are about; by default 1, true or yes, or else the
         rarer of two.
@@ -85,7 +89,7 @@ def recommend(
         study, verify, budget, metric, split, single, algorithms, memory, n_jobs, seed
     )
     return advise_in_memory(
-        X, y, options, positive=positive, costs=costs, groups=groups, order=order
+        X, y, options, task=task, positive=positive, costs=costs, groups=groups, order=order
     )
 
 
@@ -94,7 +98,7 @@ def advise_in_memory(X: Any, y: Any, options: Options, **keys: Any) -> Advice:
     clock = Clock(options.budget)
     from metaselect.data.load import from_memory
 
-    dataset = from_memory(X, y, **keys)
+    dataset = from_memory(X, y, **keys | {"task": keys.get("task") or options.implied_task})
     advice = advise(dataset, options, clock)
     is_plain = advice.split["kind"] == "random"
     caveats = [warning for warning in advice.warnings if warning.endswith(ORDER_HINT)]

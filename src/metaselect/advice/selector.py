@@ -1,4 +1,4 @@
-"""The whole selection as one scikit-learn classifier."""
+"""The whole selection as one scikit-learn classifier or regressor."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,18 +8,62 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from metaselect.advice.options import Options
 from metaselect.advice.recommendation import advise_in_memory
 from metaselect.evaluation.protocol import SplitMode
+from metaselect.targets.numbers.target import COVERAGE
 from metaselect.targets.target import Predictions
 
 
-class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
+class _Selector(BaseEstimator):
+    """What the classifier and the regressor share."""
+
+    budget: float | None
+
+    def _select(self, X: Any, y: Any, task: str, groups: Any, order: Any) -> None:
+        params = self.get_params()
+        keys = {name: params.pop(name) for name in ("costs", "positive", "order") if name in params}
+        options = Options(seed=_seed(params.pop("random_state")), needs_model=True, **params)
+        keys |= {"groups": groups, "task": task} | ({} if order is None else {"order": order})
+        advice = advise_in_memory(X, y, options, **keys)
+        assert advice.model is not None
+        self.advice_, self.model_ = replace(advice, verification=None, outcomes=None), advice.model
+        self.chosen_ = advice.chosen
+
+    def _predictions(self, X: Any, coverage: float | None = None) -> Predictions:
+        check_is_fitted(self)
+        return self.model_.classify(self.model_.read(self._check(X, reset=False)).X, coverage)
+
+    def _check(self, X: Any, reset: bool) -> Any:
+        if hasattr(X, "columns"):  # Of pandas, Polars or Arrow, and so matched by name.
+            if reset:
+                validate_data(self, X, skip_check_array=True)
+                # scikit-learn records the names only where they are text.
+                self._columns = list(getattr(X, "column_names", X.columns))
+            return X
+        lenient = {
+            "dtype": None,
+            "ensure_all_finite": False,
+            "ensure_min_samples": 2 if reset else 1,
+        }
+        array = validate_data(self, X, reset=reset, **lenient)
+        if reset:
+            self._columns = [f"x{j}" for j in range(array.shape[1])]
+        return pd.DataFrame(array, columns=self._columns)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.non_deterministic = self.budget is not None
+        return tags
+
+
+class MetaSelectClassifier(ClassifierMixin, _Selector):
     """Chooses and blends algorithms as `recommend` does, from the training rows alone.
 
     The parameters are those of `recommend`, with `random_state` for its seed.
@@ -65,20 +109,13 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         self.memory = memory
 
     def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
-        """`groups` and `order` are each a column's name, or a value per row."""
+        """Choose and fit a blend. `groups` and `order` each name a column, or have its values."""
         X = self._check(X, reset=True)
         if not isinstance(y, pd.Series | pd.DataFrame | pd.Categorical):
             y = column_or_1d(y, warn=True)
             if y.dtype.kind == "f":
                 check_classification_targets(y)
-        params = self.get_params()
-        keys = {name: params.pop(name) for name in ("costs", "positive", "order")}
-        options = Options(seed=_seed(params.pop("random_state")), needs_model=True, **params)
-        keys |= {"groups": groups} | ({} if order is None else {"order": order})
-        advice = advise_in_memory(X, y, options, **keys)
-        assert advice.model is not None
-        self.advice_, self.model_ = replace(advice, verification=None, outcomes=None), advice.model
-        self.chosen_ = advice.chosen
+        self._select(X, y, "classification", groups, order)
         # The model sorts its classes as text, which puts 10 before 2.
         labels = np.asarray(self.model_.schema.labels())
         self._codes = np.argsort(labels)
@@ -90,35 +127,64 @@ class MetaSelectClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[np.argsort(self._codes)[predicted]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Calibrated probabilities, in the order of `classes_`."""
+        """Return calibrated probabilities, in the order of `classes_`."""
         return self._predictions(X).scores[:, self._codes]
 
-    def _predictions(self, X: Any) -> Predictions:
-        check_is_fitted(self)
-        return self.model_.classify(self.model_.read(self._check(X, reset=False)).X)
 
-    def _check(self, X: Any, reset: bool) -> Any:
-        if hasattr(X, "columns"):  # Of pandas, Polars or Arrow, and so matched by name.
-            if reset:
-                validate_data(self, X, skip_check_array=True)
-                # scikit-learn records the names only where they are text.
-                self._columns = list(getattr(X, "column_names", X.columns))
-            return X
-        lenient = {
-            "dtype": None,
-            "ensure_all_finite": False,
-            "ensure_min_samples": 2 if reset else 1,
-        }
-        array = validate_data(self, X, reset=reset, **lenient)
-        if reset:
-            self._columns = [f"x{j}" for j in range(array.shape[1])]
-        return pd.DataFrame(array, columns=self._columns)
+class MetaSelectRegressor(RegressorMixin, _Selector):
+    """Chooses and blends algorithms for a numeric target, as `MetaSelectClassifier` does.
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        tags.non_deterministic = self.budget is not None
-        return tags
+    Attributes
+    ----------
+    advice_ : Advice
+    chosen_ : str
+    model_ : Model
+        What `save_model` stores.
+    """
+
+    def __init__(
+        self,
+        study: str | Path | None = None,
+        verify: bool = True,
+        budget: float | None = None,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        *,
+        metric: str | None = None,
+        order: str | None = None,
+        split: SplitMode = "auto",
+        single: bool = False,
+        algorithms: Sequence[str] | None = None,
+        memory: int | None = None,
+    ) -> None:
+        self.study = study
+        self.verify = verify
+        self.budget = budget
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.metric = metric
+        self.order = order
+        self.split = split
+        self.single = single
+        self.algorithms = algorithms
+        self.memory = memory
+
+    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
+        """Choose and fit a blend. `groups` and `order` each name a column, or have its values."""
+        X = self._check(X, reset=True)
+        if not isinstance(y, pd.Series | pd.DataFrame):
+            y = column_or_1d(y, warn=True)
+            assert_all_finite(y, input_name="y")
+        self._select(X, y, "regression", groups, order)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the prediction for each row."""
+        return self._predictions(X).predicted
+
+    def predict_interval(self, X: Any, coverage: float = COVERAGE) -> np.ndarray:
+        """Return the low and the high end of each row's prediction interval, as two columns."""
+        return self._predictions(X, coverage).scores[:, 1:]
 
 
 def _seed(random_state: Any) -> int:

@@ -54,6 +54,9 @@ STANDARD = _by_name(
 
 MODERN = _by_name(*CONFIGURATIONS)
 
+# It learns how large a blend's error is on each row, for the prediction intervals.
+ERROR_SIZE = Algorithm("ErrorSize", "sklearn.dummy.DummyRegressor", input="raw")
+
 CATALOGUE = (
     STANDARD
     | MODERN

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from metaselect.advice.advice import Advice
-from metaselect.targets.losses import LOSSES
+from metaselect.targets.losses import LOSSES, Loss
+from metaselect.targets.tasks import TARGETS
 
 ATTRIBUTES = 5
 
@@ -44,13 +45,13 @@ def _forecast(rows: pd.DataFrame) -> str:
 
 def _measured(advice: Advice) -> str:
     rows = advice.ranking.dropna(subset="error")
-    value = LOSSES[advice.metric].as_loss(rows["loss"])
+    loss, error = LOSSES[advice.metric], LOSSES[TARGETS[advice.task].metrics[0]]
     shown = {
         "": range(1, len(rows) + 1),
         "algorithm": rows["algorithm"],
-        _label(advice): value.map("{:.4f}".format),
-        "measured error": rows["error"].map("{:.3f}".format),
-        "95% interval": [f"{r.error_low:.3f} to {r.error_high:.3f}" for r in rows.itertuples()],
+        _label(advice): [loss.text(loss.as_loss(each), 4) for each in rows["loss"]],
+        f"measured {error.label.removesuffix(' rate')}": rows["error"].map(error.text),
+        "95% interval": [_span(error, r.error_low, r.error_high) for r in rows.itertuples()],
         "folds": rows["folds"],
         "seconds": rows["seconds"].map("{:.2f}".format),
     }
@@ -61,20 +62,29 @@ def _expected(advice: Advice) -> list[str]:
     rows = {}
     for name, each in (advice.expected or {}).items():
         guess = (advice.baseline or {})[name]["value"]
-        rows[_label(advice, name)] = _interval(each) | {"always guessing": f"{guess:.3f}"}
+        rows[_label(advice, name)] = _interval(name, each) | {
+            "always guessing": LOSSES[name].text(guess)
+        }
     lines = [pd.DataFrame.from_dict(rows, orient="index").to_string()]
     if advice.positive is not None:
         lines.append(f"F1 and average precision are those of the class {advice.positive!r}.")
     if other := advice.alternative:
-        rows = {_label(advice, name): _interval(each) for name, each in other["expected"].items()}
+        rows = {
+            _label(advice, name): _interval(name, each) for name, each in other["expected"].items()
+        }
         lines += ["", f"The model also serves another case. {other['when']} Then expect:"]
         lines.append(pd.DataFrame.from_dict(rows, orient="index").to_string())
     return lines
 
 
-def _interval(estimate: dict[str, float]) -> dict[str, str]:
-    interval = "{low:.3f} to {high:.3f}".format(**estimate)
-    return {"expected": f"{estimate['value']:.3f}", "95% interval": interval}
+def _interval(name: str, estimate: dict[str, float]) -> dict[str, str]:
+    loss = LOSSES[name]
+    span = _span(loss, estimate["low"], estimate["high"])
+    return {"expected": loss.text(estimate["value"]), "95% interval": span}
+
+
+def _span(loss: Loss, low: float, high: float) -> str:
+    return f"{loss.text(low)} to {loss.text(high)}"
 
 
 def _label(advice: Advice, name: str | None = None) -> str:

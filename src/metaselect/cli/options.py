@@ -27,7 +27,13 @@ _READING: dict[str, dict[str, Any]] = {
 def add_dataset_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="CSV, TSV, ARFF, Parquet, xlsx or .ts")
-    add("--target", metavar="COL", help="the class column (default: the last)")
+    add("--target", metavar="COL", help="the column to predict (default: the last)")
+    add(
+        "--task",
+        choices=["classification", "regression"],
+        type=str.lower,
+        help="default: regression if the target is continuous",
+    )
     add("--ignore", metavar="COL", action="append", default=[], help="leave a column out; repeat")
     add(
         "--types",
@@ -67,7 +73,7 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return {key: getattr(args, key) for key in _READING if getattr(args, key) is not None}
 
 
-def load_dataset(args: argparse.Namespace) -> "Dataset":
+def load_dataset(args: argparse.Namespace, task: str | None = None) -> "Dataset":
     """Read the dataset, and tell the user what reading it decided."""
     from metaselect.data.load import load_file
 
@@ -79,6 +85,7 @@ def load_dataset(args: argparse.Namespace) -> "Dataset":
         args.target,
         args.ignore,
         types=dict(map(_column_and_kind, args.types)),
+        task=args.task or task,
         costs=costs or None,
         positive=args.positive,
         group=args.group,

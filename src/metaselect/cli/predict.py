@@ -1,4 +1,4 @@
-"""Write a class and a score per class for each row of a file, as CSV."""
+"""Write each row's class and scores, or its number and interval, as CSV."""
 
 import argparse
 import sys
@@ -22,7 +22,9 @@ def run(args: argparse.Namespace) -> None:
     model = open_model(args)
     labels, shown = pd.Categorical(model.classes), columns_shown(model, args.keep, args.reasons)
     for number, rows in enumerate(read_with_progress(args, model, keep=shown)):
-        sys.stdout.write(to_csv(answer(model, rows, labels, args.keep, args.reasons), not number))
+        sys.stdout.write(
+            to_csv(answer(model, rows, labels, args.keep, args.reasons, args.coverage), not number)
+        )
     sys.stdout.flush()
     for note in rows.notes:
         print(f"Note: {note}", file=sys.stderr)

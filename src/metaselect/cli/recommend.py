@@ -19,7 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--verify", action="store_true", help="cross-validate and blend the promising candidates")
     add("--budget", type=float, metavar="SECONDS", help="verify, for at most this long")
-    add("--metric", metavar="M", type=str.lower, help=f"{', '.join(LOSSES)} (the default)")
+    add(
+        "--metric",
+        metavar="M",
+        type=str.lower,
+        help=f"{', '.join(LOSSES)} (default: log_loss, or for numbers rmse)",
+    )
     add("--save", type=Path, metavar="MODEL", help="store the model")
     add("--report", type=Path, metavar="FILE.html", help="write a page about the data and model")
     add("--single", action="store_true", help="keep the best algorithm alone, not a blend")
@@ -57,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         check_destination(args.save)
     if args.report:
         _check_report(args)
-    dataset = load_dataset(args)
+    dataset = load_dataset(args, options.implied_task)
     test = None
     if args.test:  # Read now, so that a fault in it is found before the work.
         from metaselect.data.new_rows.reading import read_rows

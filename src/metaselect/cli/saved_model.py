@@ -18,6 +18,9 @@ def add_model_arguments(parser: argparse.ArgumentParser, rows: str) -> None:
     add("model", type=Path, metavar="MODEL", help="a file from `recommend --save`")
     add("file", type=Path, metavar="FILE", help=rows)
     add("--trust", metavar="TYPE", action="append", default=[], help="allow a type of your own")
+    parser.add_argument(
+        "--coverage", type=float, metavar="SHARE", help="of a number's interval (default: 0.9)"
+    )
     add_reading_arguments(parser)
 
 

@@ -13,8 +13,8 @@ SHOWN_SHIFTS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_model_arguments(parser, "rows with the training columns and the class")
-    parser.add_argument("--target", metavar="COL", help="the class column (default: as trained)")
+    add_model_arguments(parser, "rows with the training columns and the target")
+    parser.add_argument("--target", metavar="COL", help="the target column (default: as trained)")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -22,7 +22,8 @@ def run(args: argparse.Namespace) -> None:
     from metaselect.models.assessment import assess
 
     model = open_model(args)
-    assessment = assess(model, read_with_progress(args, model, labelled=True, target=args.target))
+    chunks = read_with_progress(args, model, labelled=True, target=args.target)
+    assessment = assess(model, chunks, args.coverage)
     for note in assessment.notes:
         print(f"Note: {note}", file=sys.stderr)
     has_costs = model.target.costs is not None
@@ -33,7 +34,7 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
     import pandas as pd
 
     from metaselect.data.table import listed
-    from metaselect.targets.losses import LOSSES
+    from metaselect.targets.losses import LOSSES, quantity
 
     measured, expected = assessment.measured, assessment.expected
     alternative = assessment.alternative
@@ -44,7 +45,6 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
             shown["alternative"] = [_interval(alternative["expected"], name) for name in measured]
         shown[""] = [assessment.verdicts[name] or "" for name in measured]
     labels = ["mean cost" if has_costs and m == "error" else LOSSES[m].label for m in measured]
-    confusion = assessment.confusion.rename_axis(index="true", columns="predicted")
     lines = [pd.DataFrame(shown, labels).to_string(), "Intervals are 95%."]
     if assessment.positive is not None:
         lines.append(
@@ -53,7 +53,15 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
     if alternative:
         lines.append(f"The alternative is for another case. {alternative['when']}")
         lines.append("A result is called worse or better only if it is so beside both.")
-    lines += ["", confusion.to_string()]
+    if (confusion := assessment.confusion) is not None:
+        lines += ["", confusion.rename_axis(index="true", columns="predicted").to_string()]
+    if assessment.interval_width is not None:
+        covered = (
+            f"The {100 * (assessment.nominal_coverage or 0):g}% prediction intervals cover "
+            f"{assessment.coverage:.1%} of these rows, and their mean width is "
+            f"{quantity(assessment.interval_width)}."
+        )
+        lines += ["", covered]
     if assessment.unseen_classes:
         names = listed(assessment.unseen_classes)
         lines += ["", f"Classes that training lacked, whose rows count as mistakes: {names}."]
@@ -64,6 +72,9 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
 
 
 def _interval(metrics: "Estimates", name: str) -> str:
-    return (
-        "{value:.3f} ({low:.3f} to {high:.3f})".format(**metrics[name]) if name in metrics else ""
-    )
+    from metaselect.targets.losses import LOSSES
+
+    if name not in metrics:
+        return ""
+    value, low, high = (LOSSES[name].text(metrics[name][end]) for end in ("value", "low", "high"))
+    return f"{value} ({low} to {high})"

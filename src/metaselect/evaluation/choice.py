@@ -106,7 +106,7 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
     if date := drift.by_date(cells, rows, random):
         times = plain.X[date].fillna(plain.X[date].min()).to_numpy()
         dataset = replace(dataset, order=times, order_column=date)
-        evidence = f"the class drifts with {date!r}"
+        evidence = f"the {plain.target.noun} drifts with {date!r}"
         others = f", but not on {groups.members}" if groups else ""
         reason = f"Later rows are tested on earlier ones{others}, as {evidence}."
         when = f"The next rows come from the same period of {date!r}, and not from a later one."
@@ -114,7 +114,7 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
         alternative = Alternative(when, choice.kind, choice.column, unordered)
         choice = SplitChoice("order", date, reason, alternative=alternative)
     elif drift.runs_in_file(cells, rows, random):
-        runs = "the classes run in the order of the rows"
+        runs = f"the {plain.target.noun} runs in the order of the rows"
         when = "The rows are in time order as they stand, and the next rows come after them."
         alternative = Alternative(when, "order", None, _in_file_order(dataset))
         choice = choice._replace(caveat=_caveat(runs), alternative=alternative)

@@ -1,5 +1,6 @@
 """Build the table of predictions: the kept columns, the class, its scores and the reasons."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from metaselect.data.new_rows.reading import NewRows
 from metaselect.errors import InputError
 from metaselect.models.predictor import Predictor
 from metaselect.models.reasons import largest_effects
+from metaselect.targets.losses import quantity
 
 NO_EFFECT = 1e-9
 MAX_SHOWN = 40  # Characters of a value, which may be free text.
@@ -27,12 +29,15 @@ def answer(
     labels: Any,
     keep: list[str],
     reasons: int,
+    coverage: float | None = None,
 ) -> pd.DataFrame:
     """Return a row of predictions for each of `rows`, with the class taken from `labels`."""
-    found = model.classify(rows.X)
-    columns: dict[str, Any] = model.schema.target.columns(found, labels)
+    target = model.schema.target
+    found = model.classify(rows.X, target.default_coverage if coverage is None else coverage)
+    columns: dict[str, Any] = target.columns(found, labels)
     if reasons:
-        columns |= _reasons(model, rows, found.predicted, reasons)
+        explained = found.predicted if target.classes else np.zeros(len(rows.X), np.int64)
+        columns |= _reasons(model, rows, explained, reasons)
     taken = {*columns, rows.X.index.name} if model.schema.is_temporal else set(columns)
     kept = {new: rows.as_written[name] for name, new in _kept_names(keep, taken).items()}
     answers = pd.DataFrame(kept | columns, rows.X.index, copy=False)
@@ -57,14 +62,15 @@ def _reasons(
     positions, effects = largest_effects(
         lambda table: model.classify(table).scores, rows.X, classes, model.profile, count
     )
-    names = list(rows.X)
+    names, scale = list(rows.X), model.schema.target.scale
+    text = "{:.2g}".format if model.schema.target.classes else partial(quantity, digits=2)
 
     def reason(row: int, rank: int) -> str:
-        if rank >= len(names) or abs(effect := effects[row, rank]) < NO_EFFECT:
+        if rank >= len(names) or abs(effect := effects[row, rank]) < NO_EFFECT * scale:
             return ""
         name = names[positions[row, rank]]
         value = "" if model.schema.is_temporal else _shown(rows.as_written[name][row])
-        return f"{name}{value} ({effect:+.2g})"
+        return f"{name}{value} ({'+' if effect > 0 else ''}{text(effect)})"
 
     every = range(len(classes))
     return {f"reason_{rank + 1}": [reason(row, rank) for row in every] for rank in range(count)}

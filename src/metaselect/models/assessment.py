@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,60 +24,89 @@ Estimates = dict[str, dict[str, float]]  # By metric: value, and low and high of
 class Assessment:
     """This holds a model's scores on labelled rows, beside those expected in training."""
 
-    rows: int  # Those that have a class.
+    rows: int  # Those whose target is known.
     measured: Estimates
     expected: Estimates  # Empty unless the model was verified.
     alternative: dict[str, Any] | None  # As the model has it.
     verdicts: dict[str, Verdict]  # By metric. None where the difference may be chance.
-    positive: str | None  # The class that F1 and average precision are about; None for all.
-    confusion: pd.DataFrame  # Rows by true class, and columns by predicted class.
-    unseen_classes: list[str]
     shifted: dict[str, float]  # By column, the population stability index. The largest is first.
     notes: list[str]
     outcomes: Outcomes  # Without the rows of unseen classes, which have no score.
 
+    # Of classes.
+    positive: str | None = None  # The class that F1 and average precision are about; None for all.
+    confusion: pd.DataFrame | None = None  # Rows by true class, and columns by predicted class.
+    unseen_classes: list[str] = field(default_factory=list)
+
+    # Of numbers.
+    coverage: float | None = None  # The share of the true values that lie in their intervals.
+    nominal_coverage: float | None = None  # The share that should.
+    interval_width: float | None = None  # The mean.
+
     def to_json(self) -> str:
         """Return everything but the row-by-row outcomes as JSON."""
-        confusion = self.confusion.to_dict(orient="index")
+        confusion = None if self.confusion is None else self.confusion.to_dict(orient="index")
         shifted = [{"attribute": name, "value": value} for name, value in self.shifted.items()]
         shown = {key: value for key, value in vars(self).items() if key != "outcomes"}
         return json.dumps(shown | {"confusion": confusion, "shifted": shifted}, indent=2)
 
 
-def assess(model: Predictor, chunks: Iterable[NewRows]) -> Assessment:
-    """Score a model on chunks of labelled rows, holding only their classes and scores in memory."""
-    parts = []
+def assess(
+    model: Predictor, chunks: Iterable[NewRows], coverage: float | None = None
+) -> Assessment:
+    """Score a model on chunks of labelled rows, holding only their targets and scores in memory."""
+    target, parts = model.schema.target, []
+    coverage = target.default_coverage if coverage is None else coverage
     counts = {name: np.zeros_like(each.counts) for name, each in model.profile.items()}
     for rows in chunks:
-        found, y = model.classify(rows.X), np.asarray(rows.y)
-        parts.append((y[y >= 0], found.scores[y >= 0], found.predicted[y >= 0]))
+        found, y = model.classify(rows.X, coverage), np.asarray(rows.y)
+        known = y >= 0 if target.classes else ~np.isnan(y)
+        parts.append((y[known], found.scores[known], found.predicted[known]))
         for name, distribution in model.profile.items():
             counts[name] += distribution.count(rows.X[name])
     truth, scores, decided = map(np.concatenate, zip(*parts, strict=True))
-    target = model.schema.target
-    if target.positive is None and len(target.classes) == 2:  # Format 1 did not record one.
-        target = Classes(target.classes, target.name, target.costs, rarer_of_two(truth[truth < 2]))
-    every, positive = Outcomes(target, truth, scores, decided, found.score_kind), target.positive
-    outcomes = every.take(truth < target.width)
-    unseen, known = list(rows.new_classes), list(target.classes)
-    cells = np.bincount(truth * len(known) + decided, minlength=len(known + unseen) * len(known))
+    every = Outcomes(target, truth, scores, decided, found.score_kind)
+    own = _of_numbers(every, coverage) if coverage else _of_classes(every, list(rows.new_classes))
     notes = list(rows.notes)
     if not model.profile:
         notes.append("This model has no record of its columns' distributions to find a shift by.")
-    measured = estimates(outcomes) | _of_decisions(every, len(unseen))
     return Assessment(
         rows=len(truth),
-        measured=measured,
         expected=model.expected or {},
         alternative=model.alternative,
-        verdicts=_verdicts(model, measured),
-        positive=None if positive is None else known[positive],
-        confusion=pd.DataFrame(cells.reshape(-1, len(known)), known + unseen, known),
-        unseen_classes=unseen,
+        verdicts=_verdicts(model, own["measured"]),
         shifted=shifts(model.profile, counts),
         notes=notes,
-        outcomes=outcomes,
+        **own,
     )
+
+
+def _of_classes(every: Outcomes, unseen: list[str]) -> dict[str, Any]:
+    target, truth = every.target, every.truth
+    if target.positive is None and target.width == 2:  # Format 1 did not record one.
+        target = Classes(target.classes, target.name, target.costs, rarer_of_two(truth[truth < 2]))
+    every, known = replace(every, target=target), list(target.classes)
+    outcomes = every.take(truth < target.width)
+    cells = np.bincount(truth * len(known) + every.decided, None, len(known + unseen) * len(known))
+    return {
+        "outcomes": outcomes,
+        "measured": estimates(outcomes) | _of_decisions(every, len(unseen)),
+        "positive": None if target.positive is None else known[target.positive],
+        "confusion": pd.DataFrame(cells.reshape(-1, len(known)), known + unseen, known),
+        "unseen_classes": unseen,
+    }
+
+
+def _of_numbers(every: Outcomes, coverage: float) -> dict[str, Any]:
+    _, low, high = every.scores.T
+    outcomes = replace(every, scores=every.scores[:, :1])
+    return {
+        "outcomes": outcomes,
+        "measured": estimates(outcomes),
+        "coverage": float(np.mean((low <= every.truth) & (every.truth <= high))),
+        "nominal_coverage": coverage,
+        "interval_width": float(np.mean(high - low)),
+    }
 
 
 def estimates(outcomes: Outcomes, losses: Iterable[Loss] = ()) -> Estimates:

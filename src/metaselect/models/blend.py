@@ -3,33 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.fitting import Fitted, predict_rows
+from metaselect.evaluation.fitting import predict_rows
+from metaselect.models.intervals import Intervals
+from metaselect.models.members import Member
 from metaselect.preprocessing.batch import Batch
-from metaselect.preprocessing.preparation import Preparation
 from metaselect.targets.target import Calibrator, Predictions, Target
-
-
-class FoldModel(NamedTuple):
-    """An estimator and its preprocessing, both fitted on one fold's training rows."""
-
-    preparation: Preparation  # Shared by the members that have the same fold and input.
-    fitted: Fitted
-
-
-@dataclass
-class Member:
-    """One algorithm in a blend, with its weight, its calibration and its fold models."""
-
-    algorithm: str
-    input: str
-    weight: float
-    calibration: Calibrator | None
-    fits: list[FoldModel]
 
 
 @dataclass
@@ -42,12 +24,17 @@ class Blend:
     target: Target
     members: list[Member]  # The heaviest first.
     calibration: Calibrator | None  # A mean of calibrated members is too cautious without it.
-    costs: np.ndarray | None  # The decision is the class of least expected cost.
+    decision: np.ndarray | None  # The parameters by which the target decides, such as costs.
     unread: Sequence[str] = ()  # Columns of the training data that it was fitted without.
+    intervals: Intervals | None = None  # For a numeric target.
 
-    def predict(self, table: pd.DataFrame) -> Predictions:
-        """Return predictions for rows that are typed as the training rows were."""
-        batch = Batch(table.drop(columns=self.unread, errors="ignore") if self.unread else table)
+    def predict(self, table: pd.DataFrame, coverage: float | None = None) -> Predictions:
+        """Predict rows that are typed as the training rows were.
+
+        With `coverage`, a number's scores also have the two ends of its interval.
+        """
+        table = table.drop(columns=self.unread, errors="ignore") if self.unread else table
+        batch = Batch(table)
         if self.calibration is None:
             found = next(self._each_fit(batch))[1]
         else:
@@ -57,7 +44,11 @@ class Blend:
                 if member.calibration
             )
             found = self.target.predictions(self.calibration.apply(np.asarray(mean)))
-        return found._replace(predicted=found.decide(self.costs))
+        found = found._replace(predicted=self.target.decide(found, self.decision))
+        if intervals := self.intervals:
+            found = found._replace(predicted=found.predicted.clip(intervals.low, intervals.high))
+            return intervals.around(found, table, coverage) if coverage else found
+        return found
 
     def _each_fit(self, batch: Batch) -> Iterator[tuple[Member, Predictions]]:
         """Yield each fold model's predictions, with its member.

@@ -1,25 +1,20 @@
-"""Present a saved model as a fitted scikit-learn classifier."""
+"""Present a saved model as a fitted scikit-learn estimator."""
 
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from metaselect.models.predictor import Predictor
+from metaselect.numerics.probabilities import softmax
 
 
-class ModelClassifier(ClassifierMixin, BaseEstimator):
+class _ModelEstimator(BaseEstimator):
     """This takes all that `Model.predict` does. Like `FrozenEstimator`, it is never refitted."""
 
     def __init__(self, model: Predictor) -> None:
         self.model = model
-
-    @property
-    def classes_(self) -> np.ndarray:
-        """Return the classes, sorted by value."""
-        return self.model.labels[self._order]
 
     @property
     def feature_names_in_(self) -> np.ndarray:
@@ -32,23 +27,8 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         return len(self.model.schema.names)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Return the classifier unchanged, since it is fitted already."""
+        """Return the estimator unchanged, since it is fitted already."""
         return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the model's decisions, under any costs or threshold that it has."""
-        return self.model.labels[self.model.classify(self.model.read(X).X).predicted]
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probabilities in the order of `classes_`. Margins go through a softmax."""
-        found = self.model.classify(self.model.read(X).X)
-        scores = found.scores[:, self._order]
-        return softmax(scores, axis=1) if found.score_kind == "margin" else scores
-
-    @property
-    def _order(self) -> np.ndarray:
-        """scikit-learn sorts classes by value, and the model as text, which puts 10 before 2."""
-        return np.argsort(self.model.labels)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model.algorithm})"
@@ -63,3 +43,35 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+class ModelClassifier(ClassifierMixin, _ModelEstimator):
+    """A saved model of classes, as a fitted classifier."""
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """Return the classes, sorted by value."""
+        return self.model.labels[self._order]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the model's decisions, under any costs or threshold that it has."""
+        return self.model.labels[self.model.classify(self.model.read(X).X).predicted]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probabilities in the order of `classes_`. Margins go through a softmax."""
+        found = self.model.classify(self.model.read(X).X)
+        scores = found.scores[:, self._order]
+        return softmax(scores) if found.score_kind == "margin" else scores
+
+    @property
+    def _order(self) -> np.ndarray:
+        """scikit-learn sorts classes by value, and the model as text, which puts 10 before 2."""
+        return np.argsort(self.model.labels)
+
+
+class ModelRegressor(RegressorMixin, _ModelEstimator):
+    """A saved model of numbers, as a fitted regressor."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the model's predictions."""
+        return self.model.classify(self.model.read(X).X).predicted

@@ -124,6 +124,7 @@ def _manifest(model: Model) -> dict[str, Any]:
         "versions": {"metaselect": version("metaselect"), **loaded},
         "algorithm": model.algorithm,
         "columns": model.schema.kinds,
+        "task": model.target.task,
         "classes": model.classes,
     }
 

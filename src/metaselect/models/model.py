@@ -12,7 +12,7 @@ import pandas as pd
 from metaselect.data.dataset import Dataset
 from metaselect.data.new_rows.reading import NewRows, read_chunks, read_rows
 from metaselect.data.schema import Schema
-from metaselect.errors import DataWarning
+from metaselect.errors import DataWarning, InputError
 from metaselect.models.answers import answer, columns_shown
 from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
@@ -22,7 +22,7 @@ from metaselect.targets.target import Predictions, Target
 
 if TYPE_CHECKING:
     from metaselect.models.assessment import Assessment
-    from metaselect.models.estimator import ModelClassifier
+    from metaselect.models.estimator import ModelClassifier, ModelRegressor
 
 
 @dataclass(eq=False, repr=False)
@@ -63,10 +63,16 @@ class Model:
         return self.schema.labels()
 
     def predict(
-        self, rows: Any, keep: str | Sequence[str] = (), reasons: int = 0, **reading: Any
+        self,
+        rows: Any,
+        keep: str | Sequence[str] = (),
+        reasons: int = 0,
+        coverage: float | None = None,
+        **reading: Any,
     ) -> pd.DataFrame:
         """Return `predicted` and a score per class for each row of a file, table or array.
 
+        A model of numbers gives `predicted`, and the `low` and `high` ends of its interval.
         Columns are matched by name, and others ignored. A DataFrame's index is kept, and classes
         have the type that they had in training. A table of frames gives a row per series, with its
         identifier first. Notes on the rows come as warnings, and in the result's `attrs["notes"]`.
@@ -75,24 +81,25 @@ class Model:
         ----------
         keep : columns to copy to the front, as text
         reasons : how many attributes to name, of those that moved each row's score most
+        coverage : the share of true numbers that the intervals should hold; by default 0.9
         """
         keep = [keep] if isinstance(keep, str) else list(keep)
         read = self.read(rows, keep=columns_shown(self, keep, reasons), **reading)
-        answers = answer(self, read, self.labels, keep, reasons)
+        answers = answer(self, read, self.labels, keep, reasons, coverage)
         answers.attrs["notes"] = list(read.notes)
         return answers
 
-    def score(self, rows: Any, **reading: Any) -> "Assessment":
-        """Return the metrics on rows that have the class, beside those expected in training."""
+    def score(self, rows: Any, coverage: float | None = None, **reading: Any) -> "Assessment":
+        """Return the metrics on rows that have the target, beside those expected in training."""
         from metaselect.models.assessment import assess
 
-        return assess(self, read_chunks(rows, self.schema, labelled=True, **reading))
+        return assess(self, read_chunks(rows, self.schema, labelled=True, **reading), coverage)
 
-    def to_estimator(self) -> "ModelClassifier":
-        """Return the model as a fitted scikit-learn classifier, which can be pickled."""
-        from metaselect.models.estimator import ModelClassifier
+    def to_estimator(self) -> "ModelClassifier | ModelRegressor":
+        """Return the model as a fitted scikit-learn estimator, which can be pickled."""
+        from metaselect.models.estimator import ModelClassifier, ModelRegressor
 
-        return ModelClassifier(self)
+        return (ModelClassifier if self.classes else ModelRegressor)(self)
 
     def read(self, rows: Any, **reading: Any) -> NewRows:
         """Return new rows, typed as the training rows were. Each note on them is a warning."""
@@ -101,13 +108,20 @@ class Model:
             warnings.warn(note, DataWarning, stacklevel=3)
         return read
 
-    def classify(self, table: pd.DataFrame) -> Predictions:
-        """Return the predictions for rows that are typed already."""
+    def classify(self, table: pd.DataFrame, coverage: float | None = None) -> Predictions:
+        """Return the predictions for rows that are typed already.
+
+        With `coverage`, the scores of a number also have the two ends of its interval.
+        """
+        if coverage is not None and not 0 < coverage < 1:
+            raise InputError(f"the coverage must be a share such as 0.95, not {coverage}.")
+        if coverage is not None and self.classes:
+            raise InputError("`coverage` is for the intervals of numbers. This model has classes.")
         with one_thread():
             if self.switch:
-                return self.switch.predict(table, self.blend)
-            return self.blend.predict(table)
+                return self.switch.predict(table, self.blend, coverage)
+            return self.blend.predict(table, coverage)
 
     def __repr__(self) -> str:
         members = " + ".join(member.algorithm for member in self.blend.members)
-        return f"<Model {members}: {len(self.schema.columns)} columns, {len(self.classes)} classes>"
+        return f"<Model {members}: {len(self.schema.columns)} columns, {self.target.summary}>"

@@ -27,5 +27,5 @@ class Predictor(Protocol):
     def read(self, rows: Any, **reading: Any) -> NewRows:
         """Return new rows, typed as the training rows were."""
 
-    def classify(self, table: pd.DataFrame) -> Predictions:
+    def classify(self, table: pd.DataFrame, coverage: float | None = None) -> Predictions:
         """Return the predictions for rows that are typed already."""

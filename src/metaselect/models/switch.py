@@ -22,14 +22,16 @@ class Switch:
     blend: Blend
     takes_familiar: bool  # Whether this blend takes the familiar rows, or all the others.
 
-    def predict(self, table: pd.DataFrame, first: Blend) -> Predictions:
-        """Classify the rows, leaving to `first` those that this blend does not take."""
+    def predict(self, table: pd.DataFrame, first: Blend, coverage: float | None) -> Predictions:
+        """Predict the rows, leaving to `first` those that this blend does not take."""
         taken = self.familiarity.recognises(table) == self.takes_familiar
         if taken.all():
-            return self.blend.predict(table)
-        others = first.predict(table[~taken] if taken.any() else table)
+            return self.blend.predict(table, coverage)
+        others = first.predict(table[~taken] if taken.any() else table, coverage)
         if not taken.any():
             return others
-        predicted, scores, kind = Predictions.joined([others, self.blend.predict(table[taken])])
+        predicted, scores, kind = Predictions.joined(
+            [others, self.blend.predict(table[taken], coverage)]
+        )
         places = np.argsort(np.argsort(taken, kind="stable"))
         return Predictions(predicted[places], scores[places], kind)

@@ -16,8 +16,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from metaselect.race.ensemble_selection import SCORE_FLOOR
-
 SWEEPS = 12
 NEIGHBOURS = 25  # A case's weight falls by a factor of e with every so many nearer ones.
 UNIFORM_PRIOR_WEIGHT = (
@@ -30,17 +28,22 @@ RESULT_WEIGHT = 1.0  # Of the results so far, beside what was known before any.
 class Cases:
     brier: pd.DataFrame  # A row per dataset and a column per algorithm. NaN is no result.
     distances: np.ndarray  # Per dataset: the mean squared distance between each two algorithms.
+    floor: float  # The target's `score_floor`.
 
     @classmethod
-    def without_diversity(cls, losses: pd.DataFrame) -> "Cases":
+    def without_diversity(cls, losses: pd.DataFrame, floor: float) -> "Cases":
         """For a study that kept no distances: each algorithm is a better one plus noise."""
         values = losses.to_numpy()
-        return cls(losses, np.abs(values[:, :, None] - values[:, None]))
+        return cls(losses, np.abs(values[:, :, None] - values[:, None]), floor)
 
     def take(self, datasets: Sequence[str], algorithms: Sequence[str]) -> "Cases":
         rows = self.brier.index.get_indexer(pd.Index(datasets))
         columns = self.brier.columns.get_indexer(pd.Index(algorithms))
-        return Cases(self.brier.iloc[rows, columns], self.distances[np.ix_(rows, columns, columns)])
+        return Cases(
+            self.brier.iloc[rows, columns],
+            self.distances[np.ix_(rows, columns, columns)],
+            self.floor,
+        )
 
     def gains(self, blended: Sequence[str]) -> np.ndarray:
         """By dataset and algorithm: the fall in the log of the score from adding it to the others.
@@ -50,7 +53,7 @@ class Cases:
         products = self._products
         own = np.einsum("daa->da", products)
         if not blended:
-            return np.log(own.max(axis=1, keepdims=True) + SCORE_FLOOR) - np.log(own + SCORE_FLOOR)
+            return np.log(own.max(axis=1, keepdims=True) + self.floor) - np.log(own + self.floor)
         members, cases = self.brier.columns.get_indexer(pd.Index(blended)), np.arange(len(own))
         best = members[own[:, members].argmin(axis=1)]
         score, shared = own[cases, best], products[cases, best]
@@ -61,14 +64,14 @@ class Cases:
             score = score - falls[cases, best]
             shared = shared + steps[cases, best, None] * (products[cases, members[best]] - shared)
         falls = _line_search(score[:, None], shared, own)[1]
-        return -np.log1p(-np.minimum(falls / (score[:, None] + SCORE_FLOOR), 0.99))
+        return -np.log1p(-np.minimum(falls / (score[:, None] + self.floor), 0.99))
 
     def weights(self, unlikeness: np.ndarray, measured: Mapping[str, float]) -> np.ndarray:
         """How much each case counts, by its distance beforehand and by the Brier scores so far."""
         if len(measured) > 1:
-            known = np.log(np.einsum("daa->da", self._products) + SCORE_FLOOR)
+            known = np.log(np.einsum("daa->da", self._products) + self.floor)
             known = known[:, self.brier.columns.get_indexer(pd.Index(measured))]
-            apart = known - np.log(np.array(list(measured.values())) + SCORE_FLOOR)
+            apart = known - np.log(np.array(list(measured.values())) + self.floor)
             unlikeness = unlikeness + RESULT_WEIGHT * scaled_rank(apart.std(axis=1))
         weights = np.exp(-scaled_rank(unlikeness) * len(unlikeness) / NEIGHBOURS)
         return (1 - UNIFORM_PRIOR_WEIGHT) * weights / weights.sum() + UNIFORM_PRIOR_WEIGHT / len(

@@ -18,7 +18,7 @@ from metaselect.portfolio.summaries import (
     write_summaries,
 )
 from metaselect.portfolio.timing import Timing
-from metaselect.race.ensemble_selection import SCORE_FLOOR, ensemble_selection
+from metaselect.race.ensemble_selection import ensemble_selection
 from metaselect.race.order import next_entrant
 from metaselect.results.folder import ResultsFolder
 from metaselect.tables import write_csv
@@ -38,7 +38,8 @@ def write_portfolio(folder: ResultsFolder) -> list[Path]:
     files = []
     if summaries:
         files = write_summaries(summaries, folder.path)
-        cases = read_cases(folder, folder.table(Path(LOSSES_FILE).stem))
+        floor = next(iter(summaries.values())).target.score_floor
+        cases = read_cases(folder, folder.table(Path(LOSSES_FILE).stem), floor)
         shapes = folder.table("datasets").set_index("dataset").loc[list(summaries)]
         timing = Timing(errors, shapes)
         order = fixed_order(cases, timing.seconds)
@@ -89,10 +90,10 @@ def _left_out(
             blends = {
                 (kind, size): order[:size] for kind, order in orders.items() for size in SIZES
             }
-            best = summaries[name].losses["log_loss"].min() + SCORE_FLOOR
+            best = summaries[name].target.row_loss.mean(summaries[name].terms).min() + cases.floor
             for (kind, size), members in (blends | {("all", len(ran)): list(ran)}).items():
                 if members:
-                    loss = _held_out_loss(summaries[name], members) + SCORE_FLOOR
+                    loss = _held_out_loss(summaries[name], members) + cases.floor
                     share = seconds.loc[name, members].sum() / seconds.loc[name].sum()
                     yield name, kind, size, loss / best, share
 

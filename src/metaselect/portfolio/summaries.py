@@ -42,19 +42,20 @@ def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
     columns = {"brier": np.array([target.squared_errors(s, truth).mean() for s in calibrated])}
     for name in target.metrics:
         loss, tuned = LOSSES[name], plain
-        if loss.needs == "decisions":
+        if loss.needs in ("decisions", "values"):
             tuned = [outcomes.tuned_for(name, outcomes.scores) for outcomes in plain]
-        columns[name] = values = loss.as_loss(np.array([loss.value(each) for each in tuned]))
+        unit = target.scale if loss.has_units else 1.0
+        columns[name] = values = loss.as_loss(np.array([loss.value(o) for o in tuned])) / unit
         columns[f"{name}_se"] = errors = np.full(len(runs), np.nan)
         best = np.nan_to_num(values, nan=np.inf).argmin()
-        errors[best] = loss.estimate(tuned[best]).standard_error
+        errors[best] = loss.estimate(tuned[best]).standard_error / unit
     flat = calibrated.reshape(len(runs), -1)
     products = flat @ flat.T / (2 * len(truth))
     return OutOfFoldSummary(
         pd.DataFrame(columns, pd.Index(list(runs), name="algorithm")),
         np.diag(products)[:, None] + np.diag(products) - 2 * products,
         target,
-        np.array([target.row_loss.terms(scores, truth) for scores in calibrated]),
+        np.array([target.row_terms(scores, truth) for scores in calibrated]),
         (folds if folds.any() else np.arange(len(truth))) % 2 == 0,
     )
 
@@ -69,7 +70,7 @@ def write_summaries(summaries: dict[str, OutOfFoldSummary], folder: Path) -> lis
     return [write_csv(losses.reset_index(), folder / LOSSES_FILE), folder / DISTANCES_FILE]
 
 
-def read_cases(folder: ResultsFolder, losses: pd.DataFrame) -> Cases:
+def read_cases(folder: ResultsFolder, losses: pd.DataFrame, floor: float) -> Cases:
     """Read the cases of a study. `losses` is the folder's table of calibrated losses."""
     with np.load(folder.path / DISTANCES_FILE) as stored:
         triangles = stored["roots"].astype(np.float64) ** 2
@@ -83,4 +84,4 @@ def read_cases(folder: ResultsFolder, losses: pd.DataFrame) -> Cases:
         first, second = np.triu_indices(len(ran), 1)
         matrix[ran[first], ran[second]] = triangles[start : start + len(first)]
         start += len(first)
-    return Cases(pd.DataFrame(brier, datasets, algorithms), distances + distances.mT)
+    return Cases(pd.DataFrame(brier, datasets, algorithms), distances + distances.mT, floor)

@@ -28,7 +28,7 @@ class BlendParameters:
 
     weights: np.ndarray  # Per finisher.
     calibration: Calibrator
-    costs: np.ndarray | None
+    decision: np.ndarray | None
 
     def scores(self, members: np.ndarray) -> np.ndarray:
         """Return the blend's calibrated scores."""
@@ -45,12 +45,12 @@ def fit_blend(members: np.ndarray, base: Outcomes, objective: BlendObjective) ->
     if objective.single:
         weights = np.eye(len(members))[best_of(members, base, objective.loss)]
     else:
-        terms = np.array([target.row_loss.terms(each, truth) for each in members])
+        terms = np.array([target.row_terms(each, truth) for each in members])
         weights = ensemble_selection(terms, target.row_loss)
     mean = np.tensordot(weights, members, 1)
     calibration = target.calibrate(target.predictions(mean), truth, objective.drifts)
-    costs = target.decision_costs(objective.loss.name, calibration.apply(mean), truth)
-    return BlendParameters(weights, calibration, costs)
+    decision = target.fit_decision(objective.loss.name, calibration.apply(mean), truth)
+    return BlendParameters(weights, calibration, decision)
 
 
 def cross_fitted(
@@ -71,5 +71,5 @@ def cross_fitted(
         others = own if own.all() else ~own
         parameters = fit_blend(members[:, others], base.take(others), objective)
         scores[own] = parameters.scores(members[:, own])
-        decided[own] = base.target.predictions(scores[own]).decide(parameters.costs)
+        decided[own] = base.target.decide(base.target.predictions(scores[own]), parameters.decision)
     return replace(base, scores=scores, decided=decided)

@@ -5,13 +5,12 @@ import numpy as np
 from metaselect.targets.row_losses import TINY, RowLoss
 
 STEPS = 20
-SCORE_FLOOR = 0.004  # Added to a mean loss, so that the ratio of two tiny ones is not all noise.
 
 
 def ensemble_selection(predictions: np.ndarray, loss: RowLoss) -> np.ndarray:
     """Return a weight for each member, by adding members greedily and with replacement.
 
-    `predictions` has a row per member, as `loss.terms` gives it.
+    `predictions` has a row per member, as `Target.row_terms` gives it.
 
     References
     ----------

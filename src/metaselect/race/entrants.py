@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from metaselect.models.blend import FoldModel
+from metaselect.models.members import FoldModel
 from metaselect.targets.target import Calibrator, Predictions
 
 Gains = Callable[[dict[str, float]], pd.Series]

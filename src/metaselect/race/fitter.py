@@ -18,7 +18,7 @@ from metaselect.evaluation.folds import KEPT_BYTES, Fold
 from metaselect.evaluation.pool import Failure, Pool
 from metaselect.evaluation.splits import Design
 from metaselect.evaluation.warmup import warm_up
-from metaselect.models.blend import FoldModel
+from metaselect.models.members import FoldModel
 from metaselect.preprocessing.encoder import Imputation
 from metaselect.preprocessing.preparation import Preparation
 from metaselect.race.budget import Clock

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metaselect.race.ensemble_selection import SCORE_FLOOR, ensemble_selection, possible_gain
+from metaselect.race.ensemble_selection import ensemble_selection, possible_gain
 from metaselect.race.entrants import Entrant
 from metaselect.race.winner import row_losses, standard_errors_behind
 from metaselect.targets.losses import Loss
@@ -32,7 +32,7 @@ class Standings:
     def admit(self, entrant: Entrant) -> None:
         """Add an entrant that has run every compared fold, and choose the weights again."""
         self.finishers.append(entrant)
-        self._terms.append(self._row_loss.terms(entrant.scores, self._base.truth))
+        self._terms.append(self._base.target.row_terms(entrant.scores, self._base.truth))
         self._values.append(row_losses(entrant.scores, self._base, self._loss).mean())
         self._weights = ensemble_selection(np.array(self._terms), self._row_loss)
 
@@ -47,9 +47,9 @@ class Standings:
         """Return the relative fall in the blend's loss that the entrant's folds so far promise."""
         tested = len(entrant.scores)
         blend = (self._weights @ self._terms)[:tested]
-        own = self._row_loss.terms(entrant.scores, self._base.truth[:tested])
+        own = self._base.target.row_terms(entrant.scores, self._base.truth[:tested])
         gain = possible_gain(blend, own, self._row_loss)
-        return float(gain / (self._row_loss.mean(blend) + SCORE_FLOOR))
+        return float(gain / (self._row_loss.mean(blend) + self._base.target.score_floor))
 
     def behind_leader(self, entrant: Entrant) -> float:
         """Return how many standard errors the entrant is behind the leader, on its folds so far."""

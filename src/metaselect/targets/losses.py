@@ -1,4 +1,4 @@
-"""The losses that rank classifiers. Planning reads this table, so it loads NumPy only to score."""
+"""The losses that rank algorithms. Planning reads this table, so it loads NumPy only to score."""
 
 import math
 from dataclasses import dataclass
@@ -10,12 +10,15 @@ if TYPE_CHECKING:
     from metaselect.targets.outcomes import Outcomes
     from metaselect.targets.uncertainty import Estimate, Statistic
 
-LossName = Literal["error", "balanced_error", "auroc", "average_precision", "f1", "log_loss"]
+LossName = Literal[
+    "error", "balanced_error", "auroc", "average_precision", "f1", "log_loss", "rmse", "mae", "r2"
+]
 
 _SERVED_BY = {
     "decisions": ("probability", "margin", "vote"),
     "ranking": ("probability", "margin"),
     "probabilities": ("probability",),
+    "values": ("value",),
 }
 
 
@@ -28,8 +31,14 @@ class Loss:
 
     name: LossName
     label: str
-    needs: Literal["decisions", "ranking", "probabilities"]
+    needs: Literal["decisions", "ranking", "probabilities", "values"]
     higher_is_better: bool = False
+    has_units: bool = False  # Those of the target, so that datasets compare only by its scale.
+
+    @property
+    def task(self) -> str:
+        """The kind of target that it applies to."""
+        return "regression" if self.needs == "values" else "classification"
 
     def value(self, outcomes: "Outcomes") -> float:
         """The value alone, which is quicker than its `estimate`."""
@@ -49,6 +58,10 @@ class Loss:
         """A value, or an array of them, turned so that 0 is flawless and lower is better."""
         return 1 - value if self.higher_is_better else value
 
+    def text(self, value: float, decimals: int = 3) -> str:
+        """Write a value for people to read."""
+        return quantity(value, decimals + 1) if self.has_units else f"{value:z.{decimals}f}"
+
     @property
     def loss_label(self) -> str:
         """What `as_loss` gives, in words."""
@@ -56,11 +69,12 @@ class Loss:
 
     def statistic(self, outcomes: "Outcomes") -> "Statistic | None":
         """Return the value with each prediction's influence on it, or None if it is undefined."""
-        from metaselect.targets.classes import metrics
+        from metaselect.targets.classes import metrics as of_classes
+        from metaselect.targets.numbers import metrics as of_numbers
 
         if outcomes.score_kind not in _SERVED_BY[self.needs]:
             return None
-        return getattr(metrics, self.name)(outcomes)
+        return getattr(of_numbers if self.task == "regression" else of_classes, self.name)(outcomes)
 
 
 LOSSES: dict[str, Loss] = {
@@ -72,8 +86,18 @@ LOSSES: dict[str, Loss] = {
         Loss("average_precision", "average precision", "ranking", higher_is_better=True),
         Loss("f1", "F1", "decisions", higher_is_better=True),
         Loss("log_loss", "log-loss", "probabilities"),
+        Loss("rmse", "RMSE", "values", has_units=True),
+        Loss("mae", "MAE", "values", has_units=True),
+        Loss("r2", "R²", "values", higher_is_better=True),
     )
 }
+
+
+def quantity(value: float, digits: int = 4) -> str:
+    """Write a number of any size to so many significant digits, but with its whole part in full."""
+    if not (math.isfinite(value) and 1e-5 < abs(value) < 1e15):
+        return f"{value:z.{digits}g}"
+    return f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
 
 
 def loss_named(name: str) -> Loss:

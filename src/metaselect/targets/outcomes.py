@@ -31,7 +31,7 @@ class Outcomes:
         tested: int | None = None,
     ) -> Self:
         """Return the outcomes of these predictions, decided under the target's costs."""
-        decided = predictions.decide(target.costs)
+        decided = target.decide(predictions, target.costs)
         return cls(
             target, truth, predictions.scores, decided, predictions.score_kind, groups, tested
         )
@@ -47,12 +47,12 @@ class Outcomes:
             tested=None,
         )
 
-    def with_scores(self, scores: np.ndarray, costs: np.ndarray | None) -> Self:
-        """Return the outcomes with other calibrated scores, decided under these costs."""
+    def with_scores(self, scores: np.ndarray, decision: np.ndarray | None) -> Self:
+        """Return the outcomes with other calibrated scores, under these decision parameters."""
         predictions = self.target.predictions(scores)
-        decided = predictions.decide(costs)
+        decided = self.target.decide(predictions, decision)
         return replace(self, scores=scores, decided=decided, score_kind=predictions.score_kind)
 
     def tuned_for(self, metric: str, scores: np.ndarray) -> Self:
         """Return the outcomes with other calibrated scores, decided as suits the metric."""
-        return self.with_scores(scores, self.target.decision_costs(metric, scores, self.truth))
+        return self.with_scores(scores, self.target.fit_decision(metric, scores, self.truth))

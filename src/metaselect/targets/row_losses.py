@@ -11,11 +11,9 @@ LARGEST_RATIO = 20  # Of two likelihoods, so that one row cannot decide a blend'
 class RowLoss(Protocol):
     """A loss that depends on one number per row, which is linear in the scores.
 
-    A blend's numbers are then the weighted mean of its members' numbers.
+    A blend's numbers are then the weighted mean of its members' numbers. `Target.row_terms`
+    gives them.
     """
-
-    def terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Reduce each row's scores to its number."""
 
     def mean(self, terms: np.ndarray) -> np.ndarray:
         """Return the mean loss along the last axis."""
@@ -27,12 +25,19 @@ class RowLoss(Protocol):
 class LogLoss:
     """The log loss, whose number is the probability that was given to the true class."""
 
-    def terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return (scores[np.arange(len(y)), y] + TINY).astype(np.float32)
-
     def mean(self, terms: np.ndarray) -> np.ndarray:
         return -np.log(terms).mean(axis=-1, dtype=np.float64)
 
     def descent(self, blend: np.ndarray, candidate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         slopes = np.minimum(candidate / blend, LARGEST_RATIO).astype(np.float64) - 1
         return slopes, slopes**2
+
+
+class SquaredLoss:
+    """The squared error, whose number is the residual."""
+
+    def mean(self, terms: np.ndarray) -> np.ndarray:
+        return np.square(terms).mean(axis=-1)
+
+    def descent(self, blend: np.ndarray, candidate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return 2 * blend * (blend - candidate), 2 * (blend - candidate) ** 2

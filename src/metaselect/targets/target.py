@@ -12,8 +12,8 @@ class Predictions(NamedTuple):
     """An estimator's answers for some rows."""
 
     predicted: np.ndarray  # The estimator's own choice, before any costs.
-    scores: np.ndarray  # A column per class, higher for likelier.
-    score_kind: str  # "probability", "margin", or "vote" for an estimator that gives no scores.
+    scores: np.ndarray  # A column per class, higher for likelier, or one with the expected number.
+    score_kind: str  # "probability", "margin", "vote" where there are no scores, or "value".
 
     @classmethod
     def joined(cls, parts: "list[Predictions]") -> "Predictions":
@@ -25,12 +25,6 @@ class Predictions(NamedTuple):
             np.concatenate([part.scores for part in parts]),
             max(kinds, default="probability"),
         )
-
-    def decide(self, costs: np.ndarray | None) -> np.ndarray:
-        """Return the classes of least expected cost, or without costs the estimator's choices."""
-        if costs is None or self.score_kind != "probability":
-            return self.predicted
-        return (self.scores @ costs).argmin(axis=1)
 
 
 class Calibrator(Protocol):
@@ -49,10 +43,14 @@ class Target(ABC):
     """
 
     task: ClassVar[str]
+    noun: ClassVar[str]  # What messages call the column.
     metrics: ClassVar[tuple[str, ...]]  # The losses that apply. The first is the plain error.
+    score_floor: ClassVar[float]  # Added to a mean loss, or the ratio of two tiny ones is noise.
     row_loss: ClassVar[RowLoss]  # The loss by which a blend's weights are chosen.
+    default_coverage: ClassVar[float | None] = None  # Of prediction intervals, if it has any.
 
     name: str | None  # Of the column, if it is known.
+    scale: float = 1.0  # The unit of the losses that have one.
     classes: tuple[str, ...] = ()  # Sorted. `y` holds positions in them.
     costs: np.ndarray | None = None  # Indexed by true class, then predicted class.
     positive: int | None = None  # The class that F1 and average precision are about; None for all.
@@ -61,6 +59,11 @@ class Target(ABC):
     @abstractmethod
     def width(self) -> int:
         """The number of scores that a prediction has."""
+
+    @property
+    @abstractmethod
+    def summary(self) -> str:
+        """A few words for people, such as "3 classes"."""
 
     @property
     @abstractmethod
@@ -84,6 +87,10 @@ class Target(ABC):
         """Return each row's squared error, on a scale on which datasets can be compared."""
 
     @abstractmethod
+    def row_terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Reduce each row's scores to the one number on which `row_loss` depends."""
+
+    @abstractmethod
     def calibrate(self, predictions: Predictions, y: np.ndarray, drifts: bool) -> Calibrator:
         """Fit a calibration to out-of-fold predictions. `drifts` says they are in time order."""
 
@@ -95,9 +102,13 @@ class Target(ABC):
     def columns(self, predictions: Predictions, labels: np.ndarray) -> dict[str, np.ndarray]:
         """Return the columns that `predict` writes. `labels` are the classes as they are shown."""
 
-    def decision_costs(self, metric: str, scores: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-        """Return the costs of mistakes under which decisions suit the metric, if any are needed."""
-        return None
+    @abstractmethod
+    def fit_decision(self, metric: str, scores: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+        """Return the parameters by which decisions suit the metric, or None if none are needed."""
+
+    @abstractmethod
+    def decide(self, predictions: Predictions, decision: np.ndarray | None) -> np.ndarray:
+        """Return each row's answer under the parameters that `fit_decision` gave."""
 
     def prediction_rates(self, decided: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return how often each class is predicted, for each row that it has."""

@@ -24,6 +24,7 @@ class Statistic(NamedTuple):
     bounds: tuple[float, float] = (0, 1)
     unit: float = 1.0  # What the cheapest mistake costs.
     parts: tuple["Statistic", ...] = ()  # On separate examples, where it is their mean.
+    is_scale: bool = False  # Its distance from its finite bound errs by a factor, not by an amount.
 
 
 class Estimate(NamedTuple):
@@ -47,11 +48,7 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
     Liang and Zeger (1986). Longitudinal data analysis using generalized linear models.
     Biometrika 73(1). The source of the standard error that is robust to groups.
     """
-    influence, groups, truth = (
-        statistic.influence(),
-        outcomes.groups,
-        outcomes.target.strata(outcomes.truth),
-    )
+    influence, groups = statistic.influence(), outcomes.groups
     tested = outcomes.tested or len(influence)
     spread = influence.std() / math.sqrt(tested)
     reach, units = Z_95 * spread, float(tested)
@@ -69,7 +66,8 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
         if excess:
             units *= spread**2 / (spread**2 + excess)
         # Where a group has one class, a mistake that has not shown yet may take all of its rows.
-        if len(np.unique(codes * (truth.max() + 1) + truth)) == len(totals):
+        strata = outcomes.target.strata(outcomes.truth)
+        if len(np.unique(codes * (strata.max() + 1) + strata)) == len(totals):
             units = min(units, len(totals))
         # Only the excess rests on the few groups, so only it takes Student's wider quantile.
         reach = math.sqrt(reach**2 + stdtrit(freedom + PRIOR_GROUPS, 0.975) ** 2 * excess)
@@ -77,10 +75,21 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
     if statistic.parts:
         parts = [estimate(part, outcomes) for part in statistic.parts]
         low, high = _interval_of_mean(parts, spread)
+    elif statistic.is_scale:
+        low, high = _log_interval(statistic, reach)
     else:
         low, high = _score_interval(statistic, reach / Z_95, statistic.trials * units)
     floor = statistic.unit * standard_error(0, tested)
     return Estimate(float(statistic.value), float(max(spread, floor)), low, high)
+
+
+def _log_interval(statistic: Statistic, reach: float) -> tuple[float, float]:
+    """Return the interval that is symmetric in the logarithm of the distance from flawless."""
+    flawless = min(statistic.bounds, key=abs)
+    distance = statistic.value - flawless
+    factor = math.exp(min(reach / abs(distance), 50)) if distance else 1.0
+    low, high = sorted((flawless + distance / factor, flawless + distance * factor))
+    return float(low), float(high)
 
 
 def _interval_of_mean(parts: list[Estimate], spread: float) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,9 +28,12 @@ Condition = tuple[float, float] | list[str]  # Above one bound and up to the oth
 
 
 class Rule(NamedTuple):
+    """One leaf of the tree."""
+
     conditions: dict[str, Condition]
-    decided: int
-    counts: np.ndarray  # Of the training rows that it covers, by class.
+    decided: Any  # The position of a class, or a number.
+    scores: np.ndarray  # The class shares, or the mean, of the training rows that it covers.
+    covered: float  # Their share of all the training rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,36 +45,45 @@ class Readable:
 
 def readable_model(verification: Verification, seed: int) -> Readable | None:
     """None for time series, whose columns no rule can test."""
-    dataset, costs = verification.design.dataset, verification.blend.costs
+    dataset, decision = verification.design.dataset, verification.blend.decision
     if dataset.is_temporal:
         return None
     table = without_text(dataset.X)
     levels = find_levels(table)
-    matrix, classes = to_codes(table, levels), dataset.target.width
+    matrix, target = to_codes(table, levels), dataset.target
     size = MOST_CELLS // int(np.clip(table.shape[1], 10, MOST_COLUMNS))
 
-    def grown(rows: np.ndarray) -> Tree:
+    def grown(rows: np.ndarray) -> tuple[Tree, np.ndarray, np.ndarray]:
+        """Return a tree of the strata, with each node's mean target and its scores."""
         rows = rows[stratified_sample(dataset.strata[rows], size, seed)]
         X, y = matrix[rows], dataset.strata[rows]
         training = TrainingSet(_screened(X, y), y, levels, dataset.dependence.take(rows))
-        tree = _small_tree(training, int(np.clip(classes, LEAVES, MOST_LEAVES)), seed)
-        return replace(
-            tree, counts=np.pad(tree.counts, ((0, 0), (0, classes - training.n_classes)))
-        )
+        tree = _small_tree(training, int(np.clip(target.width, LEAVES, MOST_LEAVES)), seed)
+        reached = tree.route(X)
+        sizes = np.maximum(reached.sum(axis=0), 1e-9)[:, None]
+        means = reached.T @ target.encode(dataset.y[rows]) / sizes
+        if not target.classes:
+            return tree, means, means
+        counts = np.pad(tree.counts, ((0, 0), (0, target.width - training.n_classes)))
+        return tree, means, _probabilities(replace(tree, counts=counts))
 
-    splits = [fold.split for fold in held_out_folds(verification, TESTED)]
-    trees = [grown(split.train) for split in splits]
-    scores = np.vstack(
-        [t.route(matrix[s.test]) @ _probabilities(t) for t, s in zip(trees, splits, strict=True)]
-    )
-    blend = verification.outcomes.take(slice(len(scores)))
-    tree = grown(np.arange(len(dataset.y)))
-    decisions = dataset.target.predictions(_probabilities(tree)).decide(costs)
+    parts = []
+    for fold in held_out_folds(verification, TESTED):
+        split = fold.split
+        tree, _, scores = grown(split.train)
+        parts.append(tree.route(matrix[split.test]) @ scores)
+    held_out = np.vstack(parts)
+    blend = verification.outcomes.take(slice(len(held_out)))
+    tree, means, scores = grown(np.arange(len(dataset.y)))
+    decided = target.decide(target.predictions(scores), decision)
+    covered = tree.counts.sum(axis=1) / tree.counts[0].sum()
     rules = [
-        Rule(_conditions(tree, leaf, list(table), levels), decisions[leaf], tree.counts[leaf])
+        Rule(
+            _conditions(tree, leaf, list(table), levels), decided[leaf], means[leaf], covered[leaf]
+        )
         for leaf in np.flatnonzero(tree.attribute < 0).tolist()
     ]
-    return Readable(rules, blend.with_scores(scores, costs), blend)
+    return Readable(rules, blend.with_scores(held_out, decision), blend)
 
 
 def _screened(X: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -19,9 +19,9 @@ from metaselect.portfolio.cases import Cases
 from metaselect.portfolio.summaries import read_cases
 from metaselect.portfolio.timing import Timing
 from metaselect.preprocessing.encoder import Imputation
-from metaselect.race.ensemble_selection import SCORE_FLOOR
 from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import Loss
+from metaselect.targets.tasks import TARGETS
 
 SHIPPED = Path(__file__).parents[1] / "knowledge"
 GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
@@ -44,10 +44,11 @@ class Evidence:
     @property
     def shrunk_toward_brier(self) -> MetaTable:
         """The table with each loss drawn toward its Brier score, which is far less noisy."""
-        own, brier = np.log(self.table.losses + SCORE_FLOOR), np.log(self.cases.brier + SCORE_FLOOR)
+        floor = self.cases.floor
+        own, brier = np.log(self.table.losses + floor), np.log(self.cases.brier + floor)
         apart = own - brier
         drawn = brier + METRIC_SHARE * apart.sub(apart.mean(axis=1), axis=0)
-        return replace(self.table, losses=(np.exp(drawn) - SCORE_FLOOR).clip(lower=0))
+        return replace(self.table, losses=(np.exp(drawn) - floor).clip(lower=0))
 
     def among(self, names: Sequence[str] | None) -> "Evidence":
         """With only these algorithms as candidates."""
@@ -73,13 +74,14 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
     if table.losses.empty:
         raise InputError("the study has no successful run to learn from. See its errors.csv.")
     table = replace(table, threshold=config["applicability_threshold"])
-    cases = Cases.without_diversity(table.losses)
+    floor = TARGETS[loss.task].score_floor
+    cases = Cases.without_diversity(table.losses, floor)
     if len(calibrated := folder.table("calibrated")):
         ran = {*table.losses.stack().dropna().index}
         if not ran <= {*zip(calibrated["dataset"], calibrated["algorithm"], strict=True)}:
             raise InputError(f"the portfolio in {path} is older than its errors. Finish the study.")
         table = _in_metric(table, calibrated, loss).with_results()
-        cases = read_cases(folder, calibrated).take(table.losses.index, table.losses.columns)
+        cases = read_cases(folder, calibrated, floor).take(table.losses.index, table.losses.columns)
     shapes = folder.table("datasets").set_index("dataset").loc[table.losses.index]
     specs = [AlgorithmSpec(**entry) for entry in config["algorithms"]]
     named = config.get("advice", {}).get("meta_learner", DEFAULT)

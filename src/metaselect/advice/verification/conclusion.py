@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from metaselect.advice.options import Options
+from metaselect.advice.verification.intervals import fit_intervals
 from metaselect.data.dataset import Dataset
 from metaselect.evaluation.splits import Design
-from metaselect.models.blend import Blend, FoldModel, Member
+from metaselect.models.blend import Blend
+from metaselect.models.members import FoldModel, Member
 from metaselect.numerics.resampling import deal_folds
 from metaselect.race import blending, winner
 from metaselect.race.policy import POLICY
 from metaselect.race.race import Race
+from metaselect.targets.numbers.target import Numbers
 from metaselect.targets.outcomes import Outcomes
 
 
@@ -53,7 +56,11 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
         Member(e.name, race.fitter.algorithms[e.name].input, weight, e.calibration, e.models)
         for e, weight in weights.items()
     ]
-    blend = Blend(dataset.target, kept, parameters.calibration, parameters.costs)
+    blend = Blend(dataset.target, kept, parameters.calibration, parameters.decision)
+    if isinstance(target := dataset.target, Numbers):
+        blend.intervals = fit_intervals(
+            dataset.take(rows), outcomes.scores[:, 0], target, options.seed
+        )
     is_trusted = len(finishers[0].fits) >= trusted_folds
     return Verification(blend, results, outcomes, design, rows, fold_models, is_trusted)
 

@@ -49,7 +49,7 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
     has_threshold = loss.name in ("balanced_error", "f1")
     key = loss if has_threshold else LOSSES[data.target.metrics[0]]
     if not any(future.beats_guessing(key) for future in futures):
-        found.append(_no_better(key, any(future.can_rank for future in futures)))
+        found.append(_no_better(key, any(future.can_rank for future in futures), data.target.noun))
     tested = [future.outcomes for future in futures]
     rates = np.max([data.target.prediction_rates(o.decided, o.truth) for o in tested], axis=0)
     if data.order is not None:
@@ -68,13 +68,13 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
     return found
 
 
-def _no_better(loss: Loss, can_rank: bool) -> str:
+def _no_better(loss: Loss, can_rank: bool, noun: str) -> str:
     if can_rank:
         return (
             f"In {loss.label} the model is no better than always guessing one class, though its "
             "scores do rank the rows. Use the scores, or say what mistakes cost."
         )
     return (
-        "The model is no better than guessing. These attributes say too little about the class of "
-        "new rows: look for better ones, or for more rows."
+        f"The model is no better than guessing. These attributes say too little about the {noun} "
+        "of new rows: look for better ones, or for more rows."
     )

@@ -38,7 +38,7 @@ def check_predicts(model: Model) -> None:
     if all(each is None or stable_name(path_of(each)) for each in estimators):
         schema = model.schema
         gaps = {column.name: _gap(column, schema.is_temporal) for column in schema.columns}
-        if model.classify(pd.DataFrame(gaps)).scores.shape != (1, len(schema.target.classes)):
+        if model.classify(pd.DataFrame(gaps)).scores.shape != (1, schema.target.width):
             raise ValueError("it does not give a score per class")
 
 

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from metaselect.data.schema import Schema
-from metaselect.models.blend import Blend, FoldModel, Member
+from metaselect.models.blend import Blend
+from metaselect.models.members import FoldModel, Member
 from metaselect.models.model import Model
 from metaselect.models.portable.convert import as_portable
 from metaselect.models.storage import foreign, names

@@ -21,6 +21,8 @@ def upgrade(name: str, state: dict[str, Any]) -> dict[str, Any]:
         estimator = state["fitted"].estimator
         if getattr(estimator, "__dict__", {}).pop("unseen_is_missing", False):
             state["preparation"].unseen_ = format1.unseen_as_missing(estimator)
+    elif name == "Blend":
+        state["decision"] = state.pop("costs")
     elif name == "Model":
         schema = state["schema"]
         known = schema.target

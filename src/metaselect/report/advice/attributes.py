@@ -10,6 +10,7 @@ import pandas as pd
 from metaselect.advice.explanation.importance import Importance
 from metaselect.advice.explanation.readable import Condition, Rule
 from metaselect.data.dataset import Dataset
+from metaselect.targets.losses import quantity
 
 SHOWN = 6  # Attributes.
 LEAST_IMPORTANCE = 0.003
@@ -22,10 +23,18 @@ MOST_NAMES = 6
 
 @dataclass(frozen=True, eq=False)
 class Effect:
+    """How the model's score changes with one attribute."""
+
     attribute: str
-    of_class: str
-    chances: pd.Series  # By band of values.
-    trend: Literal["more", "less"] | None  # How likely higher values make the class.
+    subject: str  # The class, or the numeric target, that it moves.
+    scores: pd.Series  # The model's mean chance or prediction, by band of values.
+    trend: Literal["more", "less"] | None  # What higher values do to the score.
+
+    @property
+    def bars(self) -> pd.Series:
+        """The scores as lengths of at most 1, measured from 0 or from below the least."""
+        lengths = self.scores - min(1.1 * self.scores.min(), 0)
+        return lengths / (lengths.max() or 1)
 
 
 def effects(found: list[Importance], dataset: Dataset, positive: int | None) -> list[Effect]:
@@ -33,7 +42,7 @@ def effects(found: list[Importance], dataset: Dataset, positive: int | None) -> 
 
     Each is on the positive class, or else on the class that the attribute moves most clearly.
     """
-    shares = np.bincount(dataset.y, minlength=len(dataset.target.classes)) / len(dataset.y)
+    target, usual = dataset.target, dataset.target.baseline(dataset.y)
     shown = []
     for each in found[:SHOWN]:
         column = dataset.X[each.attribute]
@@ -45,11 +54,14 @@ def effects(found: list[Importance], dataset: Dataset, positive: int | None) -> 
         code = evidence.argmax() if positive is None else positive
         if len(shifts) < 2 or evidence[code] < LEAST_EVIDENCE:
             continue
-        chances = (shares[code] + shifts[code]).clip(0, 1)
+        scores = usual[code] + shifts[code]
+        if target.classes:
+            scores = scores.clip(0, 1)
         if is_nominal:
-            chances = chances.sort_values(ascending=False)
-        trend = None if is_nominal else _trend(chances.drop("missing", errors="ignore").to_numpy())
-        shown.append(Effect(each.attribute, dataset.target.classes[code], chances, trend))
+            scores = scores.sort_values(ascending=False)
+        trend = None if is_nominal else _trend(scores.drop("missing", errors="ignore").to_numpy())
+        subject = target.classes[code] if target.classes else str(target.name)
+        shown.append(Effect(each.attribute, subject, scores, trend))
     return shown
 
 
@@ -59,7 +71,7 @@ def _by_band(swaps: Importance, bands: pd.Categorical) -> tuple[pd.DataFrame, np
     sums = pd.DataFrame(swaps.shifts * swaps.weights[:, None]).groupby(bands).sum()
     kept = weights.size() >= FEWEST_SWAPS
     shifts = sums.div(weights.sum(), axis=0)[kept]
-    variance = np.average(swaps.shifts**2, axis=0, weights=swaps.weights) + 1e-12
+    variance = np.average(swaps.shifts**2, axis=0, weights=swaps.weights) + 1e-300
     return shifts, weights.size()[kept].to_numpy() @ shifts.to_numpy() ** 2 / variance
 
 
@@ -88,28 +100,31 @@ def _bands(column: pd.Series, dataset: Dataset) -> pd.Series:
     return bands.cat.add_categories("missing").mask(column.isna(), "missing")
 
 
-def _trend(chances: np.ndarray) -> Literal["more", "less"] | None:
-    if len(chances) < 2 or not (slack := WOBBLE * np.ptp(chances)):
+def _trend(scores: np.ndarray) -> Literal["more", "less"] | None:
+    if len(scores) < 2 or not (slack := WOBBLE * np.ptp(scores)):
         return None
-    if (np.maximum.accumulate(chances) - chances).max() < slack:
+    if (np.maximum.accumulate(scores) - scores).max() < slack:
         return "more"
-    return "less" if (chances - np.minimum.accumulate(chances)).max() < slack else None
+    return "less" if (scores - np.minimum.accumulate(scores)).max() < slack else None
 
 
 def rule_rows(rules: list[Rule], dataset: Dataset, positive: int | None) -> list[dict[str, Any]]:
-    """With a positive class, the rules in which it is commonest come first."""
-    total = sum(rule.counts.sum() for rule in rules)
-    rows = [
-        {
-            "conditions": {a: _phrase(a, dataset, test) for a, test in rule.conditions.items()},
-            "decided": dataset.target.classes[rule.decided],
-            "covered": rule.counts.sum() / total,
-            "share": rule.counts[rule.decided if positive is None else positive]
-            / rule.counts.sum(),
-        }
-        for rule in rules
-    ]
-    return sorted(rows, key=lambda row: -row["covered" if positive is None else "share"])
+    """Return a row for each rule, with those that give the positive class or most coming first."""
+    classes, rows = dataset.target.classes, []
+    for rule in rules:
+        share = rule.scores[int(rule.decided) if positive is None else positive] if classes else 0
+        rows.append(
+            {
+                "conditions": {a: _phrase(a, dataset, test) for a, test in rule.conditions.items()},
+                "decided": classes[int(rule.decided)] if classes else quantity(rule.decided),
+                "covered": rule.covered,
+                "share": share,
+                "place": rule.covered
+                if classes and positive is None
+                else rule.scores[positive or 0],
+            }
+        )
+    return sorted(rows, key=lambda row: -row["place"])
 
 
 def _phrase(attribute: str, dataset: Dataset, test: Condition) -> str:

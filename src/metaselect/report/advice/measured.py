@@ -1,111 +1,26 @@
-"""What the page says of a model that was tested: its mistakes, its curves and its thresholds."""
+"""What the page says of a model that was tested."""
 
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.explanation.readable import readable_model
 from metaselect.advice.verification.conclusion import Verification
-from metaselect.report.advice import curves
+from metaselect.report.advice import classes, numbers
 from metaselect.report.advice.attributes import LEAST_IMPORTANCE, effects, rule_rows
-from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
-from metaselect.targets.outcomes import Outcomes
 
-MOST_CLASSES = 30  # In the confusion matrix, and as curves.
-CONFUSIONS = 10
+FACTS_BY_TASK = {"classification": classes.facts, "regression": numbers.facts}
 
 
 def facts(advice: Advice, verification: Verification, seed: int) -> dict[str, Any]:
+    """Return the figures that every such page shows, and those of the target's own kind."""
     dataset, outcomes = verification.design.dataset, advice.outcomes or verification.outcomes
-    k, positive = len(dataset.target.classes), outcomes.target.positive
-    counts = np.bincount(outcomes.truth * k + outcomes.decided, minlength=k * k).reshape(k, k)
-    by_class, readable = (
-        _curves(outcomes, dataset.target.classes),
-        readable_model(verification, seed),
-    )
-    return {
+    positive, readable = outcomes.target.positive, readable_model(verification, seed)
+    return FACTS_BY_TASK[advice.task](outcomes, dataset) | {
         "outcomes": outcomes,
         "design": verification.design,
         "raced": advice.ranking.dropna(subset="error").to_dict("records"),
-        "counts": counts,
-        "has_matrix": k <= MOST_CLASSES,
-        "confusions": _confusions(counts, dataset.target.classes) if k > 2 else None,
-        "roc": {name: roc for name, (roc, _) in by_class.items()},
-        "precision_recall": {name: curve for name, (_, curve) in by_class.items()},
-        "calibration": _calibration(outcomes),
-        "thresholds": (
-            _confidence_table(outcomes)
-            if positive is None
-            else _threshold_table(outcomes, positive)
-        ),
         "least_importance": LEAST_IMPORTANCE,
         "effects": effects(advice.permutations, dataset, positive),
         "readable": readable,
         "rules": rule_rows(readable.rules, dataset, positive) if readable else [],
     }
-
-
-def _confusions(counts: np.ndarray, classes: tuple[str, ...]) -> FormattedTable:
-    true, decided = np.nonzero(counts - np.diag(np.diag(counts)))
-    names, rows = np.array(classes, dtype=object), counts[true, decided]
-    pairs = pd.DataFrame({"true": names[true], "decided": names[decided], "rows": rows})
-    pairs["share"] = rows / counts.sum(axis=1)[true]
-    columns: Columns = {
-        "true": ("True class", ""),
-        "decided": ("Taken for", ""),
-        "rows": ("Rows", ",.0f"),
-        "share": ("Share of the class", ".0%"),
-    }
-    commonest = pairs.nlargest(CONFUSIONS, "rows")
-    return tabulate("confusions", "The commonest mistakes.", commonest, columns)
-
-
-def _curves(outcomes: Outcomes, classes: tuple[str, ...]) -> dict[str, tuple[curves.Curve, ...]]:
-    """By class: the positive one, or else the commonest. A class needs rows on both sides."""
-    sizes = np.bincount(outcomes.truth, minlength=len(classes))
-    commonest = np.argsort(-sizes, kind="stable")[:MOST_CLASSES]
-    return {
-        classes[c]: curves.roc_and_precision_recall(outcomes.truth == c, outcomes.scores[:, c])
-        for c in (commonest if outcomes.target.positive is None else [outcomes.target.positive])
-        if 0 < sizes[c] < sizes.sum()
-    }
-
-
-def _calibration(outcomes: Outcomes) -> curves.Curve:
-    """Of the positive class, or else of each row's likeliest."""
-    if (positive := outcomes.target.positive) is not None:
-        return curves.calibration(outcomes.truth == positive, outcomes.scores[:, positive])
-    is_right = outcomes.truth == outcomes.scores.argmax(axis=1)
-    return curves.calibration(is_right, outcomes.scores.max(axis=1))
-
-
-def _threshold_table(outcomes: Outcomes, positive: int) -> FormattedTable:
-    rows = curves.thresholds(outcomes, positive)
-    bold = np.broadcast_to(rows[["threshold"]].isna().to_numpy(), rows.shape)
-    rows["threshold"] = rows["threshold"].map("{:.0%}".format, "ignore").fillna("As it decides")
-    columns: Columns = {
-        "threshold": ("Flag from", ""),
-        "flagged": ("Flagged", ",.0f"),
-        "caught": ("Caught", ",.0f"),
-        "missed": ("Missed", ",.0f"),
-        "false_alarms": ("False alarms", ",.0f"),
-        "recall": ("Share caught", ".0%"),
-        "precision": ("Flags right", ".0%"),
-        "cost": ("Mean cost", significant_digits),
-    }
-    caption = f"Counts are of the {len(outcomes.truth):,} tested rows."
-    return tabulate("thresholds", caption, rows, columns, bold)
-
-
-def _confidence_table(outcomes: Outcomes) -> FormattedTable:
-    columns: Columns = {
-        "threshold": ("Decide from", ".0%"),
-        "share": ("Share decided", ".0%"),
-        "mistakes": ("Mistakes", ",.0f"),
-        "error": ("Error among them", ".1%"),
-        "left": ("Left to a person", ",.0f"),
-    }
-    caption = f"Counts are of the {len(outcomes.truth):,} tested rows."
-    return tabulate("thresholds", caption, curves.confidences(outcomes), columns)

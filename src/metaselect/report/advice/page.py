@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from metaselect.advice.advice import Advice
@@ -13,7 +12,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.metalearning.ranks import winners
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
 from metaselect.report.pages import render
-from metaselect.targets.losses import LOSSES
+from metaselect.targets.losses import LOSSES, quantity
 
 LEAK = "Gives the class away"  # How the reader's note on a suspected leak begins.
 
@@ -32,7 +31,7 @@ def write_page(
         advice=advice,
         dataset=dataset,
         source=source,
-        shares=np.bincount(dataset.y, minlength=len(dataset.target.classes)) / len(dataset.y),
+        quantity=quantity,
         losses=LOSSES,
         leaks=[note for note in advice.notes if note.startswith(LEAK)],
         known=len(evidence.table.losses),

@@ -7,7 +7,7 @@ import numpy as np
 from metaselect.targets.classes.calibration import Calibration
 from metaselect.targets.classes.decision import threshold_costs
 from metaselect.targets.outcomes import Outcomes
-from metaselect.targets.row_losses import LogLoss
+from metaselect.targets.row_losses import TINY, LogLoss
 from metaselect.targets.target import Predictions, Target
 
 AFFIRMATIVE = "1", "true", "yes", "t", "y"
@@ -23,12 +23,18 @@ class Classes(Target):
     positive: int | None = None
 
     task = "classification"
+    noun = "class"
+    score_floor = 0.004
     metrics = "error", "balanced_error", "auroc", "average_precision", "f1", "log_loss"
     row_loss = LogLoss()
 
     @property
     def width(self) -> int:
         return len(self.classes)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.width:,} classes"
 
     @property
     def default_metric(self) -> str:
@@ -48,6 +54,9 @@ class Classes(Target):
         """Return each row's Brier score, halved so that a certain mistake counts 1."""
         return (np.square(scores).sum(axis=1) - 2 * scores[np.arange(len(y)), y] + 1) / 2
 
+    def row_terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return (scores[np.arange(len(y)), y] + TINY).astype(np.float32)
+
     def calibrate(self, predictions: Predictions, y: np.ndarray, drifts: bool) -> Calibration:
         return Calibration.fit(predictions.scores, predictions.score_kind, y, drifts)
 
@@ -58,11 +67,17 @@ class Classes(Target):
         scores = {f"score_{name}": predictions.scores[:, c] for c, name in enumerate(self.classes)}
         return {"predicted": labels[predictions.predicted]} | scores
 
-    def decision_costs(self, metric: str, scores: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    def fit_decision(self, metric: str, scores: np.ndarray, y: np.ndarray) -> np.ndarray | None:
         """Return the user's own costs, or else those that give the metric's best threshold."""
         if self.costs is not None:
             return self.costs
         return threshold_costs(metric, Outcomes(self, y, scores, y))
+
+    def decide(self, predictions: Predictions, decision: np.ndarray | None) -> np.ndarray:
+        """Return the classes of least expected cost, or without costs the estimator's choices."""
+        if decision is None or predictions.score_kind != "probability":
+            return predictions.predicted
+        return (predictions.scores @ decision).argmin(axis=1)
 
     def prediction_rates(self, decided: np.ndarray, y: np.ndarray) -> np.ndarray:
         true, said = (np.bincount(codes, minlength=self.width) for codes in (y, decided))

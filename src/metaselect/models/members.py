@@ -1,0 +1,26 @@
+"""The parts of a blend: each algorithm with its weight, its calibration and its fold models."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from metaselect.evaluation.fitting import Fitted
+from metaselect.preprocessing.preparation import Preparation
+from metaselect.targets.target import Calibrator
+
+
+class FoldModel(NamedTuple):
+    """An estimator and its preprocessing, both fitted on one fold's training rows."""
+
+    preparation: Preparation  # Shared by the members that have the same fold and input.
+    fitted: Fitted
+
+
+@dataclass
+class Member:
+    """One algorithm in a blend, with its weight, its calibration and its fold models."""
+
+    algorithm: str
+    input: str
+    weight: float
+    calibration: Calibrator | None
+    fits: list[FoldModel]

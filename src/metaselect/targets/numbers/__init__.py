@@ -1,0 +1,1 @@
+"""A target of numbers: its metrics, its calibration and its prediction intervals."""
