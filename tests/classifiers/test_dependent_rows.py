@@ -6,6 +6,7 @@ import pytest
 from metaselect import classifiers
 from metaselect.evaluation.fitting import fit
 from metaselect.numerics.dependence import Dependence
+from metaselect.targets.classes.target import Classes
 
 TUNED = ["CART", "IndCART", "AC2", "NewId", "Cal5", "KNN", "ALLOC80", "LSSVM", "DIPOL92", "Cascade"]
 TUNED += ["WeightedNaiveBayes"]
@@ -26,7 +27,9 @@ def test_copies_that_are_declared_are_not_learnt_by_heart(name, kind):
 
     def error(dependence):
         model = getattr(classifiers, name)(random_state=0)
-        return np.mean(fit(model, X, y, ("a", "b"), 0, dependence).predict(new).predicted != truth)
+        return np.mean(
+            fit(model, X, y, Classes(("a", "b")), 0, dependence).predict(new).predicted != truth
+        )
 
     assert error(Dependence.of(**{kind: copies})) < error(Dependence()) - 0.02
 

@@ -50,7 +50,7 @@ def assert_attributes_are_as_recorded(path):
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("name", CATALOGUE)
+@pytest.mark.parametrize("name", [n for n, a in CATALOGUE.items() if "classification" in a.tasks])
 def test_every_algorithm_survives_saving_as_plain_arrays(name, n_classes, table, path):
     training = table[:60] if n_classes == 3 else table[:60].query("`class` != 'top'")
     model = trained(name, training, imputation="knn")

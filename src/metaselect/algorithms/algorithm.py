@@ -7,6 +7,8 @@ import pkgutil
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+BOTH_TASKS = "classification", "regression"
+
 
 @dataclass(frozen=True)
 class Algorithm:
@@ -18,11 +20,23 @@ class Algorithm:
     input: str = "encoded"  # A name in `REPRESENTATIONS`.
     series_only: bool = False
     tune: dict[str, list[Any]] = field(default_factory=dict)  # Values to choose from in each fit.
-    tune_by: str = "error"  # The name of a loss.
-    tasks: tuple[str, ...] = ("classification",)  # The kinds of target that it can learn.
+    tune_by: str = "error"  # The name of a loss. The error of numbers is their RMSE.
+    tasks: tuple[str, ...] = BOTH_TASKS  # Those that it can learn, unless its own tags say less.
     reads_text: bool = False  # Whether it learns from free text.
     needs_compiling: bool = False  # Whether Numba must compile it before its first fit.
     is_modern: bool = False  # Whether it is of the families that usually lead a race.
+    regressor: str | None = (
+        None  # The import path of what learns numbers, if that is another class.
+    )
+    regressor_params: dict[str, Any] = field(default_factory=dict)  # Defaults for numbers alone.
+
+    def for_task(self, task: str) -> Self:
+        """Return the algorithm with the estimator and the params that it has in this task."""
+        if task != "regression":
+            return self
+        params, path = self.regressor_params | self.params, self.regressor or self.estimator
+        # No regressor is compiled.
+        return replace(self, estimator=path, params=params, needs_compiling=False)
 
     def with_params(self, values: dict[str, Any]) -> Self:
         """Return the algorithm with these params settled, and none left to tune."""
@@ -46,8 +60,9 @@ class Algorithm:
         return self.with_params(last).build(seed)
 
     def import_paths(self) -> list[str]:
-        """Return the estimator's import path, and those of any nested in its params."""
-        return [self.estimator, *_nested_paths([self.params, self.tune])]
+        """Return the estimator's import path, its regressor's, and any nested in its params."""
+        regressor = [self.regressor] if self.regressor else []
+        return [self.estimator, *regressor, *_nested_paths([self.params, self.tune])]
 
 
 def combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:

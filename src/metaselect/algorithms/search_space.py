@@ -6,13 +6,14 @@ A long verification goes on to them once the catalogue has nothing left to add.
 import random
 from typing import Any
 
-from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.algorithm import BOTH_TASKS, Algorithm
 
 _MODERN = "metaselect.classifiers.modern"
 BOOSTING = f"{_MODERN}.trees.BoostedTrees"
 FOREST = f"{_MODERN}.trees.RegularisedForest"
 LOGISTIC = f"{_MODERN}.linear.PenalisedLogistic"
 NETWORK = f"{_MODERN}.network.MLP"
+KERNEL = f"{_MODERN}.kernel.KernelRidge"
 
 # By estimator: the values from which each parameter is drawn.
 SPACES: dict[str, dict[str, tuple]] = {
@@ -49,20 +50,53 @@ FEATURES: dict[str, tuple] = {
     "ratios": (0, 0, 0, 10, 30),
     "max_attributes": (150, 500, 2000, 2000),
 }
-_TURNS = 0, 3, 0, 2, 0, 1, 0, 3  # Positions in SPACES. Boosting has the most to tune.
+# What takes the place of those values, or is drawn besides, where the target is a number.
+NUMBER_SPACES: dict[str, dict[str, tuple]] = {
+    BOOSTING: {
+        "min_leaf": (2, 5, 10, 20),
+        "objective": ("squared", "squared", "log", "poisson", "tweedie"),
+    },
+    FOREST: {"attribute_share": (0.3, 0.6, 0.9), "objective": ("squared",)},
+    LOGISTIC: {"objective": ("squared", "log", "poisson")},
+    NETWORK: {"dropout": (0.0, 0.0, 0.1), "objective": ("squared", "squared", "log", "poisson")},
+    KERNEL: {
+        "kernel": ("matern", "matern", "gaussian"),
+        "learns_weights": (True,),
+        "tuning_rows": (400, 800),
+        "objective": ("squared", "squared", "log"),
+    },
+}
+# Boosting has the most to tune.
+_TURNS = {
+    "classification": (BOOSTING, NETWORK, BOOSTING, LOGISTIC, BOOSTING, FOREST, BOOSTING, NETWORK),
+    "regression": (BOOSTING, NETWORK, KERNEL, BOOSTING, NETWORK, BOOSTING, LOGISTIC, FOREST),
+}
 
 
 def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
-    """Return a configuration of a modern estimator, with the capabilities that they all have."""
-    return Algorithm(name, estimator, params, input="raw", reads_text=True, is_modern=True)
+    """Return a configuration of a modern estimator, with the capabilities that they all have.
+
+    One that names an objective learns numbers alone. Any other learns them by squared error.
+    """
+    return Algorithm(
+        name,
+        estimator,
+        params,
+        input="raw",
+        tasks=("regression",) if "objective" in params else BOTH_TASKS,
+        reads_text=True,
+        is_modern=True,
+        regressor_params={"objective": "squared"},
+    )
 
 
-def configuration(number: int) -> tuple[str, dict[str, Any]]:
-    """Return the import path and the params of the configuration with this number."""
-    estimator = list(SPACES)[_TURNS[number % len(_TURNS)]]
+def configuration(number: int, task: str = "classification") -> tuple[str, dict[str, Any]]:
+    """Return the import path and the params of the task's configuration with this number."""
+    estimator = _TURNS[task][number % len(_TURNS[task])]
+    own = SPACES.get(estimator, {}) | (NUMBER_SPACES[estimator] if task == "regression" else {})
     draw = random.Random(number).random
 
     def drawn(space: dict[str, tuple]) -> dict[str, Any]:
         return {name: values[int(draw() * len(values))] for name, values in space.items()}
 
-    return estimator, drawn(SPACES[estimator]) | {"features": drawn(FEATURES)}
+    return estimator, drawn(own) | {"features": drawn(FEATURES)}

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from metaselect.algorithms.algorithm import Algorithm, combinations, label_of
-from metaselect.algorithms.catalogue import CATALOGUE, STANDARD
+from metaselect.algorithms.catalogue import CATALOGUE, DEFAULT_LISTS
 from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
 from metaselect.preprocessing.representations import REPRESENTATIONS
 
-ALL = "all"  # Stands for the catalogue's default list.
+ALL = "all"  # Stands for the catalogue's default list for the study's task.
 MOST_COMBINATIONS = 1000
 
 if TYPE_CHECKING:
@@ -95,10 +95,10 @@ class AlgorithmSpec(Settings):
         """The entry's position and name, as an error message gives them."""
         return f"algorithms[{self._position}] ({self.name})"
 
-    def members(self) -> list["AlgorithmSpec"]:
+    def members(self, task: str = "classification") -> list["AlgorithmSpec"]:
         """Return the single algorithms that it stands for: a list's, a grid's, or itself."""
         if self.name == ALL and self.estimator is None:
-            return [AlgorithmSpec(name=name) for name in STANDARD]
+            return [AlgorithmSpec(name=name) for name in DEFAULT_LISTS[task]]
         if not self.grid:
             return [self]
         return [self._member(values) for values in combinations(self.grid)]
@@ -137,5 +137,5 @@ def _own_class(path: str) -> Algorithm | None:
     for known in CATALOGUE.values():
         is_ours = path.startswith("metaselect.") and known.estimator.startswith("metaselect.")
         if is_ours and known.estimator.rpartition(".")[2] == path.rpartition(".")[2]:
-            return replace(known, estimator=path, params={}, series_only=False)
+            return replace(known, estimator=path, params={}, series_only=False, regressor=None)
     return None

@@ -1,4 +1,4 @@
-"""The project's own classifiers, as scikit-learn estimators."""
+"""The project's own classifiers and regressors, as scikit-learn estimators."""
 
 import lazy_loader
 

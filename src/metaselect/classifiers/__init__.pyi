@@ -9,8 +9,11 @@ from .ensembles.boosting import GradientBoosting as GradientBoosting
 from .kernels.alloc80 import ALLOC80 as ALLOC80
 from .kernels.lssvm import LSSVM as LSSVM
 from .kernels.svm import SVM as SVM
+from .modern.kernel import KernelRidge as KernelRidge
 from .modern.linear import PenalisedLogistic as PenalisedLogistic
+from .modern.neighbours import KNNRegressor as KNNRegressor
 from .modern.network import MLP as MLP
+from .modern.regression_tree import RegressionTree as RegressionTree
 from .modern.trees import BoostedTrees as BoostedTrees
 from .modern.trees import RegularisedForest as RegularisedForest
 from .neural.backprop import Backprop as Backprop

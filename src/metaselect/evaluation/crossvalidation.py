@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import psutil
 
@@ -28,17 +29,34 @@ def cross_validate(
     design: Design, algorithms: Sequence[Algorithm], protocol: Protocol, seed: int, workers: int = 1
 ) -> Iterator[tuple[Algorithm, Run]]:
     """Cross-validate the algorithms, and yield each with its run as soon as that ends."""
-    runnable = []
+    runnable, task = [], design.dataset.target.task
     for algorithm in algorithms:
         if algorithm.series_only and not design.dataset.is_temporal:
             yield algorithm, Run("skipped", "applies to time series only")
+        elif task not in algorithm.tasks:
+            yield algorithm, _left_out(algorithm.tasks[0])
         else:
             runnable.append(algorithm)
     if runnable:
         inputs = {algorithm.input for algorithm in runnable}
         folds = prepare_folds(design.dataset, design.splits, inputs, protocol.imputation, seed)
-        warm_up(runnable)
+        warm_up(runnable, task)
         yield from _Schedule(runnable, folds, limits_of(protocol), seed).run(workers)
+
+
+def _left_out(own_task: str) -> Run:
+    return Run("skipped", f"applies to {own_task} only")
+
+
+def _task_of(estimator: Any) -> str | None:
+    """Return the task that an estimator's scikit-learn tags declare, if they declare one."""
+    from sklearn.utils import get_tags
+
+    try:
+        kind = get_tags(estimator).estimator_type
+    except AttributeError:
+        return None  # Anything with `fit` and `predict` may be run.
+    return {"classifier": "classification", "regressor": "regression"}.get(kind)
 
 
 class _Schedule:
@@ -65,17 +83,23 @@ class _Schedule:
                 if run:
                     yield self.algorithms[algorithm], run
 
-    def _work(self, task: Task) -> FoldResult:
-        return run_fold(self.algorithms[task[0]], self.folds[task[1]], self.seed)
+    def _work(self, task: Task) -> FoldResult | Run:
+        algorithm, fold = self.algorithms[task[0]], self.folds[task[1]]
+        # Asked here, because a user's estimator is loaded in the workers alone.
+        wanted = fold.dataset.target.task
+        declared = _task_of(algorithm.for_task(wanted).build_any(self.seed)) or wanted
+        return run_fold(algorithm, fold, self.seed) if declared == wanted else _left_out(declared)
 
-    def _submit(self, pool: Pool[Task, FoldResult]) -> None:
+    def _submit(self, pool: Pool[Task, FoldResult | Run]) -> None:
         while self.queue and pool.has_room:
             task = self.queue.popleft()
             pool.submit(task, self.limits.seconds - self.spent[task[0]], self.limits.megabytes)
 
-    def _record(self, task: Task, outcome: FoldResult | Failure) -> Run | None:
+    def _record(self, task: Task, outcome: FoldResult | Run | Failure) -> Run | None:
         """Return the run of the task's algorithm, if this outcome has ended it."""
         algorithm, fold = task
+        if isinstance(outcome, Run):
+            return outcome
         if isinstance(outcome, Failure):
             if outcome.cause != "killed" or task in self.killed_once:
                 return Run.from_failure(outcome, self.limits)

@@ -1,4 +1,4 @@
-"""One algorithm fitted on one training part, and its predictions in the dataset's class codes."""
+"""One algorithm fitted on one training part, and its predictions in the target's own coding."""
 
 import inspect
 import random
@@ -18,7 +18,7 @@ from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.preparation import Preparation
 from metaselect.preprocessing.raw import RawMatrix
 from metaselect.targets.classes.calibration import UNSEEN_MARGIN
-from metaselect.targets.target import Predictions
+from metaselect.targets.target import Predictions, Target
 
 
 class FoldResult(NamedTuple):
@@ -33,7 +33,7 @@ class FoldResult(NamedTuple):
 
 @dataclass
 class Fitted:
-    """A fitted estimator, which predicts in the class codes of the whole dataset."""
+    """A fitted classifier, which predicts in the class codes of the whole dataset."""
 
     estimator: Any  # None where the training rows had a single class.
     seen: np.ndarray  # The class codes that it trained on; it knows them as 0, 1, ...
@@ -53,6 +53,10 @@ class Fitted:
         every = np.full((len(X), self.n_classes), UNSEEN_MARGIN if kind == "margin" else 0.0)
         every[:, self.seen] = scores
         return Predictions(self.seen[own], every, kind)
+
+    def choose(self, scores: np.ndarray) -> np.ndarray:
+        """Return the class that has the highest score in each row."""
+        return scores.argmax(axis=1)
 
     @property
     def _follows_its_scores(self) -> bool:
@@ -81,32 +85,55 @@ class Fitted:
         return (scores, kind) if scores.shape == (len(X), len(self.seen)) else None
 
 
+@dataclass
+class FittedRegressor:
+    """A fitted regressor, whose one score is the value that it predicts."""
+
+    estimator: Any
+
+    def predict(self, X: Any) -> Predictions:
+        """Return the predicted value of each row."""
+        X = boosters.sanitise_table(self.estimator, _as_read_by(self.estimator, X))
+        values = np.array(self.estimator.predict(X), np.float64).ravel()
+        if len(values) != len(X) or not np.isfinite(values).all():
+            raise ValueError("predict did not give one finite number for each row")
+        return Predictions(values, values[:, None].copy(), "value")
+
+    def choose(self, scores: np.ndarray) -> np.ndarray:
+        """Return the value that each row's score stands for, which is the score itself."""
+        return scores[:, 0]
+
+
+FittedEstimator = Fitted | FittedRegressor
+
+
 def fit(
     estimator: Any,
     X: Any,
     y: np.ndarray,
-    classes: tuple[str, ...],
+    target: Target,
     seed: int,
     dependence: Dependence = INDEPENDENT,
-) -> Fitted:
-    """Fit an estimator to the rows of `X` and their class codes `y`.
+) -> FittedEstimator:
+    """Fit an estimator to the rows of `X` and their class codes or numbers `y`.
 
     If its `fit` names `groups` or `order`, it is given them where there are any.
     """
-    seen, codes = np.unique(y, return_inverse=True)
-    if len(seen) == 1:
-        return Fitted(None, seen, len(classes))
-    if isinstance(weights := getattr(estimator, "class_weight", None), dict):
-        estimator.class_weight = _weights_by_code(weights, classes, seen)
+    fitted: FittedEstimator = FittedRegressor(estimator)
+    if classes := target.classes:
+        seen, y = np.unique(y, return_inverse=True)
+        if len(seen) == 1:
+            return Fitted(None, seen, len(classes))
+        if isinstance(weights := getattr(estimator, "class_weight", None), dict):
+            estimator.class_weight = _weights_by_code(weights, classes, seen)
+        fitted = Fitted(estimator, seen, len(classes))
     X = _as_read_by(estimator, X)
     boosters.configure(estimator, X)
     # An estimator without `random_state` must not depend on what ran before it.
     random.seed(seed)
     np.random.seed(seed)
-    estimator.fit(
-        boosters.sanitise_table(estimator, X), codes, **fit_keywords(estimator, dependence)
-    )
-    return Fitted(estimator, seen, len(classes))
+    estimator.fit(boosters.sanitise_table(estimator, X), y, **fit_keywords(estimator, dependence))
+    return fitted
 
 
 def _as_read_by(estimator: Any, X: Any) -> Any:
@@ -125,14 +152,18 @@ def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray
 
 
 def predict_rows(
-    fitted: Fitted, preparation: Preparation, batch: Batch, representation: str, inputs: Any
+    fitted: FittedEstimator,
+    preparation: Preparation,
+    batch: Batch,
+    representation: str,
+    inputs: Any,
 ) -> Predictions:
     """Predict from the batch's `inputs`, so that an unseen value carries no evidence."""
     found = fitted.predict(inputs)
     for rows, table, weights in preparation.unseen_.complete(batch):
         scores = fitted.predict(preparation.transform(Batch(table), representation)).scores
         found.scores[rows] = weights @ scores.reshape(len(rows), len(weights), -1)
-        found.predicted[rows] = found.scores[rows].argmax(axis=1)
+        found.predicted[rows] = fitted.choose(found.scores[rows])
     return found
 
 
@@ -141,8 +172,9 @@ def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:
     return fit_fold(algorithm, fold, seed)[1]
 
 
-def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldResult]:
+def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[FittedEstimator, FoldResult]:
     """Return the algorithm fitted on a fold's training rows, and its result on the test rows."""
+    algorithm = algorithm.for_task(fold.dataset.target.task)
     train, test = fold.inputs(algorithm.input)
     # Building imports the estimator, which is not timed.
     estimator = algorithm.build_any(seed)
@@ -156,11 +188,12 @@ def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[Fitted, FoldR
             algorithm, fold, seed, lambda a, inner: run_fold(a, inner, seed).predictions
         )
         estimator = algorithm.with_params(tuned).build(seed)
-    fitted = fit(estimator, train, dataset.y[rows], dataset.target.classes, seed, dependence)
+    fitted = fit(estimator, train, dataset.y[rows], dataset.target, seed, dependence)
     middle = working_seconds()
     predictions = predict_rows(fitted, fold.preparation, Batch(tested), algorithm.input, test)
-    # A mean over stand-ins may round this value, by which calibration knows an unseen class.
-    predictions.scores[predictions.scores < UNSEEN_MARGIN / 2] = UNSEEN_MARGIN
+    if predictions.score_kind == "margin":
+        # A mean over stand-ins may round this value, by which calibration knows an unseen class.
+        predictions.scores[predictions.scores < UNSEEN_MARGIN / 2] = UNSEEN_MARGIN
     seconds = max(middle - start, 0), max(working_seconds() - middle, 0)
     return fitted, FoldResult(predictions, *seconds, tuned, passed_over)
 

@@ -25,12 +25,13 @@ def score(run: Run, design: Design) -> dict[str, Any]:
     outcomes = replace(outcomes, groups=None)
     by_need = {
         "decisions": outcomes,
+        "values": outcomes,
         # Votes rank the rows too, though coarsely: those chosen come before the rest.
         "ranking": replace(outcomes, score_kind="margin"),
         "probabilities": _with_probabilities(outcomes, design),
     }
-    for name, loss in LOSSES.items():
-        estimate = loss.estimate(by_need[loss.needs])
+    for name in outcomes.target.metrics:
+        estimate = LOSSES[name].estimate(by_need[LOSSES[name].needs])
         row |= {name: estimate.value, f"{name}_se": estimate.standard_error}
     trained = sum(len(split.train) for split in design.splits)
     return row | {
@@ -44,12 +45,12 @@ def score(run: Run, design: Design) -> dict[str, Any]:
 
 
 def _with_probabilities(outcomes: Outcomes, design: Design) -> Outcomes:
-    """Calibrate margins or votes, and leave an estimator's own probabilities as they are.
+    """Calibrate margins or votes, and leave an estimator's own probabilities or values as they are.
 
     The tested rows are dealt into parts afresh, since the design may have one fold or thousands.
     A row's repeats share a part, and so do the rows of a group.
     """
-    if outcomes.score_kind == "probability":
+    if outcomes.score_kind in ("probability", "value"):
         return outcomes
     rows, positions = np.unique(design.tested_rows, return_inverse=True)
     y, dependence = design.dataset.y[rows], design.dataset.dependence.take(rows)

@@ -31,8 +31,14 @@ def tune(
     and each has preprocessing of its own. A combination that raises an error in any of them is
     passed over, unless all do.
     """
-    candidates, loss = combinations(algorithm.tune), LOSSES[algorithm.tune_by]
-    training = fold.dataset.take(fold.split.train)
+    candidates, training = combinations(algorithm.tune), fold.dataset.take(fold.split.train)
+    metrics = training.target.metrics
+    loss = LOSSES[metrics[0] if algorithm.tune_by == "error" else algorithm.tune_by]
+    if loss.name not in metrics:
+        raise ValueError(
+            f"tune_by: {loss.name} does not apply to {training.target.task}. "
+            f"Choose from {', '.join(metrics)}."
+        )
     masks = k_fold(training.strata, INNER_FOLDS, np.random.default_rng(seed), training.dependence)
     splits = [Split(np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks]
     if not splits:

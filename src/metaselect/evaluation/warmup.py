@@ -10,12 +10,12 @@ import pandas as pd
 from metaselect.algorithms.algorithm import Algorithm
 
 
-def warm_up(algorithms: Iterable[Algorithm]) -> None:
+def warm_up(algorithms: Iterable[Algorithm], task: str = "classification") -> None:
     """Import scikit-learn's estimators and ours, and compile those that need it on a toy table.
 
     Anyone else's code could crash on import, so it is loaded in the workers alone.
     """
-    for algorithm in algorithms:
+    for algorithm in (each.for_task(task) for each in algorithms):
         if algorithm.needs_compiling:
             _compile(algorithm.estimator, algorithm.input)
         elif algorithm.estimator.startswith(("sklearn.", "metaselect.")):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from metaselect.evaluation.fitting import Fitted
+from metaselect.evaluation.fitting import FittedEstimator
 from metaselect.preprocessing.preparation import Preparation
 from metaselect.targets.target import Calibrator
 
@@ -12,7 +12,7 @@ class FoldModel(NamedTuple):
     """An estimator and its preprocessing, both fitted on one fold's training rows."""
 
     preparation: Preparation  # Shared by the members that have the same fold and input.
-    fitted: Fitted
+    fitted: FittedEstimator
 
 
 @dataclass

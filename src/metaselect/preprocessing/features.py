@@ -33,6 +33,11 @@ class FeatureMatrix(NamedTuple):
     codes: np.ndarray  # A column per nominal attribute, with 0 for a rare value.
     words: sparse.csr_array | None  # TF-IDF weights.
 
+    def take(self, rows: np.ndarray) -> "FeatureMatrix":
+        """Return the features of the given rows."""
+        words = None if self.words is None else self.words[rows]
+        return FeatureMatrix(self.numbers[rows], self.codes[rows], words)
+
 
 @dataclass(eq=False)
 class Features:
@@ -46,7 +51,7 @@ class Features:
     pairs, ratios : int
         At most this many pairs of codes, and ratios, differences or products of numbers.
     max_attributes : int
-        Of more numeric attributes than this, keep those that correlate most with the class.
+        Of more numeric attributes than this, keep those that correlate most with the target.
     """
 
     target_encoding: TargetEncoding = "many"
@@ -59,7 +64,8 @@ class Features:
     def fit_transform(self, X: RawMatrix, y: np.ndarray, folds: np.ndarray) -> FeatureMatrix:
         """Learn the features, and return those of the training rows.
 
-        `folds` has each row's fold, for cross-fitting whatever is made from the class.
+        `y` holds whole class codes, or a standardised number as floats. `folds` has each row's
+        fold, for cross-fitting whatever is made from the target.
         """
         targets = _targets(y)
         sample = np.linspace(0, len(y) - 1, min(len(y), SEARCH_ROWS)).astype(np.int64)
@@ -95,7 +101,9 @@ class Features:
         self.words_, weights = None, None
         if X.words is not None:
             self.words_ = WordEncoder()
-            dense, weights = self.words_.fit_transform(X.words, targets, folds)
+            # A number's rank is its share in the class of high values.
+            shares = _ranks(y)[:, None] if y.dtype.kind == "f" else targets
+            dense, weights = self.words_.fit_transform(X.words, shares, folds)
             learnt.append(dense)
         return self._assemble(X, values, learnt, weights)
 
@@ -163,10 +171,17 @@ class Features:
 
 
 def _targets(y: np.ndarray) -> np.ndarray:
-    """Return indicators of the commonest classes. Two classes need only one."""
+    """Return a number as it is, or indicators of the commonest classes. Two need only one."""
+    if y.dtype.kind == "f":
+        return y[:, None]
     counts = np.bincount(y)
     classes = np.argsort(-counts, kind="stable")[: 1 if len(counts) == 2 else MAX_TARGETS]
     return (y[:, None] == classes).astype(np.float64)
+
+
+def _ranks(y: np.ndarray) -> np.ndarray:
+    _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+    return ((np.cumsum(counts) - counts / 2) / len(y))[codes]
 
 
 def _origins(numbers: np.ndarray) -> np.ndarray:

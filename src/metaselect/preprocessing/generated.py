@@ -1,4 +1,4 @@
-"""Choosing pairs of codes and ratios by how much of the class they explain."""
+"""Choosing pairs of codes and ratios by how much of the target they explain."""
 
 from itertools import combinations
 

@@ -4,6 +4,8 @@ With H = K + ridge·I, u = H⁻¹1 and P = H⁻¹ − uuᵀ/(1ᵀu), the coeffic
 row i out gives the residual Aᵢ/Pᵢᵢ. A change dH changes P by −P·dH·P, which gives the gradient.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
@@ -25,11 +27,19 @@ def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
     return np.exp(np.maximum(exponents, -40, out=exponents), out=exponents)
 
 
+def matern(distances: np.ndarray, gamma: float) -> np.ndarray:
+    """Return the Matérn kernel of order 3/2, which allows sharper bends than the RBF kernel."""
+    radii = np.sqrt(distances * gamma).clip(max=40)
+    kernel = np.exp(-radii)
+    kernel *= np.add(radii, 1, out=radii)
+    return kernel
+
+
 def solve(
     kernel: np.ndarray, targets: np.ndarray, ridge: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the coefficients, the bias and the leave-one-out residuals."""
-    root = _inverse_root(kernel, ridge)
+    root = inverse_root(kernel, ridge)
     u = root.T @ root.sum(axis=1)
     bias = u @ targets / u.sum()
     coefficients = root.T @ (root @ (targets - bias))
@@ -65,7 +75,12 @@ def tune(
 
 
 def tune_on_held_out(
-    X: np.ndarray, targets: np.ndarray, held: np.ndarray, ridge: float | None, gamma: float | None
+    X: np.ndarray,
+    targets: np.ndarray,
+    held: np.ndarray,
+    ridge: float | None,
+    gamma: float | None,
+    kernel_of: Callable[[np.ndarray, float], np.ndarray] = gaussian,
 ) -> tuple[float, float, np.ndarray]:
     """Search a grid for the ridge and gamma with the least error on the `held` rows.
 
@@ -74,7 +89,7 @@ def tune_on_held_out(
     distances = squared_distances(X, X[~held])
     bias, fits = targets[~held].mean(axis=0), []
     for width in [gamma] if gamma else GRID_WIDTHS / (distances.mean() or 1.0):
-        kernel = gaussian(distances, width)
+        kernel = kernel_of(distances, width)
         values, vectors = np.linalg.eigh(kernel[~held])
         towards, along = kernel[held] @ vectors, vectors.T @ (targets[~held] - bias)
         for penalty in [ridge] if ridge else GRID_RIDGES:
@@ -92,7 +107,7 @@ def log_press(
     """
     ridge, gamma = np.exp(logs)
     kernel = gaussian(distances, gamma)
-    root = _inverse_root(kernel, ridge)
+    root = inverse_root(kernel, ridge)
     P = root.T @ root
     u = P.sum(axis=1)
     P -= np.outer(u, u / u.sum())
@@ -108,7 +123,7 @@ def log_press(
     return float(np.log(press)), 2 * np.array(gradient) / press
 
 
-def _inverse_root(kernel: np.ndarray, ridge: float) -> np.ndarray:
+def inverse_root(kernel: np.ndarray, ridge: float) -> np.ndarray:
     """Return the triangular R with RᵀR = (kernel + ridge·I)⁻¹."""
     system = kernel.copy()
     system.flat[:: len(system) + 1] += ridge

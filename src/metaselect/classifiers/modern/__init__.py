@@ -1,1 +1,1 @@
-"""Classifiers that use dates, codes, gaps and text, each with preprocessing of its own."""
+"""Estimators that use dates, codes, gaps and text, each with preprocessing of its own."""

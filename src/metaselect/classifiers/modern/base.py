@@ -1,24 +1,30 @@
-"""The base of the classifiers that make their own features."""
+"""The base of the estimators that make their own features."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.base import BaseEstimator
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import ClassifierTags, RegressorTags, Tags, check_random_state
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
+    check_array,
     check_consistent_length,
     check_is_fitted,
     column_or_1d,
     validate_data,
 )
 
+from metaselect.classifiers.modern.objectives import POWERS, Objective, standardised
 from metaselect.numerics.dependence import Dependence
 from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import deal_folds, hold_out
 from metaselect.preprocessing.features import FeatureMatrix, Features
 from metaselect.preprocessing.raw import RawEncoder, RawMatrix
+from metaselect.targets.numbers.target import Numbers
 
 INNER_FOLDS = 8
 HELD_OUT = 1 / 8
@@ -27,73 +33,132 @@ BLOCK_CELLS = 4_000_000  # Scored at once, so that prediction needs bounded memo
 
 
 class Training(NamedTuple):
-    """What a subclass learns from: the features, the classes and an inner split."""
+    """What a subclass learns from: the features, the target and an inner split."""
 
     X: FeatureMatrix
-    y: np.ndarray
+    y: np.ndarray  # Class codes, or numbers on the objective's scale.
     train: np.ndarray  # With `valid`, an inner split on which to stop early or to tune.
     valid: np.ndarray
-    is_ordered: bool  # Then `valid` has the latest rows, which the final model must learn too.
+    dependence: Dependence
     random: np.random.RandomState
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether `valid` has the latest rows, which the final model must then learn too."""
+        return self.dependence.order is not None
 
-class FeatureClassifier(ClassifierMixin, BaseEstimator):
-    """The base of the classifiers that use numbers, nominal values, dates, text and gaps.
+
+class HeldOut(NamedTuple):
+    """Some training rows, with the scores that a model gave them without having learnt them."""
+
+    rows: np.ndarray
+    scores: np.ndarray
+
+
+class FeatureEstimator(BaseEstimator):
+    """The base of the estimators that use numbers, nominal values, dates, text and gaps.
 
     Subclasses have the parameters `features`, a mapping of those of `Features`, and `random_state`.
-    They give `_fit` and `_probabilities`, and always see two classes and a feature.
+    One with an `objective` is a regressor (see `Objective`), and any other is a classifier. They
+    give `_fit` and `_scores`, and always see a target that varies and a feature.
     """
 
     features: dict[str, Any] | None
     random_state: int | None
+    objective: str | None = None
     parsed_input = RawMatrix  # The pipeline hands this over in place of a DataFrame.
+    _objectives: tuple[str | None, ...] = (None, *POWERS)  # Those that the subclass can learn by.
 
     def fit(
         self, X: Any, y: Any, groups: np.ndarray | None = None, order: np.ndarray | None = None
     ) -> Self:
         """Learn from the rows of `X`. Inner splits keep `groups` whole and follow `order`."""
+        if self.objective not in self._objectives:
+            choices = ", ".join(filter(None, self._objectives))
+            raise ValueError(f"objective should be one of {choices}, not {self.objective!r}.")
         raw = self._read(X, reset=True)
         y = column_or_1d(y, warn=True)
         check_consistent_length(raw.values, y)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        self.class_prior_ = np.bincount(codes) / len(codes)
+        if self.objective is None:
+            check_classification_targets(y)
+            self.classes_, learnt = np.unique(y, return_inverse=True)
+            self.class_prior_ = np.bincount(learnt) / len(y)
+            strata = supervision = learnt
+        else:
+            y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+            self.objective_ = Objective.of(self.objective, y)
+            learnt = self.objective_.encode(y)
+            strata, supervision = Numbers().strata(y), standardised(learnt)
         self.features_ = None
-        if len(self.classes_) == 1:
+        if not np.ptp(learnt):
             return self
         random, dependence = check_random_state(self.random_state), Dependence.of(groups, order)
         features = Features(**self.features or {})
         matrix = features.fit_transform(
-            raw, codes, deal_folds(codes, INNER_FOLDS, random, dependence)
+            raw, supervision, deal_folds(strata, INNER_FOLDS, random, dependence)
         )
         if matrix.numbers.size or matrix.codes.size:
-            held = hold_out(codes, min(HELD_OUT, MAX_HELD_OUT / len(y)), random, dependence)
+            held = hold_out(strata, min(HELD_OUT, MAX_HELD_OUT / len(y)), random, dependence)
             # A handful of rows has none to spare, and is its own judge.
             train, valid = np.flatnonzero(~held), np.flatnonzero(held if held.any() else ~held)
             self.features_ = features
-            self._fit(Training(matrix, codes, train, valid, dependence.order is not None, random))
+            held_out = self._fit(Training(matrix, learnt, train, valid, dependence, random))
+            if self.objective == "log":
+                rows, scores = held_out or (valid, self._scores(matrix.take(valid)))
+                self.objective_.mend_bias(scores.ravel(), y[rows])
         return self
 
+    @available_if(lambda self: self.objective is None)
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class, in the order of `classes_`."""
         check_is_fitted(self)
-        raw = self._read(X, reset=False)
-        if self.features_ is None or not len(raw):
-            return np.tile(self.class_prior_, (len(raw), 1))
-        step = max(BLOCK_CELLS // (raw.shape[1] + 200), 1)
-        blocks = (raw.take(slice(start, start + step)) for start in range(0, len(raw), step))
-        return np.vstack([self._probabilities(self.features_.transform(block)) for block in blocks])
+        return self._in_blocks(X, self._probabilities, self.class_prior_)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the most probable class of each row."""
-        most_probable = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_probable]
+        """Return the most probable class of each row, or its expected value."""
+        check_is_fitted(self)
+        if self.objective is None:
+            return self.classes_[self.predict_proba(X).argmax(axis=1)]
+        return self._in_blocks(X, self._values, np.array([self.objective_.mean]))[:, 0]
 
-    def _fit(self, training: Training) -> None:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy of a classifier, or the R² of a regressor."""
+        metric = accuracy_score if self.objective is None else r2_score
+        return float(metric(y, self.predict(X), sample_weight=sample_weight))
+
+    def _fit(self, training: Training) -> HeldOut | None:
+        """Fit the model. One that learns from the `valid` rows too may return held-out scores."""
+        raise NotImplementedError
+
+    def _scores(self, X: FeatureMatrix) -> np.ndarray:
+        """Return the logits of the classes, or one score per row on the objective's scale."""
         raise NotImplementedError
 
     def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
-        raise NotImplementedError
+        return class_probabilities(self._scores(X))
+
+    def _values(self, X: FeatureMatrix) -> np.ndarray:
+        return self.objective_.decode(self._scores(X).reshape(-1, 1))
+
+    def _validation_loss(self, scores: np.ndarray, y: np.ndarray) -> float:
+        """Return the loss by which a fit stops early or chooses its penalty.
+
+        The log-loss charges less for a confident mistake than the reported one does, so that one
+        wrong label among few held-out rows has less say.
+        """
+        if self.objective is not None:
+            return float(np.square(self.objective_.means(scores.ravel()) - y).mean())
+        return -float(np.log(class_probabilities(scores)[np.arange(len(y)), y] + 1e-9).mean())
+
+    def _in_blocks(
+        self, X: Any, answer: Callable[[FeatureMatrix], np.ndarray], baseline: np.ndarray
+    ) -> np.ndarray:
+        raw = self._read(X, reset=False)
+        if self.features_ is None or not len(raw):
+            return np.tile(baseline, (len(raw), 1))
+        step = max(BLOCK_CELLS // (raw.shape[1] + 200), 1)
+        blocks = (raw.take(slice(start, start + step)) for start in range(0, len(raw), step))
+        return np.vstack([answer(self.features_.transform(block)) for block in blocks])
 
     def _read(self, X: Any, reset: bool) -> RawMatrix:
         if isinstance(X, RawMatrix):
@@ -108,7 +173,11 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.target_tags.required = True
+        if self.objective is None:
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        else:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
 
@@ -118,12 +187,3 @@ def class_probabilities(scores: np.ndarray) -> np.ndarray:
     if scores.shape[1] == 1:
         scores = np.hstack([np.zeros_like(scores), scores])
     return softmax(scores, floor=-60)
-
-
-def validation_loss(probabilities: np.ndarray, y: np.ndarray) -> float:
-    """Return the log-loss by which a fit stops early or chooses its penalty.
-
-    It charges less for a confident mistake than the reported log-loss does, so that one wrong label
-    among few held-out rows has less say.
-    """
-    return -float(np.log(probabilities[np.arange(len(y)), y] + 1e-9).mean())

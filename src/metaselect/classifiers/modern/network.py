@@ -5,12 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import (
-    FeatureClassifier,
-    Training,
-    class_probabilities,
-    validation_loss,
-)
+from metaselect.classifiers.modern.base import FeatureEstimator, Training, class_probabilities
 from metaselect.preprocessing.dense import DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
@@ -21,7 +16,7 @@ MAX_CHECKS = 40
 MOMENTUM, SECOND_MOMENTUM = 0.9, 0.95
 
 
-class MLP(FeatureClassifier):
+class MLP(FeatureEstimator):
     """ReLU layers trained by AdamW, whose weights are averaged and stopped early on an inner split.
 
     Parameters
@@ -31,6 +26,8 @@ class MLP(FeatureClassifier):
     learning_rate, weight_decay, dropout : float
     knots : int
         Numbers also enter as linear splines with this many pieces.
+    objective : {"squared", "log", "poisson", "tweedie"} or None
+        How a number is learnt. With None, the target is a class.
 
     References
     ----------
@@ -48,6 +45,7 @@ class MLP(FeatureClassifier):
         knots: int = 0,
         features: dict[str, Any] | None = None,
         random_state: int | None = None,
+        objective: str | None = None,
     ) -> None:
         self.width = width
         self.depth = depth
@@ -57,19 +55,19 @@ class MLP(FeatureClassifier):
         self.knots = knots
         self.features = features
         self.random_state = random_state
+        self.objective = objective
 
     def _fit(self, training: Training) -> None:
         self.dense_ = DenseEncoder(self.knots, not training.is_ordered).fit(training.X)
         X, y = self.dense_.transform(training.X), training.y
-        self.sizes_ = np.array([X.shape[1], *[self.width] * self.depth, len(self.classes_)])
+        outputs = 1 if self.objective else len(self.classes_)
+        self.sizes_ = np.array([X.shape[1], *[self.width] * self.depth, outputs])
         random = np.random.default_rng(training.random.randint(2**31 - 1))
         descent = _AdamW(self, X, y, random)
         valid, least, waited = X[training.valid], np.inf, 0
         for _ in range(MAX_CHECKS):
             averaged = descent.advance(training.train)
-            loss = validation_loss(
-                class_probabilities(_forward(averaged, self.sizes_, valid)), y[training.valid]
-            )
+            loss = self._validation_loss(_forward(averaged, self.sizes_, valid), y[training.valid])
             waited = 0 if loss < 0.999 * least else waited + 1
             if loss < least:
                 least, self.weights_ = loss, averaged.copy()
@@ -79,10 +77,18 @@ class MLP(FeatureClassifier):
             descent.weights[:] = descent.averaged[:] = self.weights_
             self.weights_ = descent.advance(np.arange(len(y)))
 
-    def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
+    def _scores(self, X: FeatureMatrix) -> np.ndarray:
         # In double precision, so that a row's score does not depend on the rows beside it.
         inputs = self.dense_.transform(X).astype(np.float64)
-        return class_probabilities(_forward(self.weights_.astype(np.float64), self.sizes_, inputs))
+        return _forward(self.weights_.astype(np.float64), self.sizes_, inputs)
+
+    def _gradient(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the derivative of each row's loss by its scores."""
+        if self.objective is not None:
+            return self.objective_.gradient(scores, y[:, None])
+        error = class_probabilities(scores)
+        error[np.arange(len(y)), y] -= 1
+        return error
 
 
 class _AdamW:
@@ -97,7 +103,8 @@ class _AdamW:
         for matrix, _ in self.layers:
             matrix[:] = random.normal(0, len(matrix) ** -0.5, matrix.shape)
         self.layers[-1][0][:] *= 0.1
-        self.layers[-1][1][:] = np.log(model.class_prior_)
+        if model.objective is None:
+            self.layers[-1][1][:] = np.log(model.class_prior_)
         self.averaged, self.steps = self.weights.copy(), 0
         self.batch = int(np.clip(len(y) // 16, *BATCHES))
         # Slices of one long mask, since drawing numbers costs more than a layer does.
@@ -122,8 +129,7 @@ class _AdamW:
             start = self.random.integers(len(self.masks) - len(X))
             gates.append(self.masks[start : start + len(X)] * (sums > 0))
             inputs.append(sums * gates[-1])
-        error = class_probabilities(inputs[-1] @ self.layers[-1][0] + self.layers[-1][1])
-        error[np.arange(len(y)), y] -= 1
+        error = self.model._gradient(inputs[-1] @ self.layers[-1][0] + self.layers[-1][1], y)
         error = error.round(9).astype(np.float32)  # Subnormal numbers are slow to compute with.
         for depth in reversed(range(len(self.layers))):
             np.matmul(inputs[depth].T, error, out=self.slopes[depth][0])

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import FeatureClassifier, Training, class_probabilities
+from metaselect.classifiers.modern.base import FeatureEstimator, Training
+from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.classifiers.modern.openmp import import_lightgbm
 from metaselect.preprocessing.features import FeatureMatrix
 
@@ -21,7 +22,7 @@ FEWEST_ROUNDS = 50
 BINNING_ROWS = 10_000
 
 
-class _Ensemble(FeatureClassifier):
+class _Ensemble(FeatureEstimator):
     """An ensemble that keeps its trees as LightGBM's text, which later releases can read."""
 
     model_: str
@@ -34,7 +35,7 @@ class _Ensemble(FeatureClassifier):
     def _booster(self) -> Any:
         return lightgbm.Booster(model_str=self.model_)
 
-    def _raw_scores(self, X: FeatureMatrix) -> np.ndarray:
+    def _scores(self, X: FeatureMatrix) -> np.ndarray:
         return self._booster.predict(_matrix(X), raw_score=True, num_threads=1)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -53,6 +54,8 @@ class BoostedTrees(_Ensemble):
         The shares of the features and of the rows that each tree may use.
     extra_trees : bool
         Try one random threshold per feature.
+    objective : {"squared", "log", "poisson", "tweedie"} or None
+        How a number is learnt. With None, the target is a class.
 
     References
     ----------
@@ -71,6 +74,7 @@ class BoostedTrees(_Ensemble):
         extra_trees: bool = False,
         features: dict[str, Any] | None = None,
         random_state: int | None = None,
+        objective: str | None = None,
     ) -> None:
         self.learning_rate = learning_rate
         self.leaves = leaves
@@ -81,14 +85,16 @@ class BoostedTrees(_Ensemble):
         self.extra_trees = extra_trees
         self.features = features
         self.random_state = random_state
+        self.objective = objective
 
     def _fit(self, training: Training) -> None:
         settings = _settings(self, training) | {
             "learning_rate": self.learning_rate,
             "lambda_l2": self.l2,
             "feature_fraction": _share(self.attribute_share, training.X),
-            "max_delta_step": 4.0,  # Or a rare class's first leaves overshoot.
         }
+        if self.objective is None:
+            settings["max_delta_step"] = 4.0  # Or a rare class's first leaves overshoot.
         everything = _dataset(training, settings)
         booster = lightgbm.Booster(settings, everything.subset(training.train.tolist()))
         booster.add_valid(everything.subset(training.valid.tolist()), "valid")
@@ -96,7 +102,9 @@ class BoostedTrees(_Ensemble):
         losses, gained = [np.inf], 0
         for done in range(1, max(int(most), FEWEST_ROUNDS) + 1):
             booster.update()
-            losses.append(booster.eval_valid()[0][2])
+            loss = booster.eval_valid()[0][2]
+            # Half the logarithm of a mean squared error is a Gaussian log-loss.
+            losses.append(loss if self.objective is None else np.log(loss + 1e-12) / 2)
             if losses[done] < losses[gained] - MIN_IMPROVEMENT / len(training.valid):
                 gained = done
             elif done - gained > PATIENCE / self.learning_rate:
@@ -106,20 +114,20 @@ class BoostedTrees(_Ensemble):
             booster = _grow(everything, settings, rounds)
         self._keep(booster, rounds)
 
-    def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
-        return class_probabilities(self._raw_scores(X))
-
 
 class RegularisedForest(_Ensemble):
     """A random forest of histogram trees, with a floor on the size of a leaf.
 
-    The parameters are those of `BoostedTrees`, but `attribute_share` applies at each split.
+    The parameters are those of `BoostedTrees`, but `attribute_share` applies at each split, and
+    the objective is "squared" or "log".
 
     References
     ----------
     Breiman (2001), Random forests.
     Geurts, Ernst and Wehenkel (2006), Extremely randomized trees.
     """
+
+    _objectives = (None, *LEAST_SQUARES)
 
     def __init__(
         self,
@@ -131,6 +139,7 @@ class RegularisedForest(_Ensemble):
         extra_trees: bool = False,
         features: dict[str, Any] | None = None,
         random_state: int | None = None,
+        objective: str | None = None,
     ) -> None:
         self.trees = trees
         self.leaves = leaves
@@ -140,6 +149,7 @@ class RegularisedForest(_Ensemble):
         self.extra_trees = extra_trees
         self.features = features
         self.random_state = random_state
+        self.objective = objective
 
     def _fit(self, training: Training) -> None:
         # Only the share per tree saves time, so the share per split is taken in two steps.
@@ -155,10 +165,13 @@ class RegularisedForest(_Ensemble):
         self.rounds_ = booster.current_iteration()
         self._keep(booster, self.rounds_)
 
+    def _scores(self, X: FeatureMatrix) -> np.ndarray:
+        return super()._scores(X) / max(self.rounds_, 1)
+
     def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
         # A leaf is one Newton step from the prior, and so a linear function of its class shares.
         prior, k = self.class_prior_, len(self.classes_)
-        scores = self._raw_scores(X) / max(self.rounds_, 1)
+        scores = self._scores(X)
         if k == 2:
             second = prior[1] + (scores - np.log(prior[1] / prior[0])) * prior.prod()
             shares = np.column_stack([1 - second, second])
@@ -169,15 +182,16 @@ class RegularisedForest(_Ensemble):
 
 
 def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> dict[str, Any]:
-    rows, classes = len(training.y), len(model.classes_)
-    many = {"objective": "multiclass", "num_class": classes}
-    return (many if classes > 2 else {"objective": "binary"}) | {
+    rows = len(training.y)
+    # A number tells more than a class does, and so bears finer bins.
+    rows_per_bin = 30 if model.objective is None else 8
+    return _objective(model) | {
         "num_leaves": model.leaves,
         "min_data_in_leaf": int(np.clip(rows // 30, 1, model.min_leaf)),
         "bagging_fraction": model.row_share,
         "bagging_freq": 1,
         "extra_trees": model.extra_trees,
-        "max_bin": int(np.clip(rows // 30, 32, 255)),
+        "max_bin": int(np.clip(rows // rows_per_bin, 32, 255)),
         "min_data_in_bin": 1 if rows < 300 else 3,
         "bin_construct_sample_cnt": BINNING_ROWS,
         "min_data_per_group": int(np.clip(rows // 50, 5, 100)),
@@ -188,6 +202,15 @@ def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> di
         "num_threads": 1,
         "verbosity": -1,
     }
+
+
+def _objective(model: _Ensemble) -> dict[str, Any]:
+    if model.objective is None:
+        many = {"objective": "multiclass", "num_class": len(model.classes_)}
+        return many if len(model.classes_) > 2 else {"objective": "binary"}
+    if power := model.objective_.power:
+        return {"objective": "tweedie", "tweedie_variance_power": power, "metric": "l2"}
+    return {"objective": "regression"}
 
 
 def _share(share: float, X: FeatureMatrix) -> float:

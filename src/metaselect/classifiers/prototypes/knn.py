@@ -35,7 +35,7 @@ class KNN(TunedClassifier, SoftmaxClassifier):
         self.k_ = self._choose_k(dependence) if self.k is None else min(self.k, len(X))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return log_shares(self._votes(_neighbours(self.rows_, X, self.k_)))
+        return log_shares(self._votes(nearest_rows(self.rows_, X, self.k_)))
 
     def _choose_k(self, dependence: Dependence) -> int:
         X, most = self.rows_, CHOICES[-1]
@@ -45,10 +45,10 @@ class KNN(TunedClassifier, SoftmaxClassifier):
                 random.permutation(np.flatnonzero(held))[:TUNING_ROWS],
                 np.flatnonzero(~held),
             )
-            others = kept[_neighbours(X[kept], X[rows], min(most, len(kept)))]
+            others = kept[nearest_rows(X[kept], X[rows], min(most, len(kept)))]
         else:
             rows = random.permutation(len(X))[:TUNING_ROWS]
-            found = _neighbours(X, X[rows], CHOICES[len(X) > CHOICES][-1] + 1)
+            found = nearest_rows(X, X[rows], CHOICES[len(X) > CHOICES][-1] + 1)
             # Among duplicates a row need not be its own first neighbour.
             itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")
             others = np.take_along_axis(found, itself_last, axis=1)[:, :-1]
@@ -63,7 +63,8 @@ class KNN(TunedClassifier, SoftmaxClassifier):
         return votes + 0.5 / len(self.classes_)
 
 
-def _neighbours(known: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
+def nearest_rows(known: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
+    """Return the positions of the `k` known rows that are nearest to each row, nearest first."""
     rows, width = known.shape
     algorithm = "kd_tree" if width <= 10 and rows > 5 * 2**width else "brute"
     search = NearestNeighbors(n_neighbors=k, algorithm=algorithm).fit(known)

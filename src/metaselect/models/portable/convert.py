@@ -3,12 +3,20 @@
 from typing import Any
 
 from metaselect.models.portable.predictors import (
+    Constant,
     Perceptron,
     Prior,
     Regression,
     Scaler,
     SupportVectors,
 )
+
+_FORESTS = {
+    "RandomForestClassifier",
+    "ExtraTreesClassifier",
+    "RandomForestRegressor",
+    "ExtraTreesRegressor",
+}
 
 
 def as_portable(name: str, fitted: Any, owner: str) -> Any:
@@ -17,10 +25,12 @@ def as_portable(name: str, fitted: Any, owner: str) -> Any:
     `name` is its class in scikit-learn, and `owner` the stable name of the object that holds it.
     """
     match name, owner:
-        case "RandomForestClassifier" | "ExtraTreesClassifier", _ if hasattr(fitted, "estimators_"):
-            from metaselect.models.portable.forest import Forest
-
-            return Forest.of([tree.tree_ for tree in fitted.estimators_])
+        case _ if name in _FORESTS and hasattr(fitted, "estimators_"):
+            return _forest_of(fitted.estimators_)
+        case "DecisionTreeRegressor", "RegressionTree":
+            return _forest_of([fitted])
+        case "DummyRegressor", "FittedRegressor":
+            return Constant(fitted.constant_.item())
         case "LogisticRegression", _ if hasattr(fitted, "coef_"):
             return Perceptron([fitted.coef_.T], [fitted.intercept_])
         case "DummyClassifier", "Fitted" if fitted.strategy == "prior":
@@ -38,3 +48,9 @@ def as_portable(name: str, fitted: Any, owner: str) -> Any:
         case "RidgeCV", "TableClassifier":
             return Regression(fitted.coef_, fitted.intercept_)
     return None
+
+
+def _forest_of(trees: list[Any]) -> Any:
+    from metaselect.models.portable.forest import Forest
+
+    return Forest.of([tree.tree_ for tree in trees])

@@ -11,7 +11,7 @@ from metaselect.numerics.jit import njit
 
 @dataclass(eq=False)
 class Forest:
-    """This predicts the mean of the class shares in the leaves that a row reaches.
+    """This predicts the mean of the class shares or values in the leaves that a row reaches.
 
     A link, in `roots` and `children`, is the number of a later test, or for a leaf the bitwise
     complement of its row in `shares`.
@@ -37,7 +37,7 @@ class Forest:
         children = np.column_stack([joined("children_left"), joined("children_right")])
         tests = children[:, 0] >= 0
         shares = np.concatenate([tree.value[tree.children_left < 0, 0] for tree in trees])
-        mixed, n_classes = shares.max(axis=1) < 1, shares.shape[1]
+        mixed, n_classes = shares.max(axis=1) != 1, shares.shape[1]
         link = np.cumsum(tests, dtype=np.int32) - np.int32(1)
         link[~tests] = ~np.where(mixed, n_classes + np.cumsum(mixed) - 1, shares.argmax(axis=1))
         return cls(
@@ -57,6 +57,10 @@ class Forest:
             raise ValueError(f"The forest takes {self.width} columns, not {matrix.shape[1:]}.")
         tests = self.attribute, self.threshold, self.missing_left, self.children
         return _sum_shares(matrix, self.roots, *tests, self.shares) / len(self.roots)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each row's value, if the trees are regression trees."""
+        return self.predict_proba(X)[:, 0]
 
 
 def _round_down(thresholds: np.ndarray) -> np.ndarray:

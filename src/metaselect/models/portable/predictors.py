@@ -19,6 +19,17 @@ class Prior:
 
 
 @dataclass(eq=False)
+class Constant:
+    """This predicts the same number for every row."""
+
+    value: float
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the number for each row."""
+        return np.full(len(X), self.value)
+
+
+@dataclass(eq=False)
 class Scaler:
     """This standardises each column by its training mean and scale."""
 

@@ -1,0 +1,123 @@
+"""Kernel ridge regression."""
+
+from typing import Any
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from metaselect.classifiers.kernels import ridge as kernel_ridge
+from metaselect.classifiers.kernels.relevance import fit_weights
+from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
+from metaselect.classifiers.modern.objectives import LEAST_SQUARES
+from metaselect.numerics.distances import squared_distances
+from metaselect.preprocessing.dense import DenseEncoder
+from metaselect.preprocessing.features import FeatureMatrix
+
+KERNELS = {"gaussian": kernel_ridge.gaussian, "matern": kernel_ridge.matern}
+BLOCK_ROWS = 500  # Of the kernel matrix that are held at once.
+
+
+class KernelRidge(FeatureEstimator):
+    """The least-squares support vector machine, for a numeric target.
+
+    Parameters
+    ----------
+    ridge, gamma : float or None
+        Where None, they are chosen on `tuning_rows` rows: by the closed-form leave-one-out error,
+        by the marginal likelihood if weights are learnt, and on an inner split if rows depend on
+        each other.
+    kernel : {"gaussian", "matern"}
+        The Matérn kernel needs `learns_weights`.
+    learns_weights : bool
+        Learn a weight for each feature, which `gamma` then scales.
+    max_exact_rows : int
+        With more rows, all are still fitted, but by kernels around only half this many of them.
+
+    References
+    ----------
+    Suykens and others (2002). Least Squares Support Vector Machines.
+    Williams and Seeger (2001). Using the Nyström method to speed up kernel machines.
+    """
+
+    _objectives = LEAST_SQUARES
+
+    def __init__(
+        self,
+        ridge: float | None = None,
+        gamma: float | None = None,
+        kernel: str = "gaussian",
+        learns_weights: bool = False,
+        tuning_rows: int = 400,
+        max_exact_rows: int = 2000,
+        features: dict[str, Any] | None = None,
+        random_state: int | None = None,
+        objective: str = "squared",
+    ) -> None:
+        self.ridge = ridge
+        self.gamma = gamma
+        self.kernel = kernel
+        self.learns_weights = learns_weights
+        self.tuning_rows = tuning_rows
+        self.max_exact_rows = max_exact_rows
+        self.features = features
+        self.random_state = random_state
+        self.objective = objective
+
+    def _fit(self, training: Training) -> HeldOut | None:
+        for name, value in (("ridge", self.ridge), ("gamma", self.gamma)):
+            if value is not None and not value > 0:
+                raise ValueError(f"{name} must be positive, or None to tune it; got {value}.")
+        if self.kernel not in (KERNELS if self.learns_weights else ["gaussian"]):
+            raise ValueError(f"kernel is gaussian, or matern with learns_weights: {self.kernel!r}.")
+        self.dense_ = DenseEncoder(extrapolates=not training.is_ordered).fit(training.X)
+        X, y = self.dense_.transform(training.X).astype(np.float64), training.y
+        shuffled = training.random.permutation(len(y))
+        self._tune(X, training, shuffled)
+        X *= self.weights_
+        if len(y) > self.max_exact_rows:
+            self.support_ = X[shuffled[: max(self.max_exact_rows // 2, 1)]]
+            self.dual_coef_, self.intercept_ = self._approximate(X, y), 0.0
+            return None
+        self.support_ = X
+        coefficients, bias, residuals = kernel_ridge.solve(self._kernel(X), y[:, None], self.ridge_)
+        self.dual_coef_, self.intercept_ = coefficients[:, 0], float(bias[0])
+        return HeldOut(np.arange(len(y)), y - residuals[:, 0])
+
+    def _tune(self, X: np.ndarray, training: Training, shuffled: np.ndarray) -> None:
+        """Set the features' weights, the ridge and gamma."""
+        rows, y = shuffled[: self.tuning_rows], training.y
+        self.weights_ = np.ones(X.shape[1])
+        if self.learns_weights:
+            self.weights_, ridge = fit_weights(X[rows], y[rows], self.kernel)
+            self.ridge_, self.gamma_ = self.ridge or ridge, self.gamma or 1.0
+        wider = shuffled[: 2 * self.tuning_rows]
+        held = np.isin(wider, training.valid)
+        if training.dependence and 0 < held.sum() < len(held):
+            # A row that is left out alone would be predicted from its own copies.
+            sample, fixed = (X[wider] * self.weights_, y[wider, None]), (self.ridge, self.gamma)
+            self.ridge_, self.gamma_, _ = kernel_ridge.tune_on_held_out(
+                *sample, held, *fixed, KERNELS[self.kernel]
+            )
+        elif not self.learns_weights:
+            self.ridge_, self.gamma_ = kernel_ridge.tune(
+                X[rows], y[rows, None], self.ridge, self.gamma
+            )
+
+    def _approximate(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the coefficients of the support's kernels that fit all the rows best."""
+        system, moments = self.ridge_ * self._kernel(self.support_), np.zeros(len(self.support_))
+        for start in range(0, len(y), BLOCK_ROWS):
+            block = self._kernel(X[start : start + BLOCK_ROWS])
+            system += block.T @ block
+            moments += y[start : start + BLOCK_ROWS] @ block
+        # Rows that repeat make the system singular.
+        system.flat[:: len(system) + 1] += 1e-13 * np.trace(system)
+        return cho_solve(cho_factor(system, overwrite_a=True, check_finite=False), moments)
+
+    def _scores(self, X: FeatureMatrix) -> np.ndarray:
+        scaled = self.dense_.transform(X) * self.weights_
+        blocks = np.split(scaled, range(BLOCK_ROWS, len(scaled), BLOCK_ROWS))
+        return np.concatenate([self._kernel(b) @ self.dual_coef_ for b in blocks]) + self.intercept_
+
+    def _kernel(self, scaled: np.ndarray) -> np.ndarray:
+        return KERNELS[self.kernel](squared_distances(scaled, self.support_), self.gamma_)
