@@ -112,6 +112,18 @@ def test_unsound_splits_are_refused_and_not_kept(server, settings, splits):
     assert len(fetch(settings, openml_task=1).splits) == 2
 
 
+def test_regression_tasks_datasets_and_suites_load(server, settings):
+    rows = len(blobs(7))
+    server.add_dataset(7, "rated", blobs(7).assign(**{"class": [n % 3 * 1.0 for n in range(rows)]}))
+    server.add_dataset(8, "priced", blobs(8).assign(**{"class": [n / 3 for n in range(rows)]}))
+    server.add_task(1, 7, HALVES, kind=2)
+    server.add_suite(99, [1])
+    rated = fetch(settings, openml_task=1)
+    assert rated.target.task == "regression" and len(rated.splits) == 2
+    assert fetch(settings, openml=8).y[:2] == pytest.approx([0, 1 / 3])
+    assert [member.name for member in expand([DatasetSpec(openml_suite=99)], settings)] == ["rated"]
+
+
 def test_a_suite_lists_its_classification_tasks_and_then_needs_no_server(server, settings):
     for id in (7, 8, 9):
         server.add_dataset(id, f"d{id}", blobs(id))
@@ -126,7 +138,7 @@ def test_a_suite_lists_its_classification_tasks_and_then_needs_no_server(server,
         ("openml-task-5", "openml-task-5"),
     ]
     with pytest.raises(InputError, match="not classification"):
-        fetch(settings, openml_task=2)
+        fetch(settings, openml_task=6)
     regression = suite_record(99, 2, settings)["members"]
     assert [member["name"] for member in regression] == ["d8", "openml-task-5"]
     server.stop()

@@ -69,8 +69,6 @@ def test_a_class_with_one_member_is_kept_and_pointed_out(read):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        (np.linspace(0, 1, 60), "looks continuous.*`target`"),
-        (np.arange(60) * 1000, "looks continuous"),
         ("same", "single value 'same'"),
         ("", "is empty"),
         ([f"name{n}" for n in range(60)], "like an identifier"),
@@ -83,9 +81,8 @@ def test_a_target_that_is_no_class_is_refused(read, values, message):
 
 def test_many_whole_numbers_are_classes_only_if_they_are_codes():
     X, codes = np.ones((400, 1)), np.arange(400) % 50
-    assert noted(from_memory(X, codes), "Each of 50 numbers is taken as a class")
-    with pytest.raises(InputError, match="looks continuous"):
-        from_memory(X, codes + 18)
+    assert noted(from_memory(X, codes), "target's 50 numbers is taken as a class")
+    assert from_memory(X, codes + 18).target.task == "regression"
 
 
 def test_types_can_insist_that_numbers_are_classes(read):

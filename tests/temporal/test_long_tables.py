@@ -84,7 +84,7 @@ def test_without_times_rows_are_consecutive_frames():
     ("arguments", "message"),
     [
         ({"times": [0, 1, 1]}, "line 4: the same series and time as line 3"),
-        ({"times": [0, 1, 2], "labels": list("aab")}, "line 4: the class is 'b'.*'a' at line 2"),
+        ({"times": [0, 1, 2], "labels": list("aab")}, "line 4: the target is 'b'.*'a' at line 2"),
         ({"times": [0, NAN, 2]}, "line 3: 't' is empty"),
         ({"times": [0, 1, 2], "series": ["s", "s", None]}, "line 4: 'id' is empty"),
         ({"times": ["0", "soon", "2"]}, "line 3: cannot read the time 'soon'"),

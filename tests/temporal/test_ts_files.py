@@ -70,7 +70,6 @@ def test_time_stamps_line_up_the_channels(read, time):
         (f"@timeStamps true\n{HEADER}(0,1),(0,2):Up", "line 4: a time occurs twice"),
         (f"@timeStamps true\n{HEADER}(0,1):Up\n(x,2):Up", "line 5: cannot read the time"),
         ("@classLabel true Up\n1,2:Up", "line 2: expected a header"),
-        ("@targetLabel true\n@data\n1,2:0.5", "regression"),
         ("@data\n1,2:1", "no @classLabel"),
         (HEADER, "has no series"),
     ],

@@ -9,7 +9,9 @@ from typing import Any
 import pandas as pd
 
 from metaselect.data.columns.assembly import assemble, with_test_rows
-from metaselect.data.columns.attributes import read_attributes
+from metaselect.data.columns.attributes import AttributeReader, read_attributes
+from metaselect.data.columns.labels import read_labels
+from metaselect.data.columns.quantities import read_quantities
 from metaselect.data.dataset import Dataset
 from metaselect.data.formats.frames import read_frame
 from metaselect.data.formats.reading import read_table
@@ -61,8 +63,8 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
         test_path, training.schema, labelled=True, **spec.model_dump(include=FILE_KEYS)
     )
     _check_shape(table, len(table) + len(rows.X), spec)
-    labels = pd.Categorical.from_codes(rows.y, pd.Index(training.target.classes + rows.new_classes))
-    return with_test_rows(training, rows.X, labels, rows.notes, spec)
+    assert rows.y is not None
+    return with_test_rows(training, rows.X, rows.y, rows.new_classes, rows.notes, spec)
 
 
 def load_file(
@@ -75,7 +77,7 @@ def load_file(
 def from_memory(
     X: object, y: object, groups: object = None, order: object = None, **keys: Any
 ) -> Dataset:
-    """Return a dataset from a table or array and its labels. Each class is named `str(label)`.
+    """Return a dataset from a table or array and its target. Each class is named `str(label)`.
 
     `groups` and `order` each name a column of `X`, or have a value per row as `y` does.
     """
@@ -84,6 +86,8 @@ def from_memory(
     table, target = with_column(table, labels.name or "class", as_names(labels))
     if isinstance(labels.dtype, pd.CategoricalDtype):
         table.declared[target] = "nominal"
+    if not labels.name and _holds_quantities(table, target, keys):
+        table, target = with_column(given, "target", table.columns[target])
     shown = {}
     for key, argument, values in (("group", "groups", groups), ("order", "order", order)):
         if values is None or isinstance(values, str):
@@ -96,8 +100,17 @@ def from_memory(
         shown[key], notes = None if series.name is None else str(series.name), notes + pairing
     table = replace(table, source="the data", notes=tuple(notes))
     dataset = assemble(table, checked_spec(path="X", target=target, **keys))
-    source = replace(dataset.source, names=tuple(given.columns), label_type=label_type(labels))
+    kind = label_type(labels) if dataset.classes else None
+    source = replace(dataset.source, names=tuple(given.columns), label_type=kind)
     return replace(dataset, source=source, group_column=shown["group"], order_column=shown["order"])
+
+
+def _holds_quantities(table: RawTable, name: str, keys: dict[str, Any]) -> bool:
+    spec = checked_spec(path="X", **keys)
+    if spec.task:
+        return spec.task == "regression"
+    labels = read_labels(table, name, spec)
+    return read_quantities(AttributeReader(table, spec), name, labels, "y")[0] is not None
 
 
 def read_raw(source: FilePath | int, openml: OpenMLSettings = PUBLIC_OPENML) -> pd.DataFrame:

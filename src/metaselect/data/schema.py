@@ -11,6 +11,7 @@ import pandas as pd
 from metaselect.data.cells.durations import ClockUnit
 from metaselect.data.cells.meanings import Vocabulary
 from metaselect.data.spec import Kind
+from metaselect.targets.numbers.target import Numbers
 from metaselect.targets.target import Target
 
 
@@ -121,6 +122,14 @@ class Schema:
     def vocabulary(self) -> Vocabulary:
         """Of the classes."""
         return Vocabulary(self.target.classes)
+
+    @cached_property
+    def numeric_target(self) -> Column | None:
+        """The target as a column of numbers, or None if it holds classes."""
+        target = self.target
+        if not isinstance(target, Numbers):
+            return None
+        return Column(target.name or "target", "numeric", low=target.low, high=target.high)
 
     def labels(self) -> np.ndarray:
         """The classes as values of the type that was trained on."""

@@ -19,11 +19,17 @@ SOURCES = ("builtin", "path", "sheet", "openml", "openml_task", "openml_suite")
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029]"
 
 Kind = Literal["numeric", "nominal", "date", "text"]
+Task = Literal["classification", "regression"]
 
 
 def _as_text(value: Any) -> Any:
     # YAML reads a column called 2020, or a class called yes, as something other than text.
     return str(value) if isinstance(value, int | float | os.PathLike) else value
+
+
+def _as_column(value: Any) -> Any:
+    # A table's own names lose their padding when it is read.
+    return " ".join(value.split()) if isinstance(value, str) else _as_text(value)
 
 
 def _as_list(value: Any) -> Any:
@@ -38,6 +44,7 @@ def _as_id(value: Any) -> Any:
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
+ColumnName = Annotated[str, Field(min_length=1), BeforeValidator(_as_column)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 IdOrName = Annotated[int | str, BeforeValidator(_as_id)]
 Count = Annotated[int, Field(gt=0)]
@@ -71,7 +78,7 @@ class Expected(Settings):
 
     name: Name | None = None  # On OpenML. For a suite, a part of its name.
     rows: Count | None = None
-    columns: Count | None = None  # With the class.
+    columns: Count | None = None  # With the target.
 
 
 class DatasetSpec(Settings):
@@ -94,15 +101,16 @@ class DatasetSpec(Settings):
     exclude: Texts = Field(default_factory=list)
     expect: Expected | None = None
 
-    target: Name | None = None
+    target: ColumnName | None = None
+    task: Task | None = None
     ignore: Texts = Field(default_factory=list)
     types: dict[Text, Kind] = Field(default_factory=dict)
     costs: dict[Text, dict[Text, Cost]] | None = None
     positive: Name | None = None
-    group: Name | None = None
-    order: Name | None = None
-    series: Name | None = None
-    time: Name | None = None
+    group: ColumnName | None = None
+    order: ColumnName | None = None
+    series: ColumnName | None = None
+    time: ColumnName | None = None
 
     # For files that are ambiguous. Each is worked out from the file where it is left out.
     missing: Texts | None = None

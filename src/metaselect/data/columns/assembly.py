@@ -10,6 +10,7 @@ from pandas.api.types import union_categoricals
 
 from metaselect.data.columns.attributes import AttributeReader, read_attributes
 from metaselect.data.columns.labels import check_classes, class_position, cost_matrix, read_labels
+from metaselect.data.columns.quantities import check_quantities, read_quantities
 from metaselect.data.columns.screening import screen
 from metaselect.data.dataset import Dataset, Split
 from metaselect.data.schema import Source
@@ -17,6 +18,8 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import RawTable, counted, listed
 from metaselect.errors import InputError
 from metaselect.targets.classes.target import Classes, positive_class
+from metaselect.targets.numbers.target import Numbers
+from metaselect.targets.target import Target
 
 # What these say holds for the data, and not just for one file of it.
 LASTING_KEYS = {"missing", "date_format", "series", "time"}
@@ -27,15 +30,16 @@ def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None 
     target, notes = choose_target(table, spec)
     names = attribute_names([table], spec, target)
     labels = read_labels(table, target, spec)
-    declared = spec.types.get(target, table.declared.get(target)) == "nominal"
-    subject = f"{table.source}: the class column {target!r}"
-    dataset = with_classes([labels], subject, declared, target, spec, splits)
+    subject = f"{table.source}: the target {target!r}"
+    dataset, known = with_target(table, [labels], subject, target, spec, splits)
 
-    # Rows without a class go first, so that a footnote or a line of units cannot decide a type.
-    table = table.keep(~labels.isna())
+    # Rows without a target go first, so that a footnote or a line of units cannot decide a type.
+    table = table.keep(known)
     reader = AttributeReader(table, spec)
     named = [*spec.types, *filter(None, [spec.order])]
-    X, screening_notes = screen(reader.read(names, spec.types), dataset.y, keep=named)
+    X, screening_notes = screen(
+        reader.read(names, spec.types), dataset.y, dataset.target, keep=named
+    )
     if X.empty:
         raise InputError(
             f"{table.source} has no attribute to learn from. {' '.join(screening_notes)}"
@@ -49,13 +53,13 @@ def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None 
         groups=group_codes(table, spec),
         order=row_order(table, spec),
         notes=tuple(dict.fromkeys(found)),
-        source=source_of(reader, target),
+        source=source_of(reader, dataset),
     )
 
 
-def source_of(reader: AttributeReader, target: str) -> Source:
-    """Return a record of how the reader's table was laid out and written."""
-    table, spec = reader.table, reader.spec
+def source_of(reader: AttributeReader, dataset: Dataset) -> Source:
+    """Return a record of how the reader's table, and the dataset's target, were written."""
+    table, spec, target = reader.table, reader.spec, str(dataset.target.name)
     is_text = not pa.types.is_floating(table.columns[target].type) and target not in table.spelt_out
     return Source(
         names=tuple(table.columns),
@@ -65,25 +69,30 @@ def source_of(reader: AttributeReader, target: str) -> Source:
         delimiter=table.delimiter,
         decimal=table.decimal,
         encoding=table.encoding,
-        notations=reader.notations,
+        notations=reader.notations | dataset.source.notations,
         keys=spec.model_dump(include=LASTING_KEYS, exclude_none=True),
-        label_type="str" if table.typed and is_text else None,
+        label_type="str" if table.typed and is_text and dataset.classes else None,
     )
 
 
 def with_test_rows(
     training: Dataset,
     X: pd.DataFrame,
-    labels: pd.Categorical,
+    y: np.ndarray,
+    new_classes: tuple[str, ...],
     notes: Sequence[str],
     spec: DatasetSpec,
 ) -> Dataset:
     """Append test rows, read by the training schema, and return a dataset with that one split."""
-    trained = pd.Categorical.from_codes(training.y, pd.Index(training.target.classes, dtype="str"))
-    subject = f"{spec.path}: the class column {training.target.name!r}"
-    parts = [trained, labels.remove_unused_categories()]
-    both = with_classes(parts, subject, True, str(training.target.name), spec)
-    test = X[~labels.isna()]
+    name, classes = str(training.target.name), training.target.classes
+    subject = f"{spec.path}: the target {name!r}"
+    if classes:
+        trained = pd.Categorical.from_codes(training.y, pd.Index(classes, dtype="str"))
+        labels = pd.Categorical.from_codes(y, pd.Index(classes + new_classes))
+        both = _with_classes([trained, labels.remove_unused_categories()], subject, name, spec)
+    else:
+        both = _with_numbers([training.y, y], subject, name, spec)
+    test = X[y >= 0 if classes else ~np.isnan(y)]
     joined = pd.DataFrame(
         {
             name: union_categoricals([column, test[name]], sort_categories=True)
@@ -103,8 +112,8 @@ def choose_target(table: RawTable, spec: DatasetSpec) -> tuple[str, list[str]]:
     others = {*spec.ignore, spec.group, spec.order, spec.series, spec.time}
     candidates = [name for name in table.columns if name not in others]
     if not candidates:
-        raise InputError(f"{table.source} has no column left for the class. Ignore fewer.")
-    note = f"The class is the last column, {candidates[-1]!r}; `target` chooses another."
+        raise InputError(f"{table.source} has no column left for the target. Ignore fewer.")
+    note = f"The target is the last column, {candidates[-1]!r}; `target` chooses another."
     return candidates[-1], [note]
 
 
@@ -114,7 +123,9 @@ def attribute_names(tables: Sequence[RawTable], spec: DatasetSpec, target: str) 
     roles = [name for name in (target, spec.group, spec.series, spec.time) if name]
     first.require([*roles, *filter(None, [spec.order]), *spec.ignore, *spec.types])
     if target in spec.ignore or target in (spec.group, spec.order):
-        raise InputError(f"{first.source}: {target!r} is the class, so it cannot have another use.")
+        raise InputError(
+            f"{first.source}: {target!r} is the target, so it cannot have another use."
+        )
     if target in first.repeated:
         raise InputError(
             f"{first.source} has several columns called {target!r}. Rename all but one."
@@ -131,38 +142,101 @@ def attribute_names(tables: Sequence[RawTable], spec: DatasetSpec, target: str) 
     return names
 
 
-def with_classes(
+def with_target(
+    table: RawTable,
     parts: Sequence[pd.Categorical],
     subject: str,
-    declared: bool,
-    target: str,
+    name: str,
+    spec: DatasetSpec,
+    splits: Sequence[Split] | None = None,
+) -> tuple[Dataset, np.ndarray]:
+    """Return a dataset, still without attributes, of the rows that have a target, and their mask.
+
+    `parts` is the table's target read as names: whole, or as its training and its test rows.
+    """
+    reader, labels = AttributeReader(table, spec), union_categoricals(parts)
+    numbers, notes = read_quantities(reader, name, labels, subject)
+    if numbers is None:
+        dataset, known = _with_classes(parts, subject, name, spec, splits), ~labels.isna()
+    else:
+        values = np.split(numbers, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
+        dataset, known = _with_numbers(values, subject, name, spec, splits), ~np.isnan(numbers)
+        dataset = replace(dataset, source=Source(notations=reader.notations))
+    return replace(dataset, notes=(*notes, *dataset.notes)), known
+
+
+def _with_classes(
+    parts: Sequence[pd.Categorical],
+    subject: str,
+    name: str,
     spec: DatasetSpec,
     splits: Sequence[Split] | None = None,
 ) -> Dataset:
-    """Return a dataset of the rows that have a class. It has no attributes yet."""
     labels = union_categoricals(parts, sort_categories=True)
-    labelled = ~labels.isna()
-    notes = check_classes(labels[labelled], subject, declared)
-    if not labelled.all():
-        notes.append(f"Left out {counted(int(np.sum(~labelled)), 'row')} without a class.")
+    known = ~labels.isna()
+    notes = check_classes(labels[known], subject) + _left_out(known, "class")
     if len(parts) == 2:
         notes += _compare_classes(parts[0], parts[1], subject)
-        splits = [Split(np.arange(len(parts[0])), np.arange(len(parts[0]), len(labels)))]
+        splits = _one_split(len(parts[0]), len(labels))
     classes = tuple(labels.categories.tolist())
-    y = labels.codes[labelled].astype(np.int64)
+    y = labels.codes[known].astype(np.int64)
     costs = None if spec.costs is None else cost_matrix(spec.costs, classes)
     positive = positive_class(classes, y)
     if spec.positive:
         positive = class_position(spec.positive, classes, "positive")
+    return _dataset(y, Classes(classes, name, costs, positive), known, splits, notes, spec)
+
+
+def _with_numbers(
+    parts: Sequence[np.ndarray],
+    subject: str,
+    name: str,
+    spec: DatasetSpec,
+    splits: Sequence[Split] | None = None,
+) -> Dataset:
+    for key in ("costs", "positive"):
+        if getattr(spec, key):
+            raise InputError(
+                f"{subject} is read for regression, but `{key}` is for classes. Leave it out, or "
+                "give `task` as classification."
+            )
+    values, trained = np.concatenate(parts), parts[0][~np.isnan(parts[0])]
+    known = ~np.isnan(values)
+    check_quantities(trained, subject)
+    if len(parts) == 2:
+        if known.sum() == len(trained):
+            raise InputError(f"{subject} has no number in the test file. Fill it in.")
+        splits = _one_split(len(parts[0]), len(values))
+    notes = _left_out(known, "target")
+    return _dataset(values[known], Numbers.of(trained, name), known, splits, notes, spec)
+
+
+def _dataset(
+    y: np.ndarray,
+    target: Target,
+    known: np.ndarray,
+    splits: Sequence[Split] | None,
+    notes: list[str],
+    spec: DatasetSpec,
+) -> Dataset:
     return Dataset(
         pd.DataFrame(),
         y,
-        Classes(classes, target, costs, positive),
-        splits=None if splits is None else _renumbered(splits, labelled),
+        target,
+        splits=None if splits is None else _renumbered(splits, known),
         notes=tuple(notes),
         group_column=spec.group,
         order_column=spec.order,
     )
+
+
+def _left_out(known: np.ndarray, noun: str) -> list[str]:
+    count = int(np.sum(~known))
+    return [f"Left out {counted(count, 'row')} without a {noun}."] if count else []
+
+
+def _one_split(trained: int, rows: int) -> list[Split]:
+    return [Split(np.arange(trained), np.arange(trained, rows))]
 
 
 def group_codes(table: RawTable, spec: DatasetSpec) -> np.ndarray | None:

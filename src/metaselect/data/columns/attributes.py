@@ -99,7 +99,7 @@ class AttributeReader:
         self._no_name = missing.IN_NAMES if spec.missing is None else given
         self._no_number = missing.IN_NUMBERS | given
 
-    def read(self, names: Iterable[str], kinds: Mapping[str, Kind]) -> pd.DataFrame:
+    def read(self, names: Iterable[str], kinds: Mapping[str, Kind | None]) -> pd.DataFrame:
         names = list(names)
         columns = [self._column(n, kinds.get(n, self.table.declared.get(n))) for n in names]
         others = {j: c for j, c in enumerate(columns) if isinstance(c, ExtensionArray)}

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from metaselect.data import limits
 from metaselect.data.cells import missing
@@ -19,8 +18,6 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.data.table import RawTable, listed
 from metaselect.errors import InputError, did_you_mean
 
-MAX_PLAIN_CLASSES = 10  # Distinct numbers that are plainly classes.
-
 
 def read_labels(table: RawTable, name: str, spec: DatasetSpec) -> pd.Categorical:
     """Return a column as names. NA is a name too, unless all the other values are numbers."""
@@ -36,36 +33,36 @@ def read_labels(table: RawTable, name: str, spec: DatasetSpec) -> pd.Categorical
     return to_categorical(Distinct(without_zero_fraction(cells.texts), cells.codes), absent)
 
 
-def check_classes(labels: pd.Categorical, subject: str, declared: bool) -> list[str]:
+def check_classes(labels: pd.Categorical, subject: str) -> list[str]:
     """Refuse labels that cannot be classes, and return notes on unusual ones.
 
     `subject` names the column in messages.
     """
     classes, rows = labels.categories.tolist(), len(labels)
-    fix = "Name the class column with `target`"
+    fix = "Name another column with `target`"
     if not classes:
         raise InputError(f"{subject} is empty. {fix}.")
     if len(classes) == 1:
         raise InputError(
-            f"{subject} has the single value {listed(classes)}. {fix}, or add other classes."
+            f"{subject} has the single value {listed(classes)}. {fix}, or add other values."
         )
-    numbers = np.empty(0) if declared or len(classes) < 4 else _as_numbers(classes)
-    if _is_continuous(numbers, rows):
-        raise InputError(
-            f"{subject} looks continuous, with {len(classes):,} different numbers in {rows:,} "
-            f"rows. {fix}, or cut it into ranges. If they are classes, say nominal under `types`."
-        )
-    if len(classes) > max(10, 0.9 * rows):
+    if len(classes) > _most_classes(rows):
         raise InputError(f"{subject} differs in nearly every row, like an identifier. {fix}.")
     if len(classes) > limits.MAX_CLASSES:
         raise InputError(
             f"{subject} has {len(classes):,} classes; the limit is {limits.MAX_CLASSES:,}. "
             f"{fix}, or merge the rare ones."
         )
-    notes = _class_notes(classes, np.bincount(labels.codes))
-    if len(numbers) > MAX_PLAIN_CLASSES:
-        notes.append(f"Each of {len(numbers)} numbers is taken as a class, not as a quantity.")
-    return notes
+    return _class_notes(classes, np.bincount(labels.codes))
+
+
+def are_too_many(classes: int, rows: int) -> bool:
+    """Return whether so many different values are refused as classes."""
+    return classes > min(_most_classes(rows), limits.MAX_CLASSES)
+
+
+def _most_classes(rows: int) -> float:
+    return max(10, 0.9 * rows)
 
 
 def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) -> np.ndarray:
@@ -77,23 +74,6 @@ def cost_matrix(costs: dict[str, dict[str, float]], classes: tuple[str, ...]) ->
                 cost
             )
     return matrix
-
-
-def _as_numbers(classes: list[str]) -> np.ndarray:
-    """Return the classes as numbers if nearly all are numbers, and otherwise an empty array."""
-    texts = pa.array(classes)
-    numbers = np.fmin(parse_numbers(texts, "."), parse_numbers(texts, ","))
-    return numbers[np.isfinite(numbers) & (np.isnan(numbers).mean() <= 0.1)]
-
-
-def _is_continuous(numbers: np.ndarray, rows: int) -> bool:
-    count = len(numbers)
-    if (numbers % 1).any():
-        return count > min(MAX_PLAIN_CLASSES, max(3, rows / 2))
-    if count <= 3 * MAX_PLAIN_CLASSES:
-        return count > max(MAX_PLAIN_CLASSES, rows / 2)
-    # So many whole numbers are codes only if they count up from 0 or 1, with several rows each.
-    return not (numbers.min() in (0, 1) and numbers.max() < 1.1 * count and rows >= 5 * count)
 
 
 def _class_notes(classes: list[str], sizes: np.ndarray) -> list[str]:

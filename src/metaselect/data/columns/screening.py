@@ -8,21 +8,25 @@ import pandas as pd
 
 from metaselect.data.columns.counters import is_counter
 from metaselect.data.table import listed
+from metaselect.targets.target import Target
 
 MIN_ROWS = 20  # With fewer, any column may look like an identifier.
 UNIQUE_SHARE = 0.9
 TEXT_SHARE = 0.5  # Of the cells of free text, more than this differ.
 TEXT_WORDS = 3  # In a cell of free text, on average.
-SAMPLE = 1000  # Rows in which to look for a column that gives the class away.
+SAMPLE = 1000  # Rows in which to look for a column that gives the target away.
 COMPARED = 100  # Rows that repeat a number, and are compared with the row that had it first.
 LEAK_SHARE = 0.02  # Of the changes of class that chance would give.
+LEAK_CORRELATION = 0.998  # Of ranks. A numeric target, rounded to 20 values, still reaches it.
 
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
 _INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row|#)|.*[a-z](Id|ID)")
 
 
-def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
+def screen(
+    X: pd.DataFrame, y: np.ndarray, target: Target, keep: Collection[str]
+) -> tuple[pd.DataFrame, list[str]]:
     """Drop empty columns and identifiers, mark free text, and return the table with notes.
 
     The columns in `keep` are taken for neither identifiers nor text.
@@ -52,13 +56,17 @@ def screen(X: pd.DataFrame, y: np.ndarray, keep: Collection[str]) -> tuple[pd.Da
     if not (empty | constant | identifier | counter).all():
         identifier |= counter
     dropped = empty | identifier
+    leaks = _separates(sample, target.strata(y)[rows], nominal)
+    if not target.classes:
+        leaks |= _ranks_alike(sample, y[rows]) & ~nominal
+    noun = target.noun
     found = {
         "Left out as empty: {}.": empty,
         "Left out as identifiers: {}. List one under `types` to keep it.": identifier,
         "Read as free text: {}.": text,
         "Constant, and so of no use: {}.": constant,
-        "Gives the class away: {}. If it is not known before the class is, `ignore` it.": (
-            _leaks_target(sample, y[rows], nominal) & ~dropped
+        f"Gives the {noun} away: {{}}. If it is not known before the {noun} is, `ignore` it.": (
+            leaks & ~dropped
         ),
     }
     notes = [note.format(listed(names[mask])) for note, mask in found.items() if mask.any()]
@@ -117,8 +125,22 @@ def _is_identifier(column: pd.Series) -> bool:
     return not (values % 1).any() and column.nunique() > UNIQUE_SHARE * len(values)
 
 
-def _leaks_target(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    """Return a mask of the columns that almost perfectly separate the classes once sorted."""
+def _ranks_alike(sample: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return a mask of the columns that put the rows in almost the target's order, or reverse."""
+    ranks = pd.DataFrame(np.vstack([y, sample])).rank(axis=1).to_numpy()
+    known = ~np.isnan(ranks[1:])
+    counts = known.sum(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        a, b = (
+            np.where(known, part - np.where(known, part, 0).sum(axis=1, keepdims=True) / counts, 0)
+            for part in (ranks[:1], ranks[1:])
+        )
+        correlation = (a * b).sum(axis=1) / np.sqrt((a**2).sum(axis=1) * (b**2).sum(axis=1))
+    return (np.abs(correlation) >= LEAK_CORRELATION) & (counts[:, 0] >= MIN_ROWS)
+
+
+def _separates(sample: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> np.ndarray:
+    """Return a mask of the columns that almost perfectly separate the strata `y` once sorted."""
     sizes = np.bincount(y)
     by_chance = len(y) * (1 - np.sum((sizes / len(y)) ** 2))
     if by_chance < 12:  # In so few rows, one of many columns would do it by luck.

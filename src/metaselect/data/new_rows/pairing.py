@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from metaselect.data.cells import missing
+from metaselect.data.cells.durations import parse_durations
 from metaselect.data.cells.names import spelt_as
+from metaselect.data.cells.numbers import parse_numbers
 from metaselect.data.formats.margins import is_blank
 from metaselect.data.new_rows.conforming import conform
 from metaselect.data.schema import Schema
@@ -51,7 +53,7 @@ def _training_order(
 ) -> list[str]:
     """Return names for unnamed columns, from the order of the training columns.
 
-    The new rows may lack the class column, and the columns that training did not use.
+    The new rows may lack the target, and the columns that training did not use.
     """
     given, everything = list(table.columns), schema.source.names
     if not everything:  # An old model knows the positions of its attributes only by their names.
@@ -78,10 +80,10 @@ def _training_order(
         raise InputError(
             f"{table.source} has {counted(width, 'column')} without names, where the training "
             f"data has {len(everything)}: {listed(everything, 12)}. Give those, with or without "
-            "the class, or name them in a header."
+            "the target, or name them in a header."
         )
     sample = table.keep(np.arange(len(table)) < SAMPLE) if len(orders) > 1 else table
-    fitting = [order for order in candidates if _holds_classes(sample, order, schema)]
+    fitting = [order for order in candidates if _holds_target(sample, order, schema)]
     if len(fitting) > 1:
         fitting = [order for order in fitting if _is_readable(sample, order, schema, spec)]
     if len(fitting) != 1:
@@ -93,12 +95,20 @@ def _training_order(
     return fitting[0]
 
 
-def _holds_classes(table: RawTable, order: Sequence[str], schema: Schema) -> bool:
-    """Return whether this order's class column, if any, mostly holds classes or missing values."""
+def _holds_target(table: RawTable, order: Sequence[str], schema: Schema) -> bool:
+    """Return whether this order's target, if any, mostly holds plausible or missing values."""
     if schema.target.name not in order:
         return True
     cells = table.cells(list(table.columns)[order.index(schema.target.name)])
-    known = schema.vocabulary.find(cells.texts.to_pylist()) >= 0
+    if column := schema.numeric_target:
+        low, high = column.plausible
+        readings = [parse_numbers(cells.texts, mark) for mark in ".,"]
+        readings.append(
+            parse_durations(cells.texts, schema.source.notation(column.name).clock or "hours")
+        )
+        known = np.any([(low <= values) & (values <= high) for values in readings], axis=0)
+    else:
+        known = schema.vocabulary.find(cells.texts.to_pylist()) >= 0
     strange = ~(known | spelt_as(cells.texts, missing.IN_NUMBERS))
     return bool(cells.counts()[strange].sum() <= len(table) / 10)
 

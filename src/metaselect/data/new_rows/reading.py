@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,8 @@ from metaselect.data.spec import checked_spec
 from metaselect.data.table import RawTable, counted, listed, respellings
 from metaselect.errors import InputError
 
+Labels = pd.Categorical | np.ndarray  # The classes or the numbers of some rows.
+
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
@@ -38,7 +40,8 @@ class NewRows:
     notes: tuple[str, ...] = ()
     anomalies: dict[str, Anomalies] = field(default_factory=dict)
     as_written: dict[str, np.ndarray] = field(default_factory=dict)
-    y: np.ndarray | None = None  # Positions in the trained classes and then the new, or -1.
+    # Positions in the trained classes and then the new, or -1. For a numeric target, it or NaN.
+    y: np.ndarray | None = None
     new_classes: tuple[str, ...] = ()
     progress: float = 1.0  # The share of the source that has been read.
 
@@ -96,9 +99,14 @@ class _Reader:
             table = read_frame(frame.reset_index(indexed) if indexed else frame, "X")
             yield from self._from_tables([table], frame.index)
         if self.labelled and not self.matched:
+            classes = self.schema.target.classes
+            if not classes:
+                raise InputError(
+                    f"{self.path or 'X'}: no row has a number in column {self._target()!r}. "
+                    "Fill it in."
+                )
             raise InputError(
-                f"{self.path or 'X'}: no row has one of the classes "
-                f"{listed(self.schema.target.classes)} "
+                f"{self.path or 'X'}: no row has one of the classes {listed(classes)} "
                 f"in column {self._target()!r}. It must be filled in, and spelt the same."
             )
 
@@ -144,11 +152,15 @@ class _Reader:
         return as_frame(schema.index.view(), numbers, others, index, dates)
 
     def _rows(
-        self, X: pd.DataFrame, written: dict[str, np.ndarray], labels: pd.Categorical | None
+        self, X: pd.DataFrame, written: dict[str, np.ndarray], labels: Labels | None
     ) -> NewRows:
         notes = [*self.notes, *describe_anomalies(self.schema, self.anomalies, self.rows)]
         y = None
-        if labels is not None:
+        if isinstance(labels, np.ndarray):
+            y = labels
+            self.matched += int(np.sum(~np.isnan(y)))
+            self.unlabelled += int(np.sum(np.isnan(y)))
+        elif labels is not None:
             known = len(self.schema.target.classes)
             new = [
                 self.new_classes.setdefault(name, known + len(self.new_classes))
@@ -157,10 +169,11 @@ class _Reader:
             y = np.array([*range(known), *new, -1])[labels.codes]
             self.matched += int(np.sum((y >= 0) & (y < known)))
             self.unlabelled += int(np.sum(y < 0))
-            if self.unlabelled:
-                notes.append(f"The class is empty in {counted(self.unlabelled, 'row')}.")
-            if self.new_classes:
-                notes.append(f"Classes that training did not have: {listed(self.new_classes)}.")
+        if self.unlabelled:
+            noun = self.schema.target.noun
+            notes.append(f"The {noun} is empty in {counted(self.unlabelled, 'row')}.")
+        if self.new_classes:
+            notes.append(f"Classes that training did not have: {listed(self.new_classes)}.")
         return NewRows(
             X,
             tuple(notes),
@@ -174,9 +187,14 @@ class _Reader:
     def _target(self) -> str:
         if target := self.spec.target or self.schema.target.name:
             return target
-        raise InputError("this model does not know the name of its class column. Give `target`.")
+        raise InputError("this model does not know the name of its target column. Give `target`.")
 
-    def _labels(self, table: RawTable) -> pd.Categorical:
+    def _labels(self, table: RawTable) -> Labels:
+        if column := self.schema.numeric_target:
+            table = replace(table, columns={column.name: table.columns[self._target()]})
+            values = conform(table, column, self.schema.source, self.spec)
+            [numbers] = stacked([values], len(table), self.spec)
+            return np.where(np.isinf(numbers), np.nan, numbers)
         cells = table.cells(self._target())
         absent = spelt_as(cells.texts, missing.IN_NAMES | given_spellings(self.spec))
         dtype = pd.CategoricalDtype(pd.Index(self.schema.target.classes, dtype="str"))
@@ -200,14 +218,14 @@ class _Reader:
         frames[series] = read_labels(table, series, self.spec)
         target = self._target() if self.labelled else None
         if target:
-            frames[target] = classes = self._labels(table)
+            frames[target] = self._labels(table)
         filled = np.flatnonzero(frames.notna().any(axis=1))
         nested = nest_frames(frames, table, self.spec, target)[0]
         check_alike(nested, self.schema.kinds, self.schema.interval, table.source)
         self.notes |= dict.fromkeys(nested.notes)
         first = filled[nested.rows]
         X = nested.X.set_index(pd.Index(frames[series].to_numpy()[first], name="series"))
-        labels = pd.Categorical(nested.labels, dtype=classes.dtype) if target else None
+        labels = pd.Series(nested.labels).astype(frames[target].dtype).values if target else None
         return self._rows(X, {name: cells[first] for name, cells in written.items()}, labels)
 
     def _from_ts(self, path: Path) -> NewRows:

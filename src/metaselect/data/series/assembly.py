@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from metaselect.data.columns.assembly import (
     attribute_names,
@@ -13,7 +14,7 @@ from metaselect.data.columns.assembly import (
     group_codes,
     row_order,
     source_of,
-    with_classes,
+    with_target,
 )
 from metaselect.data.columns.attributes import AttributeReader
 from metaselect.data.columns.labels import read_labels
@@ -35,9 +36,10 @@ def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
     if set(spec.ignore) >= set(channels) or set(spec.ignore) - set(channels):
         raise InputError(f"{paths[0]}: `ignore` takes some of {', '.join(channels)}, but not all.")
     parts = [part._replace(X=part.X.drop(columns=spec.ignore, errors="ignore")) for part in parts]
-    # The file's @classLabel line says that its labels are classes, even if they are numbers.
-    declared = spec.model_copy(update={"types": {"class": "nominal"}})
-    dataset = _dataset(parts, [str(path) for path in paths], "class", declared, [])
+    # The file's header says whether its labels are classes, even if they are numbers.
+    declared = spec.model_copy(update={"task": spec.task or parts[0].task})
+    name = "target" if declared.task == "regression" else "class"
+    dataset = _dataset(parts, [str(path) for path in paths], name, declared, [])
     return replace(dataset, source=Source(encoding=parts[0].encoding))
 
 
@@ -74,8 +76,8 @@ def assemble_long(tables: Sequence[RawTable], spec: DatasetSpec) -> Dataset:
         parts.append(part)
         notes += [*table.notes, *reader.notes()]
     sources = [table.source for table in tables]
-    dataset = _dataset(parts, sources, target, spec, notes, groups, times)
-    return replace(dataset, source=source_of(readers[0], target))
+    dataset = _dataset(parts, sources, target, spec, notes, groups, times, tables[0].decimal)
+    return replace(dataset, source=source_of(readers[0], dataset))
 
 
 def nest_frames(
@@ -104,11 +106,14 @@ def _dataset(
     notes: list[str],
     groups: np.ndarray | None = None,
     order: np.ndarray | None = None,
+    decimal: str | None = ".",
 ) -> Dataset:
     labels = [pd.Categorical(pd.array(part.labels, dtype="str")) for part in parts]
-    subject = f"{sources[0]}: the class of the series"
-    labelled = ~np.concatenate([part.isna() for part in labels])
-    dataset = with_classes(labels, subject, target in spec.types, target, spec)
+    subject = f"{sources[0]}: the target of the series"
+    column = pa.chunked_array([pa.array(part.labels, pa.string()) for part in parts])
+    places = np.arange(len(column)) + 1
+    table = RawTable(sources[0], {target: column}, places, "series", decimal=decimal)
+    dataset, labelled = with_target(table, labels, subject, target, spec)
     X = parts[0].X if len(parts) == 1 else align(parts[0], parts[1], sources[1])
     notes = [*notes, *(note for part in parts for note in part.notes), *dataset.notes]
     return replace(

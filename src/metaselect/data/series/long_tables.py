@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.data.dataset import channel_kinds
+from metaselect.data.spec import Task
 from metaselect.data.table import counted
 from metaselect.errors import InputError, did_you_mean
 
@@ -26,6 +27,7 @@ class Series(NamedTuple):
     notes: tuple[str, ...] = ()
     interval: float | None = None  # The time from one frame to the next, where there are times.
     encoding: str | None = None  # Of a `.ts` file that is not UTF-8.
+    task: Task | None = None  # As the header of a `.ts` file declares it.
 
 
 def from_long(
@@ -49,7 +51,7 @@ def from_long(
     channels = table.drop(columns=keys)
     if len(set(keys)) < len(keys) or channels.empty:
         raise InputError(
-            f"{source}: series, time and class must be different columns, beside at least one "
+            f"{source}: series, time and target must be different columns, beside at least one "
             "channel with data."
         )
     for name in filter(None, (series, time)):
@@ -104,7 +106,7 @@ def _in_natural_order(identifiers: pd.Series) -> np.ndarray:
 
 
 def _labels(column: pd.Series | None, owner: np.ndarray, source: str, place: Place) -> np.ndarray:
-    """Return the class of each series, which any one of its rows may give."""
+    """Return the target of each series, which any one of its rows may give."""
     labels = np.full(owner.max() + 1, None, dtype=object)
     if column is None:
         return labels
@@ -115,9 +117,9 @@ def _labels(column: pd.Series | None, owner: np.ndarray, source: str, place: Pla
     if (changed := codes[given] != codes[leader]).any():
         row, earlier = given[changed][0], leader[changed][0]
         raise InputError(
-            f"{source}, {place(row)}: the class is {str(names[codes[row]])!r}, but the same "
+            f"{source}, {place(row)}: the target is {str(names[codes[row]])!r}, but the same "
             f"series is {str(names[codes[earlier]])!r} at {place(earlier)}. A series has one "
-            "class: give each recording its own identifier, or check that `target` is the class."
+            "target: give each recording its own identifier, or check `target`."
         )
     labels[owners] = [str(names[code]) for code in codes[given[first]]]
     return labels

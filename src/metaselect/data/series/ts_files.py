@@ -8,6 +8,7 @@ import pandas as pd
 
 from metaselect.data.formats.text import encoding_notes, open_text, other_encoding, require_file
 from metaselect.data.series.long_tables import Series, from_cells, nest, read_times
+from metaselect.data.spec import Task
 from metaselect.data.table import counted
 from metaselect.errors import InputError
 
@@ -16,7 +17,7 @@ _STAMPED = re.compile(r"\(([^(),]+),([^(),]*)\)")
 
 
 def read_ts(path: Path, encoding: str | None = None, trained: str | None = None) -> Series:
-    """Read a classification problem. Its channels are named dim_0, dim_1 and so on."""
+    """Read a file of series. Its channels are named dim_0, dim_1 and so on."""
     require_file(path)
     with open_text(path, encoding, trained=trained) as stream:
         series, encoding = _parse(stream.read(), path), other_encoding(stream)
@@ -25,10 +26,11 @@ def read_ts(path: Path, encoding: str | None = None, trained: str | None = None)
 
 def _parse(text: str, path: Path) -> Series:
     header, lines = _sections(text, path)
-    labelled, *declared = header.get("classlabel") or ["true"]
+    labelled, *declared = header.get("classlabel", header.get("targetlabel")) or ["true"]
+    task: Task = "classification"
     if header.get("targetlabel") == ["true"]:
-        raise InputError(f"{path} is a regression problem (@targetLabel). Classes are needed.")
-    if "classlabel" not in header:
+        labelled, declared, task = "true", [], "regression"
+    elif not header.keys() & {"classlabel", "targetlabel"}:
         raise InputError(f"{path} has no @classLabel line. Add one, as in: @classLabel true yes no")
     stamped = header.get("timestamps") == ["true"]
     width = header.get("dimensions", [""])[0]
@@ -52,9 +54,10 @@ def _parse(text: str, path: Path) -> Series:
 
     names, classes = [f"dim_{j}" for j in range(len(cells[0]))], np.array(labels, dtype=object)
     if stamped:
-        return _nest_stamped(cells, names, classes, [number for number, _ in lines], str(path))
+        numbers = [number for number, _ in lines]
+        return _nest_stamped(cells, names, classes, numbers, str(path))._replace(task=task)
     X = from_cells(dict(zip(names, zip(*cells, strict=True), strict=True)))
-    return Series(X, classes, np.arange(len(X)))
+    return Series(X, classes, np.arange(len(X)), task=task)
 
 
 def _sections(text: str, path: Path) -> tuple[dict[str, list[str]], list[tuple[int, str]]]:
@@ -78,7 +81,7 @@ def _sections(text: str, path: Path) -> tuple[dict[str, list[str]], list[tuple[i
 def _label(fields: list[str], declared: list[str], where: str) -> str | None:
     """Take the class off the end of a line's fields."""
     if len(fields) < 2:
-        raise InputError(f"{where}: no class. End the line with a colon and the class.")
+        raise InputError(f"{where}: no class. End the line with a colon and the class or number.")
     label = fields.pop().strip()
     if label == "?":
         return None

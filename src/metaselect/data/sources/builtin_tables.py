@@ -28,4 +28,6 @@ def read_builtin(name: str, spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
         "ignore": [*(name for name in own.ignore if name != spec.target), *spec.ignore],
         "types": own.types | spec.types,
     }
+    if not spec.task and spec.target in (None, own.target or list(table.columns)[-1]):
+        merged["task"] = own.task or "classification"
     return table, spec.model_copy(update=merged)

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from metaselect.base.files import file_checksum
 from metaselect.data.formats.text import require_file
 from metaselect.data.sources.builtins import find_builtin
-from metaselect.data.sources.openml.records import CLASSIFICATION, suite_record
+from metaselect.data.sources.openml.records import TASK_TYPES, suite_record
 from metaselect.data.sources.sheet import read_sheet
 from metaselect.data.spec import DatasetSpec, OpenMLSettings, first_problem
 from metaselect.errors import InputError, did_you_mean
@@ -83,7 +83,7 @@ def _singles(
         else:
             rows = _suite_rows(place, entry, openml)
         if not rows:
-            raise InputError(f"{entry.sheet or 'the suite'} lists no dataset to classify.")
+            raise InputError(f"{entry.sheet or 'the suite'} lists no dataset to learn from.")
     shared = entry.model_dump(
         exclude_defaults=True, exclude={"name", "sheet", "openml_suite", "exclude", "expect"}
     )
@@ -107,7 +107,12 @@ def _suite_rows(
     place: str, entry: DatasetSpec, openml: OpenMLSettings
 ) -> list[tuple[str, dict[str, Any]]]:
     assert entry.openml_suite
-    suite = suite_record(entry.openml_suite, CLASSIFICATION, openml)
+    # Without `task`, a suite gives its classification tasks, or else its regression tasks.
+    for task_type, kind in TASK_TYPES.items():
+        if entry.task in (None, kind):
+            suite = suite_record(entry.openml_suite, task_type, openml)
+            if any(member["dataset"] for member in suite["members"]):
+                break
     if entry.expect and (entry.expect.name or "").casefold() not in suite["name"].casefold():
         raise InputError(
             f"OpenML suite {entry.openml_suite} is {suite['name']!r}, not {entry.expect.name!r}. "

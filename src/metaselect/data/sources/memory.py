@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from metaselect.data.table import RawTable
+from metaselect.data.table import RawTable, unique_names
 from metaselect.errors import InputError
 
 
@@ -46,7 +46,7 @@ def label_type(labels: pd.Series) -> str:
 
 def with_column(table: RawTable, name: object, column: pa.ChunkedArray) -> tuple[RawTable, str]:
     """Return the table with one more column, and the name that the column was given."""
-    free = str(name)
+    [free], _ = unique_names([name])
     while free in table.columns:
         free += "_"
     return replace(table, columns=table.columns | {free: column}), free

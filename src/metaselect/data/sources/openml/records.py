@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 Record = dict[str, Any]
 
-CLASSIFICATION = 1  # The id of the task type.
+CLASSIFICATION, REGRESSION = 1, 2  # The ids of the task types.
+TASK_TYPES = {CLASSIFICATION: "classification", REGRESSION: "regression"}
 SUITE_TIMEOUTS = 4  # The look-up of a whole suite gets this many times `timeout_s`.
 SUITE_THREADS = 4
 

@@ -23,7 +23,7 @@ def read_openml(
     spec: DatasetSpec, settings: OpenMLSettings
 ) -> tuple[RawTable, DatasetSpec, list[Split] | None]:
     """Return the table, the spec with OpenML's target and ignored columns, and a task's splits."""
-    task = _classification_task(spec.openml_task, settings) if spec.openml_task else {}
+    task = _supervised_task(spec.openml_task, settings) if spec.openml_task else {}
     dataset = task.get("dataset") or spec.openml
     if isinstance(dataset, str):
         dataset = records.dataset_id(dataset, spec.version, settings)
@@ -42,11 +42,10 @@ def read_openml(
     wants_splits = spec.task_splits and not (spec.group or spec.order)
     if spec.openml_task and task["splits_url"] and wants_splits:
         splits = _splits(spec.openml_task, len(table), settings)
-    return (
-        table,
-        spec.model_copy(update={"target": target, "ignore": spec.ignore + set_aside}),
-        splits,
-    )
+    keys = {"target": target, "ignore": spec.ignore + set_aside}
+    if task and not spec.task and target == task["target"]:
+        keys["task"] = records.TASK_TYPES[task["type"]]
+    return table, spec.model_copy(update=keys), splits
 
 
 def raw_table(dataset: int, settings: OpenMLSettings, encoding: str | None = None) -> RawTable:
@@ -57,11 +56,12 @@ def raw_table(dataset: int, settings: OpenMLSettings, encoding: str | None = Non
         return replace(table, notes=(*encoding_notes(other_encoding(stream)), *table.notes))
 
 
-def _classification_task(task: int, settings: OpenMLSettings) -> records.Record:
+def _supervised_task(task: int, settings: OpenMLSettings) -> records.Record:
     record = records.task_record(task, settings)
-    if record["type"] != records.CLASSIFICATION:
+    if record["type"] not in records.TASK_TYPES:
         raise InputError(
-            f"OpenML task {task} is {record['type_name']}, not classification. Choose another."
+            f"OpenML task {task} is {record['type_name']}, not classification or regression. "
+            "Choose another."
         )
     return record
 
