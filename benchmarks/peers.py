@@ -62,14 +62,14 @@ def write_parts(table, folder):
     return table.loc[held_out, "class"].to_numpy()
 
 
-def write_blind_study(folder):
-    shutil.copytree(SHIPPED, folder)
+def write_blind_study(folder, task):
+    shutil.copytree(SHIPPED / task, folder)
     datasets = read_csv(folder / "datasets.csv")
     kept = set(datasets.loc[~datasets["family"].map(is_set_aside), "dataset"])
     runs = read_csv(folder / "calibrated.csv").groupby("dataset", sort=False).size()
     pairs = np.repeat(runs.index.isin(kept), runs * (runs - 1) // 2)
     np.savez_compressed(
-        folder / DISTANCES_FILE, roots=np.load(SHIPPED / DISTANCES_FILE)["roots"][pairs]
+        folder / DISTANCES_FILE, roots=np.load(SHIPPED / task / DISTANCES_FILE)["roots"][pairs]
     )
     for name in ("datasets", "errors", "calibrated", "metafeatures"):
         table = read_csv(folder / f"{name}.csv")
@@ -87,7 +87,7 @@ def fit(tool, metric, python, folder):
         ready = run(python, Path(__file__).with_name("peer_fit.py").resolve(), tool, metric)
         *members, finished = ready.decode().split()
         return {"seconds": float(finished) - start, "members": "".join(members[-1:])}
-    write_blind_study(folder / "study")
+    write_blind_study(folder / "study", "regression" if metric == "rmse" else "classification")
     start = time.time()
     ours = [sys.executable, "-m", "metaselect"]
     flags = "--metric", metric, "--study", "study", "--save", "model", *OURS[tool]

@@ -60,10 +60,12 @@ def classic(name, dataset):
 
 def default(name, dataset):
     """Return the table and the shipped log losses, if the study split the whole of it at random."""
-    shipped = pd.read_csv(SHIPPED / "datasets.csv", index_col="dataset").loc[name]
+    shipped = pd.read_csv(SHIPPED / "classification/datasets.csv", index_col="dataset").loc[name]
     is_random = shipped["protocol"].split(",")[0] == "5-fold"
     if is_random and shipped["rows"] == len(dataset.y) <= DEFAULT_ROWS:
-        losses = pd.read_csv(SHIPPED / "calibrated.csv", index_col=["dataset", "algorithm"])
+        losses = pd.read_csv(
+            SHIPPED / "classification/calibrated.csv", index_col=["dataset", "algorithm"]
+        )
         return dataset, losses.loc[name, "log_loss"]
     return None
 

@@ -1,6 +1,7 @@
 """Rebuild the figures that `metaselect recommend` ships with, from sheets of datasets.
 
     python scripts/rebuild_knowledge.py CORPUS/datasets.tsv MODERN/datasets.tsv [--cores N]
+    python scripts/rebuild_knowledge.py REGRESSION/datasets.tsv --task regression
 
 It is one Snakemake study in results-knowledge/, so a second call does only what is left or stale.
 A `sources.tsv` beside a sheet gives its datasets' credits. With `--search N` it runs the first N
@@ -18,7 +19,7 @@ from pathlib import Path
 import pandas as pd
 
 from metaselect.advice.forecasting.evidence import GROUPS, SHIPPED
-from metaselect.algorithms.catalogue import MODERN, STANDARD
+from metaselect.algorithms.catalogue import MODERN, REGRESSION, STANDARD
 from metaselect.algorithms.search_space import configuration
 from metaselect.data.load import load
 from metaselect.portfolio.summaries import DISTANCES_FILE
@@ -32,19 +33,26 @@ LARGE = {"max_rows": 25_000, "folds": 5, "timeout_s": 60}
 SMALL, TWICE_FROM = 1500, 6000  # Rows. A dataset of the second size is also there at the first.
 TESTED_ROWS, TESTED_CELLS = 1500, 100_000  # Enough to tell the algorithms apart.
 MOST_WORK = 500_000  # Rows times classes times the root of the attributes, as boosting's time goes.
-PROBES = {"cleveland": "heart", "zoo": "zoo"}  # With families. A test can refit these anywhere.
+ALGORITHMS = {"classification": STANDARD | MODERN, "regression": REGRESSION}
+# Built-in datasets with their families. A test can refit these anywhere.
+PROBES = {
+    "classification": {"cleveland": "heart", "zoo": "zoo"},
+    "regression": {"diabetes": "diabetes-progression"},
+}
 KEPT_COLUMNS = {
     "errors": "dataset algorithm loss norm_error fit_seconds_per_1000 predict_seconds_per_1000",
-    "datasets": "dataset family rows attributes classes tested protocol",
+    "datasets": "dataset family rows attributes classes tested protocol task scale",
 }
 
 
-def entries(sheets):
+def entries(sheets, task):
     """A config entry for each dataset at each of its sizes."""
-    for spec in read_config({"datasets": [{"sheet": str(s.resolve())} for s in sheets]}).datasets:
+    for spec in read_config(
+        {"datasets": [{"sheet": str(s.resolve()), "task": task} for s in sheets]}
+    ).datasets:
         entry = spec.model_dump(mode="json", exclude_defaults=True)
         dataset = load(spec)
-        (rows, attributes), classes = dataset.X.shape, len(dataset.target.classes)
+        (rows, attributes), classes = dataset.X.shape, dataset.target.width
         largest = min(rows, LARGE["max_rows"], int(MOST_WORK / classes / attributes**0.5))
         sizes = {spec.name: largest}
         if largest >= TWICE_FROM:
@@ -53,13 +61,13 @@ def entries(sheets):
             folds = math.ceil(LARGE["folds"] * min(TESTED_ROWS, TESTED_CELLS / attributes) / size)
             evaluation = {"max_rows": size, "max_folds": min(folds, LARGE["folds"])}
             yield entry | {"name": name, "evaluation": evaluation}
-    for name, family in PROBES.items():
+    for name, family in PROBES[task].items():
         yield {"name": f"builtin-{name}", "builtin": name, "family": family}
 
 
-def configurations(count):
+def configurations(count, task):
     for number in range(count):
-        estimator, params = configuration(number)
+        estimator, params = configuration(number, task)
         yield {"name": f"#{number}", "estimator": estimator, "params": params}
 
 
@@ -78,7 +86,9 @@ def run_study(datasets, algorithms, results, cores):
     return config
 
 
-def ship(config, sheets):
+def ship(config, sheets, task):
+    shipped = SHIPPED / task
+    shipped.mkdir(exist_ok=True)
     folder = ResultsFolder(config["results"])
     for name in (
         "errors",
@@ -93,29 +103,31 @@ def ship(config, sheets):
         for column in table.select_dtypes("float"):
             digits = 3 if "seconds" in column or "norm" in column else 5
             table[column] = table[column].map(f"{{:.{digits}g}}".format).astype(float)
-        write_csv(table, SHIPPED / f"{name}.csv")
-    shutil.copyfile(folder.path / DISTANCES_FILE, SHIPPED / DISTANCES_FILE)
+        write_csv(table, shipped / f"{name}.csv")
+    shutil.copyfile(folder.path / DISTANCES_FILE, shipped / DISTANCES_FILE)
     record = folder.provenance | {"code": Plan(read_config(config)).algorithm_keys}
     for dataset in record["config"]["datasets"]:
         dataset.pop("path", None)
-    (SHIPPED / "provenance.json").write_text(json.dumps(record, separators=(",", ":")) + "\n")
+    (shipped / "provenance.json").write_text(json.dumps(record, separators=(",", ":")) + "\n")
     sources = [file for sheet in sheets if (file := sheet.with_name("sources.tsv")).exists()]
     if sources:
         credits = pd.concat(pd.read_csv(file, sep="\t") for file in sources)
         used = credits["name"].isin(folder.table("datasets")["dataset"])
-        write_csv(credits.loc[used, ["name", "credit"]], SHIPPED / "credits.csv")
+        write_csv(credits.loc[used, ["name", "credit"]], shipped / "credits.csv")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sheets", type=Path, nargs="+")
+    parser.add_argument("--task", choices=ALGORITHMS, default="classification")
     parser.add_argument("--cores", default="all")
     parser.add_argument("--results", type=Path, default=ROOT / "results-knowledge")
     parser.add_argument("--search", type=int, metavar="N")
     args = parser.parse_args()
-    algorithms = configurations(args.search) if args.search else STANDARD | MODERN
-    config = run_study(entries(args.sheets), algorithms, args.results.resolve(), args.cores)
+    results = args.results.resolve() / args.task
+    algorithms = configurations(args.search, args.task) if args.search else ALGORITHMS[args.task]
+    config = run_study(entries(args.sheets, args.task), algorithms, results, args.cores)
     if args.search:
-        print(ResultsFolder(args.results).table("portfolio").to_string(index=False))
+        print(ResultsFolder(results).table("portfolio").to_string(index=False))
     else:
-        ship(config, args.sheets)
+        ship(config, args.sheets, args.task)

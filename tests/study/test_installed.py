@@ -13,7 +13,7 @@ def test_a_wheel_makes_and_runs_a_study_away_from_the_checkout(tmp_path):
     site, folder = tmp_path / "site", tmp_path / "my study"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
-    assert (site / "metaselect/advice/knowledge/errors.csv").exists()
+    assert (site / "metaselect/advice/knowledge/classification/errors.csv").exists()
     env = os.environ | {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": ""}
     init = [sys.executable, "-m", "metaselect", "init", folder]
     subprocess.run(init, env=env, check=True, capture_output=True)

@@ -23,7 +23,7 @@ from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import Loss
 from metaselect.targets.tasks import TARGETS
 
-SHIPPED = Path(__file__).parents[1] / "knowledge"
+SHIPPED = Path(__file__).parents[1] / "knowledge"  # It has a folder for each task.
 GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
 METRIC_SHARE = 0.25  # Of what sets a metric's losses apart from the Brier scores.
 
@@ -66,10 +66,15 @@ class Evidence:
 
 def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
     """A folder of format 1 has no portfolio, and speaks in the loss that it was ranked by."""
-    folder = ResultsFolder(SHIPPED if path is None else path)
+    folder = ResultsFolder(SHIPPED / loss.task if path is None else path)
     config = folder.provenance["config"]
     if config.get("imported_table"):
         raise InputError(f"{path} holds an imported table, whose algorithms cannot be run here.")
+    if folder.task != loss.task:
+        raise InputError(
+            f"{path} is a study of {folder.task}, so it cannot advise on {loss.task}. Leave out "
+            "`study`, or give the `task`."
+        )
     table = read_results(folder.path).with_results()
     if table.losses.empty:
         raise InputError("the study has no successful run to learn from. See its errors.csv.")
@@ -84,6 +89,7 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
         cases = read_cases(folder, calibrated, floor).take(table.losses.index, table.losses.columns)
     shapes = folder.table("datasets").set_index("dataset").loc[table.losses.index]
     specs = [AlgorithmSpec(**entry) for entry in config["algorithms"]]
+    algorithms = [spec.resolve().for_task(loss.task) for spec in specs if spec.name in table.losses]
     named = config.get("advice", {}).get("meta_learner", DEFAULT)
     learners = [MetaLearnerSpec(**e) for e in config["meta_learners"] if e["name"] == named]
     return Evidence(
@@ -91,7 +97,7 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
         cases=cases,
         timing=Timing(folder.table("errors"), shapes),
         rows=shapes["rows"],
-        algorithms={spec.name: spec.resolve() for spec in specs if spec.name in table.losses},
+        algorithms={algorithm.name: algorithm for algorithm in algorithms},
         meta_learner=next((s for s in learners if s != MetaLearnerSpec(name=DEFAULT)), None),
         groups=[group for group in GROUPS if group in config["metafeatures"]],
         own_measures=[OwnMeasures(**e) for e in config["metafeatures"] if isinstance(e, dict)],

@@ -39,7 +39,9 @@ def verify(
     seconds = forecast.seconds(len(planned.splits[0].train))
     first = seconds[next_entrant(gains({}), seconds, True)]
     trusted = _trusted_folds(planned)
-    further = _further(evidence.algorithms, seconds) if options.searches else {}
+    further = (
+        _further(evidence.algorithms, seconds, dataset.target.task) if options.searches else {}
+    )
     algorithms = evidence.algorithms | {name: algorithm for name, (algorithm, _) in further.items()}
     seconds = pd.concat(
         [seconds, pd.Series({name: s for name, (_, s) in further.items()}, dtype=float)]
@@ -115,13 +117,15 @@ def _trusted_folds(planned: Design) -> int:
     return min(max(int(too_few.sum()) + 1, fewest), len(planned.splits))
 
 
-def _further(known: dict[str, Algorithm], seconds: pd.Series) -> dict[str, tuple[Algorithm, float]]:
+def _further(
+    known: dict[str, Algorithm], seconds: pd.Series, task: str
+) -> dict[str, tuple[Algorithm, float]]:
     """Return other configurations of the candidates' own estimators, each with a cautious time."""
     slowest = seconds.groupby(lambda name: known[name].estimator).max().to_dict()
     settings = [(algorithm.estimator, algorithm.params) for algorithm in known.values()]
     further = {}
     for number in range(POLICY.further_configurations):
-        estimator, params = configuration(number)
+        estimator, params = configuration(number, task)
         if estimator in slowest and (estimator, params) not in settings:
             name = f"{estimator.rpartition('.')[2]}#{number}"
             further[name] = modern(name, estimator, params), slowest[estimator]
