@@ -16,6 +16,7 @@ from metaselect.metafeatures import complexity, multivariate, neighbourhood
 from metaselect.metafeatures.api import describe_dataset
 from metaselect.metafeatures.extract import extract
 from metaselect.metafeatures.groups import GROUPS
+from metaselect.targets.classes.target import Classes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -101,7 +102,7 @@ def test_classes_and_categories_without_rows_are_not_counted():
     X, y = mixed(["normal", "nominal"], 60, 2, 0)
     data = dataset(X, y)
     declared = data.X.assign(**{"1": data.X["1"].cat.set_categories(["_", "a", "b", "c"])})
-    padded = replace(data, X=declared, y=2 * data.y, classes=("0", "0.5", "1"))
+    padded = replace(data, X=declared, y=2 * data.y, target=Classes(("0", "0.5", "1")))
     assert describe_dataset(padded) == describe_dataset(data)
 
 
