@@ -24,7 +24,7 @@ TASKS = {
         "[lint]",
         [
             *("ruff check", "ruff format --check", "mypy", "lint-imports --no-cache --no-logo"),
-            *("snakefmt --check Snakefile workflow", "snakemake --lint"),
+            *("snakefmt --check workflow", "snakemake --lint"),
         ],
     ),
 }
