@@ -138,7 +138,7 @@ def advise(
             None if (code := dataset.target.positive) is None else dataset.target.classes[code],
         )
         if options.races:
-            from metaselect.advice.verification.completion import measured
+            from metaselect.advice.completion import measured
 
             futures = [forecast, *map(foresee, others)]
             return measured(

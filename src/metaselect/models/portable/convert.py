@@ -18,9 +18,9 @@ def as_portable(name: str, fitted: Any, owner: str) -> Any:
     """
     match name, owner:
         case "RandomForestClassifier" | "ExtraTreesClassifier", _ if hasattr(fitted, "estimators_"):
-            from metaselect.models.portable.forest import Forest
+            from metaselect.models.portable.forest import PortableForest
 
-            return Forest.of([tree.tree_ for tree in fitted.estimators_])
+            return PortableForest.of([tree.tree_ for tree in fitted.estimators_])
         case "LogisticRegression", _ if hasattr(fitted, "coef_"):
             return Perceptron([fitted.coef_.T], [fitted.intercept_])
         case "DummyClassifier", "Fitted" if fitted.strategy == "prior":

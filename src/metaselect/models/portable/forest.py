@@ -10,7 +10,7 @@ from metaselect.numerics.jit import njit
 
 
 @dataclass(eq=False)
-class Forest:
+class PortableForest:
     """This predicts the mean of the class shares in the leaves that a row reaches.
 
     A link, in `roots` and `children`, is the number of a later test, or for a leaf the bitwise

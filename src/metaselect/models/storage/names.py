@@ -39,7 +39,7 @@ CLASSES = {
     "Preparation": "preprocessing.preparation.Preparation",
     "Encoder": "preprocessing.encoder.Encoder",
     "StandIns": "preprocessing.unseen.UnseenValueAverager",
-    "Forest": "models.portable.forest.Forest",
+    "Forest": "models.portable.forest.PortableForest",
     "Perceptron": "models.portable.predictors.Perceptron",
     "Prior": "models.portable.predictors.Prior",
     "Regression": "models.portable.predictors.Regression",
