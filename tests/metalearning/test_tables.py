@@ -14,8 +14,8 @@ from support.reference import reference
 
 from metaselect.data.spec import OpenMLSettings
 from metaselect.errors import InputError
-from metaselect.metalearning.aslib_export import write_scenario
 from metaselect.metalearning.imported import read_imported
+from metaselect.metalearning.selection.aslib_export import write_scenario
 from metaselect.metalearning.settings import ImportedTable
 from metaselect.metalearning.table import read_results
 

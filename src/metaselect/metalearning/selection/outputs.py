@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from metaselect.metalearning.aslib_export import write_scenario
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.selection.applicability import rule_accuracy
+from metaselect.metalearning.selection.aslib_export import write_scenario
 from metaselect.metalearning.selection.comparison import Comparison, compare, skip_reason
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
 from metaselect.metalearning.selection.importance import measure_importance
