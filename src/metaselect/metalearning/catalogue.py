@@ -7,10 +7,10 @@ META_LEARNERS: dict[str, str] = {
     "average_rank": f"{_OWN}.average_rank.AverageRank",
     "rules": f"{_OWN}.rules.ApplicabilityRules",
     "linear": f"{_OWN}.linear.Linear",
-    "tree": f"{_OWN}.tree.Tree",
+    "tree": f"{_OWN}.tree.RegressionTree",
     "nearest": f"{_OWN}.nearest.Nearest",
     "nearest_cluster": "metaselect.metalearning.clusters.learner.NearestCluster",
-    "forest": f"{_OWN}.forest.Forest",
+    "forest": f"{_OWN}.forest.RankingForest",
     "pairwise": f"{_OWN}.pairwise.Pairwise",
     "gaussian_process": f"{_OWN}.gaussian_process.GaussianProcess",
 }

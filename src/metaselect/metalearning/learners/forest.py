@@ -8,7 +8,7 @@ from metaselect.metalearning.table import MetaTable
 from metaselect.metalearning.targets import relative_losses
 
 
-class Forest(ScaledLearner):
+class RankingForest(ScaledLearner):
     """This fits extremely randomised trees, each of which predicts all the relative losses.
 
     References

@@ -8,7 +8,7 @@ from metaselect.metalearning.table import MetaTable
 from metaselect.metalearning.targets import log_norm_errors
 
 
-class Tree(ScaledLearner):
+class RegressionTree(ScaledLearner):
     """This fits one tree that predicts log(1 + Norm_error) of all the algorithms at once.
 
     References
