@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from metaselect.numerics.probabilities import softmax
+
 
 @dataclass(eq=False)
 class Prior:
@@ -61,8 +63,7 @@ class Perceptron:
         logits = self.decision_function(X)
         if logits.ndim == 1:
             logits = np.column_stack([np.zeros(len(logits)), logits])
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(logits)
 
 
 @dataclass(eq=False)
