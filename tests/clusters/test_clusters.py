@@ -54,7 +54,6 @@ def test_planted_clusters_and_their_winners_are_found(tmp_path):
     assert found[["cluster", "algorithm"]].to_numpy().tolist() == [[1, "a0"], [2, "a1"], [3, "a2"]]
     assert found["p_value"].iloc[0] == pytest.approx(1 / comb(24, 10))
     assert found["p_adjusted"].iloc[0] == pytest.approx(9 / comb(24, 10))
-    assert "Cluster 3 (6)" in (tmp_path / "figures/cluster_centroids.svg").read_text()
 
 
 def test_winners_unrelated_to_the_clusters_are_not_reported(tmp_path):

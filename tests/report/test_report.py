@@ -195,6 +195,18 @@ def test_a_folder_without_results_is_refused(tmp_path):
         write_report(tmp_path)
 
 
+def test_the_report_draws_the_centroids_and_removes_them_with_the_clusters(made, tmp_path):
+    made.study(tmp_path, made.losses(10, 3))
+    assert not (tmp_path / "figures").exists()
+    figure = tmp_path / "figures/cluster_centroids.svg"
+    assert figure in write_report(tmp_path)
+    sizes = read_csv(tmp_path / "clusters.csv")["cluster"].value_counts()
+    assert {f"Cluster {n} ({size})" for n, size in sizes.items()} <= set(svg_texts(figure))
+
+    write_report(made.study(tmp_path, made.losses(3, 3)))
+    assert not list(figure.parent.glob("cluster_centroids.*"))
+
+
 def test_names_stay_text_in_the_figures(made, awkward_report):
     figures = awkward_report / "figures"
     assert {canvas.label(name) for name in made.awkward} <= set(

@@ -28,18 +28,14 @@ class Exhibits:
 
     def draw(self, name: str, wanted: bool, plot: Callable[..., Path], *data: Any) -> None:
         """Draw a figure with `plot(*data, path)` if it is wanted, or else remove its files."""
-        path = self._figure_path(name)
+        path = self.folder.path / "figures" / f"{name}.svg"
         if wanted:
             self.written += canvas.files(plot(*data, path))
-            self.embed(name)
+            encoded = base64.b64encode(path.read_bytes()).decode()
+            self.figures[name] = f"data:image/svg+xml;base64,{encoded}"
         else:
             for file in canvas.files(path):
                 file.unlink(missing_ok=True)
-
-    def embed(self, name: str) -> None:
-        """Show a figure that is already in the folder."""
-        encoded = base64.b64encode(self.folder.figure(name)).decode()
-        self.figures[name] = f"data:image/svg+xml;base64,{encoded}"
 
     def add(self, table: FormattedTable) -> None:
         """Write a table as CSV and LaTeX, and keep it for the page."""
@@ -57,6 +53,3 @@ class Exhibits:
             (self.folder.path / file).unlink(missing_ok=True)
         else:
             self.written.append(write_csv(values, self.folder.path / file))
-
-    def _figure_path(self, name: str) -> Path:
-        return self.folder.path / "figures" / f"{name}.svg"

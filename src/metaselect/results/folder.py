@@ -80,10 +80,6 @@ class ResultsFolder:
         file = f"{name}.json"
         return json.loads((self.path / file).read_bytes()) if self.has(file) else {}
 
-    def figure(self, name: str) -> bytes:
-        """Return a figure as SVG."""
-        return (self.path / "figures" / f"{name}.svg").read_bytes()
-
     def has(self, file: str) -> bool:
         """Return whether the folder has a file of this name."""
         return (self.path / file).exists()

@@ -23,7 +23,6 @@ RESTARTS = 50
 ASSIGNMENTS, SUMMARY = "clusters.csv", "clusters.json"
 INDICES, CENTROIDS = "cluster_indices.csv", "cluster_centroids.csv"
 ALGORITHMS = "cluster_algorithms.csv"
-PLOTS = "figures/cluster_centroids.svg", "figures/cluster_centroids.pdf"
 
 
 def write_clusters(
@@ -53,7 +52,7 @@ def write_clusters(
     else:
         summary["note"] = _skip_reason(table, settings.min_k)
         written = []
-        for name in (INDICES, CENTROIDS, ALGORITHMS, *PLOTS):
+        for name in (INDICES, CENTROIDS, ALGORITHMS):
             (folder / name).unlink(missing_ok=True)
     return [
         write_csv(assignments, folder / ASSIGNMENTS),
@@ -65,9 +64,7 @@ def write_clusters(
 def _write_details(
     table: MetaTable, found: Clustering, measures: pd.Index, folder: Path
 ) -> list[Path]:
-    from metaselect.base import canvas
     from metaselect.metalearning.clusters.association import algorithms_by_cluster
-    from metaselect.metalearning.clusters.plot import plot_centroids
 
     numbers = found.labels + 1
     sizes = pd.Series(numbers).value_counts().sort_index()
@@ -80,7 +77,6 @@ def _write_details(
         write_csv(indices, folder / INDICES),
         write_csv(profiles.rename_axis(["cluster", "measure"]).reset_index(), folder / CENTROIDS),
         write_csv(algorithms_by_cluster(table, numbers), folder / ALGORITHMS),
-        *canvas.files(plot_centroids(centroids, sizes, folder / PLOTS[0])),
     ]
 
 

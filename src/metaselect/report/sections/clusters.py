@@ -8,6 +8,7 @@ import pandas as pd
 from metaselect.base import canvas
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.formatting import Columns, FormattedTable, p_value, tabulate
+from metaselect.report.plots.centroids import plot_centroids
 from metaselect.report.plots.dataset_map import plot_dataset_map
 from metaselect.report.rank_tests import SIGNIFICANCE_LEVEL
 from metaselect.report.results import Results
@@ -38,7 +39,7 @@ class ClustersSection:
 
 
 def build(results: Results, exhibits: Exhibits) -> ClustersSection:
-    """Write the section's figure and table, and return its facts."""
+    """Write the section's figures and table, and return its facts."""
     members = results.folder.table("clusters", "cluster", "map_x")
     exhibits.draw("dataset_map", members["map_x"].nunique() > 2, plot_dataset_map, members)
     rows = results.folder.table("cluster_algorithms", "cluster", "mean_rank", "p_adjusted")
@@ -49,8 +50,7 @@ def build(results: Results, exhibits: Exhibits) -> ClustersSection:
         _describe(i, own, centroids[centroids["cluster"] == n], rows[rows["cluster"] == n])
         for i, (n, own) in enumerate(members.groupby("cluster"))
     ]
-    if groups:
-        exhibits.embed("cluster_centroids")
+    exhibits.draw("cluster_centroids", bool(groups), plot_centroids, centroids, members)
     indices = results.folder.table("cluster_indices").to_dict("records")
     favoured = rows[rows["p_adjusted"] < SIGNIFICANCE_LEVEL].to_dict("records")
     return ClustersSection(results.folder.record("clusters"), groups, indices, favoured)

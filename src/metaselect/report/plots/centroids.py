@@ -10,8 +10,11 @@ from metaselect.base import canvas
 MAX_MEASURES = 20
 
 
-def plot_centroids(centroids: pd.DataFrame, sizes: pd.Series, path: Path) -> Path:
-    """Draw a line for each row of `centroids`, over the measures that separate them most."""
+def plot_centroids(profiles: pd.DataFrame, members: pd.DataFrame, path: Path) -> Path:
+    """Draw a line for each cluster, over the measures that separate the clusters most."""
+    centroids = profiles.pivot(index="cluster", columns="measure", values="centroid")
+    centroids = centroids[profiles["measure"].unique()]
+    sizes = members["cluster"].value_counts().sort_index()
     spread = (centroids**2).mul(sizes, axis=0).sum()
     shown = centroids[spread.nlargest(MAX_MEASURES).index]
     # Measures that peak in one cluster stand together, which keeps the lines from crossing.
