@@ -51,6 +51,6 @@ def as_portable(name: str, fitted: Any, owner: str) -> Any:
 
 
 def _forest_of(trees: list[Any]) -> Any:
-    from metaselect.models.portable.forest import Forest
+    from metaselect.models.portable.forest import PortableForest
 
-    return Forest.of([tree.tree_ for tree in trees])
+    return PortableForest.of([tree.tree_ for tree in trees])

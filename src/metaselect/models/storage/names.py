@@ -48,7 +48,7 @@ CLASSES = {
     "Preparation": "preprocessing.preparation.Preparation",
     "Encoder": "preprocessing.encoder.Encoder",
     "StandIns": "preprocessing.unseen.UnseenValueAverager",
-    "Forest": "models.portable.forest.Forest",
+    "Forest": "models.portable.forest.PortableForest",
     "Perceptron": "models.portable.predictors.Perceptron",
     "Prior": "models.portable.predictors.Prior",
     "Constant": "models.portable.predictors.Constant",
