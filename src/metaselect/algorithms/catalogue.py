@@ -124,7 +124,7 @@ REGRESSION = _by_name(
         CATALOGUE[name]
         for name in ("Default", "CART", "kNN", "LS-SVM", "RandomForest", "ExtraTrees")
     ),
-    *(MODERN[name] for name in ("Boost-Quick", "Boost-Encoded", "Forest-Extra", "Splines")),
+    *(MODERN[name] for name in ("Boost-Quick", "Boost-Encoded", "MLP-Splines")),
     *REGRESSION_CONFIGURATIONS,
 )
 

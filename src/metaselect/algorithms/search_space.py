@@ -58,7 +58,11 @@ NUMBER_SPACES: dict[str, dict[str, tuple]] = {
     },
     FOREST: {"attribute_share": (0.3, 0.6, 0.9), "objective": ("squared",)},
     LOGISTIC: {"objective": ("squared", "log", "poisson")},
-    NETWORK: {"dropout": (0.0, 0.0, 0.1), "objective": ("squared", "squared", "log", "poisson")},
+    NETWORK: {
+        "dropout": (0.0, 0.0, 0.1),
+        "objective": ("squared", "log", "poisson"),
+        "patience": (4, 8),
+    },
     KERNEL: {
         "kernel": ("matern", "matern", "gaussian"),
         "learns_weights": (True,),

@@ -8,6 +8,7 @@ from metaselect.preprocessing.features import FeatureMatrix
 
 SAMPLE = 4000  # Rows from which the quantiles are taken.
 SOFT_LIMIT = 4.0  # Standard scores level off toward this.
+WIDE_LIMIT = 12.0  # For a numeric target, whose largest errors are often in the tails.
 MAX_RAMPS = 600
 
 
@@ -24,8 +25,13 @@ class DenseEncoder:
     Gorishniy, Rubachev and Babenko (2022), On embeddings for numerical features.
     """
 
-    def __init__(self, knots: int = 0, extrapolates: bool = True) -> None:
+    limit = SOFT_LIMIT  # For models that were saved without one.
+
+    def __init__(
+        self, knots: int = 0, extrapolates: bool = True, limit: float = SOFT_LIMIT
+    ) -> None:
         self.knots = knots
+        self.limit = limit
         self.extrapolates = extrapolates
 
     def fit(self, X: FeatureMatrix) -> Self:
@@ -69,7 +75,7 @@ class DenseEncoder:
         with np.errstate(over="ignore"):
             scores = ((numbers - self.centre_) / self.scale_).clip(-1e6, 1e6)
             ramps = (numbers.take(self.ramp_columns_, 1) - self.ramp_starts_) / self.ramp_widths_
-        scores /= np.sqrt(1 + np.square(scores / SOFT_LIMIT))
+        scores /= np.sqrt(1 + np.square(scores / self.limit))
         columns, codes = self.indicators_.T
         indicators = X.codes.astype(np.int8).take(columns, axis=1) == codes.astype(np.int8)
         parts = [scores, missing[:, self.gappy_], ramps.clip(0, 1, out=ramps), indicators]

@@ -18,15 +18,16 @@ from metaselect.numerics.distances import squared_distances
 
 MAX_EVALUATIONS = 18
 PRIOR_SPREAD = 2.0  # The standard deviation of the logarithms of the squared weights.
+START_WIDTH, START_RIDGE = 1.0, 0.1  # The width is a multiple of the total variance.
 RIDGES = 1e-6, 1e2
 
 
 def fit_weights(X: np.ndarray, y: np.ndarray, kernel: str) -> tuple[np.ndarray, float]:
     """Return what to multiply each column by, for a kernel whose gamma is 1, and the ridge."""
-    start = -np.log(4 * X.var(axis=0).sum() or 1.0)
+    start = -np.log(START_WIDTH * X.var(axis=0).sum() or 1.0)
     best = minimize(
         negative_log_posterior,
-        np.r_[np.log(0.05), np.full(X.shape[1], start)],
+        np.r_[np.log(START_RIDGE), np.full(X.shape[1], start)],
         args=(X, y - y.mean(), kernel),
         jac=True,
         method="L-BFGS-B",

@@ -44,7 +44,7 @@ class Training(NamedTuple):
 
     @property
     def is_ordered(self) -> bool:
-        """Whether `valid` has the latest rows, which the final model must then learn too."""
+        """Whether the rows are in time order, so that `valid` has the latest."""
         return self.dependence.order is not None
 
 
@@ -133,6 +133,13 @@ class FeatureEstimator(BaseEstimator):
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
         """Return the logits of the classes, or one score per row on the objective's scale."""
         raise NotImplementedError
+
+    def _learns_every_row(self, training: Training) -> bool:
+        """Return whether a model that was stopped early should go on to learn the `valid` rows.
+
+        The latest rows cannot be spared, and numbers gain more from them than the refit costs.
+        """
+        return training.is_ordered or self.objective is not None
 
     def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
         return class_probabilities(self._scores(X))

@@ -10,7 +10,8 @@ from metaselect.classifiers.kernels.relevance import fit_weights
 from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.numerics.distances import squared_distances
-from metaselect.preprocessing.dense import DenseEncoder
+from metaselect.numerics.resampling import hold_out
+from metaselect.preprocessing.dense import WIDE_LIMIT, DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
 KERNELS = {"gaussian": kernel_ridge.gaussian, "matern": kernel_ridge.matern}
@@ -69,7 +70,7 @@ class KernelRidge(FeatureEstimator):
                 raise ValueError(f"{name} must be positive, or None to tune it; got {value}.")
         if self.kernel not in (KERNELS if self.learns_weights else ["gaussian"]):
             raise ValueError(f"kernel is gaussian, or matern with learns_weights: {self.kernel!r}.")
-        self.dense_ = DenseEncoder(extrapolates=not training.is_ordered).fit(training.X)
+        self.dense_ = DenseEncoder(0, not training.is_ordered, WIDE_LIMIT).fit(training.X)
         X, y = self.dense_.transform(training.X).astype(np.float64), training.y
         shuffled = training.random.permutation(len(y))
         self._tune(X, training, shuffled)
@@ -85,23 +86,25 @@ class KernelRidge(FeatureEstimator):
 
     def _tune(self, X: np.ndarray, training: Training, shuffled: np.ndarray) -> None:
         """Set the features' weights, the ridge and gamma."""
-        rows, y = shuffled[: self.tuning_rows], training.y
+        y, dependence = training.y, training.dependence
+        rows = shuffled[: 2 * self.tuning_rows]
+        # A row that is left out alone would be predicted from its own copies.
+        firsts = np.unique(np.column_stack([X[rows], y[rows]]), axis=0, return_index=True)[1]
+        distinct = rows[np.sort(firsts)[: self.tuning_rows]]
         self.weights_ = np.ones(X.shape[1])
         if self.learns_weights:
-            self.weights_, ridge = fit_weights(X[rows], y[rows], self.kernel)
+            self.weights_, ridge = fit_weights(X[distinct], y[distinct], self.kernel)
             self.ridge_, self.gamma_ = self.ridge or ridge, self.gamma or 1.0
-        wider = shuffled[: 2 * self.tuning_rows]
-        held = np.isin(wider, training.valid)
-        if training.dependence and 0 < held.sum() < len(held):
-            # A row that is left out alone would be predicted from its own copies.
-            sample, fixed = (X[wider] * self.weights_, y[wider, None]), (self.ridge, self.gamma)
+        fixed, strata = (self.ridge, self.gamma), np.zeros(len(rows), np.int64)
+        if (
+            dependence
+            and (held := hold_out(strata, 1 / 3, training.random, dependence.take(rows))).any()
+        ):
             self.ridge_, self.gamma_, _ = kernel_ridge.tune_on_held_out(
-                *sample, held, *fixed, KERNELS[self.kernel]
+                X[rows] * self.weights_, y[rows, None], held, *fixed, KERNELS[self.kernel]
             )
         elif not self.learns_weights:
-            self.ridge_, self.gamma_ = kernel_ridge.tune(
-                X[rows], y[rows, None], self.ridge, self.gamma
-            )
+            self.ridge_, self.gamma_ = kernel_ridge.tune(X[distinct], y[distinct, None], *fixed)
 
     def _approximate(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return the coefficients of the support's kernels that fit all the rows best."""

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV, TweedieRegressor
 
 from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
-from metaselect.preprocessing.dense import DenseEncoder
+from metaselect.preprocessing.dense import SOFT_LIMIT, WIDE_LIMIT, DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
 REGULARISATION_PATH = 0.01, 0.05, 0.25, 1.25, 6.0, 30.0  # Values of C, from the strongest penalty.
@@ -44,7 +44,10 @@ class PenalisedLogistic(FeatureEstimator):
         self.objective = objective
 
     def _fit(self, training: Training) -> HeldOut | None:
-        self.dense_ = DenseEncoder(self.knots, not training.is_ordered).fit(training.X)
+        limit = SOFT_LIMIT if self.objective is None else WIDE_LIMIT
+        if self.objective == "squared" and not self.knots:
+            limit = np.inf  # A plain linear model must be able to draw a straight line.
+        self.dense_ = DenseEncoder(self.knots, not training.is_ordered, limit).fit(training.X)
         X = self.dense_.transform(training.X)
         if training.X.words is not None:
             X = sparse.hstack([sparse.csr_array(X), WORD_WEIGHT * training.X.words], format="csr")

@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import FeatureEstimator, Training, class_probabilities
-from metaselect.preprocessing.dense import DenseEncoder
+from metaselect.classifiers.modern.base import (
+    FeatureEstimator,
+    HeldOut,
+    Training,
+    class_probabilities,
+)
+from metaselect.preprocessing.dense import SOFT_LIMIT, WIDE_LIMIT, DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
 BATCHES = 32, 256  # Bounds on a batch, which is otherwise a sixteenth of the rows.
 CHECK_STEPS = 24  # Or an epoch's worth if that is more, up to eight times as many.
-PATIENCE = 4  # Checks without a gain.
-MAX_CHECKS = 40
+LONGEST = 10  # In checks, as a multiple of the patience.
 MOMENTUM, SECOND_MOMENTUM = 0.9, 0.95
 
 
@@ -28,12 +32,16 @@ class MLP(FeatureEstimator):
         Numbers also enter as linear splines with this many pieces.
     objective : {"squared", "log", "poisson", "tweedie"} or None
         How a number is learnt. With None, the target is a class.
+    patience : int
+        Training stops after this many checks of the inner split without a gain.
 
     References
     ----------
     Loshchilov and Hutter (2019), Decoupled weight decay regularization.
     Izmailov and others (2018), Averaging weights leads to wider optima and better generalization.
     """
+
+    patience = 4  # For models that were saved without one.
 
     def __init__(
         self,
@@ -46,6 +54,7 @@ class MLP(FeatureEstimator):
         features: dict[str, Any] | None = None,
         random_state: int | None = None,
         objective: str | None = None,
+        patience: int = 4,
     ) -> None:
         self.width = width
         self.depth = depth
@@ -56,26 +65,30 @@ class MLP(FeatureEstimator):
         self.features = features
         self.random_state = random_state
         self.objective = objective
+        self.patience = patience
 
-    def _fit(self, training: Training) -> None:
-        self.dense_ = DenseEncoder(self.knots, not training.is_ordered).fit(training.X)
+    def _fit(self, training: Training) -> HeldOut:
+        limit = SOFT_LIMIT if self.objective is None else WIDE_LIMIT
+        self.dense_ = DenseEncoder(self.knots, not training.is_ordered, limit).fit(training.X)
         X, y = self.dense_.transform(training.X), training.y
         outputs = 1 if self.objective else len(self.classes_)
         self.sizes_ = np.array([X.shape[1], *[self.width] * self.depth, outputs])
         random = np.random.default_rng(training.random.randint(2**31 - 1))
         descent = _AdamW(self, X, y, random)
         valid, least, waited = X[training.valid], np.inf, 0
-        for _ in range(MAX_CHECKS):
+        for _ in range(LONGEST * self.patience):
             averaged = descent.advance(training.train)
             loss = self._validation_loss(_forward(averaged, self.sizes_, valid), y[training.valid])
             waited = 0 if loss < 0.999 * least else waited + 1
             if loss < least:
                 least, self.weights_ = loss, averaged.copy()
-            if waited == PATIENCE:
+            if waited == self.patience:
                 break
-        if training.is_ordered:
+        held_out = HeldOut(training.valid, _forward(self.weights_, self.sizes_, valid))
+        if self._learns_every_row(training):
             descent.weights[:] = descent.averaged[:] = self.weights_
             self.weights_ = descent.advance(np.arange(len(y)))
+        return held_out
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
         # In double precision, so that a row's score does not depend on the rows beside it.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import FeatureEstimator, Training
+from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.classifiers.modern.openmp import import_lightgbm
 from metaselect.preprocessing.features import FeatureMatrix
@@ -56,12 +56,16 @@ class BoostedTrees(_Ensemble):
         Try one random threshold per feature.
     objective : {"squared", "log", "poisson", "tweedie"} or None
         How a number is learnt. With None, the target is a class.
+    linear_leaves : bool
+        Fit a linear model in each leaf, on the numbers that were tested on the way to it.
 
     References
     ----------
     Friedman (2001), Greedy function approximation: a gradient boosting machine.
     Ke and others (2017), LightGBM: a highly efficient gradient boosting decision tree.
     """
+
+    linear_leaves = False  # For models that were saved without it.
 
     def __init__(
         self,
@@ -75,6 +79,7 @@ class BoostedTrees(_Ensemble):
         features: dict[str, Any] | None = None,
         random_state: int | None = None,
         objective: str | None = None,
+        linear_leaves: bool = False,
     ) -> None:
         self.learning_rate = learning_rate
         self.leaves = leaves
@@ -86,8 +91,9 @@ class BoostedTrees(_Ensemble):
         self.features = features
         self.random_state = random_state
         self.objective = objective
+        self.linear_leaves = linear_leaves
 
-    def _fit(self, training: Training) -> None:
+    def _fit(self, training: Training) -> HeldOut | None:
         settings = _settings(self, training) | {
             "learning_rate": self.learning_rate,
             "lambda_l2": self.l2,
@@ -95,7 +101,12 @@ class BoostedTrees(_Ensemble):
         }
         if self.objective is None:
             settings["max_delta_step"] = 4.0  # Or a rare class's first leaves overshoot.
-        everything = _dataset(training, settings)
+        inputs = training.X
+        if self.linear_leaves:
+            settings |= {"linear_tree": True, "linear_lambda": self.l2}
+            self.scaling_ = _scaling(inputs.numbers)
+            inputs = self._scaled(inputs)
+        everything = _dataset(training._replace(X=inputs), settings)
         booster = lightgbm.Booster(settings, everything.subset(training.train.tolist()))
         booster.add_valid(everything.subset(training.valid.tolist()), "valid")
         most = min(LONGEST / self.learning_rate, MAX_TREES / booster.num_model_per_iteration())
@@ -110,9 +121,22 @@ class BoostedTrees(_Ensemble):
             elif done - gained > PATIENCE / self.learning_rate:
                 break
         rounds = int(np.argmin(losses))
-        if training.is_ordered:
+        held_out = None
+        if self.objective == "log":
+            valid = _matrix(inputs.take(training.valid))
+            held_out = HeldOut(training.valid, booster.predict(valid, 0, rounds, num_threads=1))
+        if self._learns_every_row(training):
             booster = _grow(everything, settings, rounds)
         self._keep(booster, rounds)
+        return held_out
+
+    def _scores(self, X: FeatureMatrix) -> np.ndarray:
+        return super()._scores(self._scaled(X) if self.linear_leaves else X)
+
+    def _scaled(self, X: FeatureMatrix) -> FeatureMatrix:
+        """Return standard scores within the training range, so that no leaf's line runs away."""
+        least, most, mean, deviation = self.scaling_
+        return X._replace(numbers=(X.numbers.clip(least, most) - mean) / deviation)
 
 
 class RegularisedForest(_Ensemble):
@@ -211,6 +235,14 @@ def _objective(model: _Ensemble) -> dict[str, Any]:
     if power := model.objective_.power:
         return {"objective": "tweedie", "tweedie_variance_power": power, "metric": "l2"}
     return {"objective": "regression"}
+
+
+def _scaling(numbers: np.ndarray) -> np.ndarray:
+    """Return each column's least and greatest values, mean and standard deviation, as rows."""
+    known = np.ma.masked_invalid(numbers.astype(np.float64))
+    deviations = known.std(axis=0).filled(0)
+    others = [each.filled(0) for each in (known.min(0), known.max(0), known.mean(0))]
+    return np.array([*others, np.where(deviations > 0, deviations, 1)])
 
 
 def _share(share: float, X: FeatureMatrix) -> float:
