@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+import yaml
 from pydantic import ValidationError
 from support.reference import ROOT, reference
 
@@ -92,13 +93,23 @@ def test_a_fingerprint_follows_content_alone(write):
     assert of(a, b) == of(copy, b) != of(a, a)
 
 
-def test_the_default_sheet_lists_every_built_in_and_each_is_sound():
+def test_the_default_sheet_lists_every_built_in_of_classes_and_each_is_sound():
     specs = listed({"sheet": ROOT / "config" / "datasets.tsv"})
-    assert {s.builtin: s.family for s in specs} == {name: b.family for name, b in BUILTINS.items()}
+    assert {s.builtin: s.family for s in specs} == {
+        name: b.family for name, b in BUILTINS.items() if b.task == "classification"
+    }
     datasets = [load(spec) for spec in specs]
     assert len({(*data.X.shape, len(data.target.classes)) for data in datasets}) == len(specs) >= 40
     notes = [note for data in datasets for note in data.notes]
     assert not [note for note in notes if note.startswith(("Left out", "Gives"))]
+
+
+def test_the_regression_study_lists_every_other_built_in_and_each_is_sound():
+    specs = listed(*yaml.safe_load((ROOT / "config" / "regression.yaml").read_text())["datasets"])
+    assert {s.builtin for s in specs} == {n for n, b in BUILTINS.items() if b.task == "regression"}
+    assert len({spec.family for spec in specs}) >= 20
+    for data in map(load, specs):
+        assert data.target.task == "regression" and not data.notes
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.ranking import error_table
 from metaselect.evaluation.scoring import score
 from metaselect.evaluation.splits import design
+from metaselect.targets.losses import loss_named
 
 
 def evaluate(
@@ -29,4 +30,5 @@ def evaluate(
         {"dataset": "", "algorithm": algorithm.name, **score(run, experiment)}
         for algorithm, run in cross_validate(experiment, chosen, protocol, seed, workers)
     ]
-    return error_table(rows).drop(columns=["dataset", "predictions"])
+    rank_by = loss_named(dataset.target.metrics[0]).name
+    return error_table(rows, rank_by).drop(columns=["dataset", "predictions"])

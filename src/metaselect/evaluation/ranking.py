@@ -16,6 +16,7 @@ COLUMNS = [
     *("predict_seconds", "fit_seconds_per_1000", "predict_seconds_per_1000", "predictions"),
     *("average_precision", "f1", "score_kind", "note"),
 ]
+REGRESSION_COLUMNS = ["rmse", "mae", "r2"]
 
 
 def error_table(
@@ -25,19 +26,22 @@ def error_table(
 ) -> pd.DataFrame:
     """Return the table of errors.csv from scored runs, in which failed runs stay missing.
 
-    Each run has the keys `dataset` and `algorithm`.
+    Each run has the keys `dataset` and `algorithm`. The error of numbers is their RMSE.
     """
     table = pd.DataFrame(rows)
-    table = table.reindex(columns=list({*COLUMNS, *table, "error_se", f"{rank_by}_se"}))
+    is_regression = LOSSES[rank_by].task == "regression"
+    columns = COLUMNS + REGRESSION_COLUMNS if is_regression else COLUMNS
+    plain = "rmse" if is_regression else "error"
+    table = table.reindex(columns=list({*columns, *table, f"{plain}_se", f"{rank_by}_se"}))
     table = table.sort_values(["dataset", "algorithm"], ignore_index=True)
-    table["standard_error"] = table["error_se"]
+    table["error"], table["standard_error"] = table[plain], table[f"{plain}_se"]
     table["loss"] = LOSSES[rank_by].as_loss(table[rank_by])
     table["norm_error"] = math.nan
     for _, runs in table.groupby("dataset"):
         estimates = runs[["loss", f"{rank_by}_se"]].to_numpy(float)
         table.loc[runs.index, "norm_error"] = norm_error(*estimates.T)
     table["applicable"] = applicability(table["norm_error"], threshold)
-    return table[COLUMNS]
+    return table[columns]
 
 
 def applicability(norm_errors: pd.Series, threshold: float) -> pd.Series:

@@ -115,7 +115,8 @@ def _k_fold(dataset: Dataset, folds: int, repeats: int, seed: int) -> tuple[tupl
     units = len(strata) if groups is None else len(np.unique(groups))
     folds = min(folds, np.bincount(strata).max(), units)
     if folds < 2:
-        raise InputError("cross-validation needs two groups of rows, and a class with two members.")
+        more = "a class with two members" if dataset.classes else "five rows or more"
+        raise InputError(f"cross-validation needs two groups of rows, and {more}.")
     deal = _independent_folds if groups is None else _dependent_folds
     times = f"{repeats} x " if repeats > 1 else ""
     by = "" if groups is None else " by group"

@@ -34,7 +34,11 @@ class Description(dict[str, float | None]):
 
 
 def describe(
-    X: Any, y: Any, groups: str | Sequence[str] | None = None, seed: int = 0
+    X: Any,
+    y: Any,
+    groups: str | Sequence[str] | None = None,
+    seed: int = 0,
+    task: str | None = None,
 ) -> Description:
     """Return the meta-features of a dataset, as a flat dict of name to number or None.
 
@@ -43,16 +47,18 @@ def describe(
     X : DataFrame or array of shape (n_examples, n_attributes)
         Text and categorical columns are nominal; NaN and None are missing.
     y : array of shape (n_examples,)
-        The classes.
+        The classes or numbers.
     groups : list of str, optional
         Any of statlog, general, statistical, information, complexity, neighbourhood, landmarking
         and model; all by default. One string may list them, with commas.
     seed : int
         Decides samples, folds and ties.
+    task : {"classification", "regression"}, optional
+        Overrules what `y` suggests.
     """
     from metaselect.data.load import from_memory
 
-    return describe_dataset(from_memory(X, y), groups, seed)
+    return describe_dataset(from_memory(X, y, task=task), groups, seed)
 
 
 def describe_dataset(

@@ -36,9 +36,10 @@ def extract(
     results = {}
     for group, module in modules.items():
         result = results[group] = GroupResult()
+        further = {} if dataset.classes else getattr(module, "REGRESSION_MEASURES", {})
         # Every result is checked, so an overflow on the way needs no warning.
         with np.errstate(all="ignore"):
-            for name, measure in module.MEASURES.items():
+            for name, measure in (module.MEASURES | further).items():
                 try:
                     result.values[name] = _finite(measure(table))
                 except Undefined as reason:

@@ -10,6 +10,7 @@ Knowledge-Based Systems 240.
 
 import numpy as np
 
+from metaselect.metafeatures import distribution
 from metaselect.metafeatures.measure import Measure, require, summarised
 from metaselect.metafeatures.table import MeasuredTable
 
@@ -43,6 +44,7 @@ MEASURES: dict[str, Measure] = {
     "minority_share": lambda table: table.counts.min() / table.n,
     **summarised({"freq_class": lambda table: table.counts / table.n}),
 }
+REGRESSION_MEASURES = distribution.MEASURES
 
 
 def notes(table: MeasuredTable) -> list[str]:

@@ -15,6 +15,8 @@ from metaselect.preprocessing.encoder import Encoder
 class MeasuredTable:
     """This holds the measured rows: `n` examples of `p` attributes in the `k` classes that occur.
 
+    The strata of a numeric target serve as its classes.
+
     Rows and columns are shuffled by content and seed, so the first few are a seeded sample.
     Arrays of cells have a row per attribute, except for `encoded`.
     """
@@ -41,6 +43,7 @@ class MeasuredTable:
         columns = self.random().permutation(np.argsort(column_keys))
 
         self.y = np.argsort(np.argsort(class_keys))[y[rows]]
+        self.quantities = np.empty(0) if dataset.classes else dataset.y[rows]  # A numeric target.
         self.groups = None if dataset.groups is None else dataset.groups[rows]
         self.counts = np.bincount(self.y)
         self.k = len(self.counts)

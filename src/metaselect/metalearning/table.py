@@ -56,16 +56,20 @@ class MetaLearner(Protocol):
 
 
 def read_results(folder: str | Path | ResultsFolder) -> MetaTable:
-    """Read a study's meta-level table, leaving out the datasets on which nothing ran."""
+    """Read a study's meta-level table, leaving out the datasets on which nothing ran.
+
+    The losses of numbers are over each target's scale, so that datasets can be compared.
+    """
     results = folder if isinstance(folder, ResultsFolder) else ResultsFolder(folder)
-    numbers = ["loss", "norm_error"]
+    loss = results.comparable_loss
+    numbers = [loss, "norm_error"]
     runs = results.indexed_table("errors", ["dataset", "algorithm"], *numbers)
     features = results.indexed_table("metafeatures", ["dataset"])
     datasets = results.indexed_table("datasets", ["dataset"], "family")
 
     timed = [name for name in ("fit_seconds", "predict_seconds") if name in runs]
     runs = _as_numbers(runs[numbers + timed], results.path / "errors.csv")
-    names = runs.dropna(subset="loss").index.unique("dataset")
+    names = runs.dropna(subset=loss).index.unique("dataset")
     algorithms = runs.index.unique("algorithm")
 
     def wide(values: pd.Series) -> pd.DataFrame:
@@ -73,7 +77,7 @@ def read_results(folder: str | Path | ResultsFolder) -> MetaTable:
 
     return MetaTable(
         features=_as_numbers(features, results.path / "metafeatures.csv").reindex(names),
-        losses=wide(runs["loss"]),
+        losses=wide(runs[loss]),
         norm_errors=wide(runs["norm_error"]),
         families=datasets["family"].reindex(names).fillna(names.to_series()),
         seconds=wide(runs[timed].sum(axis=1, min_count=1)) if timed else None,

@@ -25,7 +25,7 @@ from metaselect.tables import write_csv
 
 SIZES = 1, 2, 4, 8
 ORDER_COLUMNS = ["position", "algorithm", "gain", "seconds"]
-SCORE_COLUMNS = ["dataset", "order", "members", "relative_log_loss", "time_share"]
+BLEND_LOSS_COLUMNS = {"classification": "relative_log_loss", "regression": "relative_squared_error"}
 
 
 def write_portfolio(folder: ResultsFolder) -> list[Path]:
@@ -34,7 +34,8 @@ def write_portfolio(folder: ResultsFolder) -> list[Path]:
     for dataset, rows in errors.dropna(subset="predictions").groupby("dataset"):
         runs = {name: folder.predictions(str(dataset), name) for name in rows["algorithm"]}
         summaries[str(dataset)] = summarise({name: run for name, run in runs.items() if run})
-    order, scores = pd.DataFrame(columns=ORDER_COLUMNS), pd.DataFrame(columns=SCORE_COLUMNS)
+    columns = ["dataset", "order", "members", BLEND_LOSS_COLUMNS[folder.task], "time_share"]
+    order, scores = pd.DataFrame(columns=ORDER_COLUMNS), pd.DataFrame(columns=columns)
     files = []
     if summaries:
         files = write_summaries(summaries, folder.path)
@@ -45,7 +46,7 @@ def write_portfolio(folder: ResultsFolder) -> list[Path]:
         order = fixed_order(cases, timing.seconds)
         features = read_results(folder.path).features.reindex(shapes.index)
         scores = pd.DataFrame(
-            _left_out(summaries, cases, errors, shapes, features), columns=SCORE_COLUMNS
+            _left_out(summaries, cases, errors, shapes, features), columns=columns
         )
     tables = {"portfolio.csv": order, "portfolio_evaluation.csv": scores}
     return files + [write_csv(table, folder.path / name) for name, table in tables.items()]

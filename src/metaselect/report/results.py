@@ -10,6 +10,7 @@ from metaselect.metalearning.settings import ROPE
 from metaselect.report.split_marks import SplitMarks
 from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import LOSSES
+from metaselect.targets.tasks import TARGETS
 
 RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error", "score_kind", "note"
 
@@ -24,9 +25,15 @@ class Results:
             raise InputError(
                 f"{folder.path / 'errors.csv'} is missing or empty. Run the study first."
             )
+        # `loss` is what the sections compare and average, and `own_loss` is in the target's units.
+        self.runs = self.runs.assign(
+            own_loss=self.runs["loss"], loss=self.runs[folder.comparable_loss]
+        )
+        self.is_regression = folder.task == "regression"
         self.provenance = folder.provenance if folder.has("provenance.json") else {}
         self.config = self.provenance.get("config", {})
         self.threshold = self.config.get("applicability_threshold", APPLICABILITY_THRESHOLD)
+        self.loss = LOSSES[self.config.get("rank_by", TARGETS[folder.task].metrics[0])]
         self.rope = self.config.get("rope", ROPE)
         self.has_norm_errors = bool(self.runs["norm_error"].notna().any())
         self.datasets = folder.table("datasets", "dataset", "family", "costs")
@@ -54,16 +61,26 @@ class Results:
     @property
     def calibrated(self) -> list[str]:
         """The algorithms that are ranked by calibrated scores, since they give no probabilities."""
-        if LOSSES[self.config.get("rank_by", "error")].needs != "probabilities":
+        if self.loss.needs != "probabilities":
             return []
         ranked = self.runs[self.runs["loss"].notna()]
         return sorted(set(ranked["algorithm"][ranked["score_kind"].isin(["margin", "vote"])]))
 
-    @cached_property
+    @property
+    def is_relative(self) -> bool:
+        """Whether the losses have their targets' units, and so are compared over their scales."""
+        return self.is_regression and self.loss.has_units
+
+    @property
     def loss_name(self) -> str:
-        """The name of the loss that the study ranks by, for use in a sentence."""
+        """The name of the loss that the sections compare, for use in a sentence."""
+        return f"relative {self.own_loss_name}" if self.is_relative else self.own_loss_name
+
+    @cached_property
+    def own_loss_name(self) -> str:
+        """The name of the loss that the study ranks by."""
         if self.config.get("imported_table"):
             return "loss"
-        loss = LOSSES[self.config.get("rank_by", "error")]
+        loss = self.loss
         has_costs = self.datasets["costs"].fillna(False).astype(bool).any()
         return "error rate or mean cost" if has_costs and loss.name == "error" else loss.loss_label

@@ -12,9 +12,12 @@ import pandas as pd
 from metaselect.errors import InputError
 from metaselect.tables import read_csv
 from metaselect.targets.classes.target import Classes, rarer_of_two
+from metaselect.targets.numbers.target import Numbers
 from metaselect.targets.target import Target
 
-FORMAT = 2  # Of everything in a results folder. Format 1 has the same tables and predictions.
+# Of everything in a results folder. Formats 1 and 2 have the same tables and predictions, but only
+# of classes.
+FORMAT = 3
 _FIX = "Give the results folder of a finished study."
 
 
@@ -22,18 +25,20 @@ _FIX = "Give the results folder of a finished study."
 class OutOfFold:
     """These are one algorithm's predictions on one dataset's tested rows, fold after fold."""
 
-    row: np.ndarray  # The position among the dataset's rows that have a class.
+    row: np.ndarray  # The position among the dataset's rows that have a target.
     repeat: np.ndarray
     fold: np.ndarray
-    truth: np.ndarray  # Positions in `classes`.
+    truth: np.ndarray  # Positions in `classes`, or numbers.
     predicted: np.ndarray  # The estimator's own choice, before any costs.
-    scores: np.ndarray  # A column per class.
-    score_kind: str  # "probability", "margin" or "vote".
-    classes: list[str]
+    scores: np.ndarray  # A column per class, or one with the predicted number.
+    score_kind: str  # "probability", "margin", "vote" or "value".
+    classes: list[str]  # Empty for a numeric target.
 
     @property
     def target(self) -> Target:
         """The target that was predicted, without the dataset's costs or positive class."""
+        if not self.classes:
+            return Numbers.of(self.truth)
         positive = rarer_of_two(self.truth) if len(self.classes) == 2 else None
         return Classes(tuple(self.classes), positive=positive)
 
@@ -58,6 +63,16 @@ class ResultsFolder:
         if is_newer:
             raise InputError(f"{self.path} was written by a newer metaselect. Upgrade to read it.")
         return record
+
+    @cached_property
+    def task(self) -> str:
+        """The study's task. An imported table, or a folder before format 3, is of classes."""
+        return str(next(iter(self.table("datasets", "task")["task"].dropna()), Classes.task))
+
+    @property
+    def comparable_loss(self) -> str:
+        """The column of errors.csv whose losses can be compared between datasets."""
+        return "relative_loss" if self.task == Numbers.task else "loss"
 
     def table(self, name: str, *needed: str) -> pd.DataFrame:
         """Return `name`.csv. An absent table is empty, and an absent `needed` column is NaN."""

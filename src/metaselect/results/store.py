@@ -51,7 +51,7 @@ class Store:
         return self._read(self.run_file(key), _parse_run)
 
     def write_run(self, key: str, run: Run, design: Design) -> None:
-        """Store a run, with the rows, folds and true classes that its predictions refer to."""
+        """Store a run, with the rows, folds and true values that its predictions refer to."""
         about = {name: value for name, value in vars(run).items() if name != "predictions"}
         arrays: dict = {"format": FORMAT, "about": json.dumps(about)}
         if run.predictions is not None:
@@ -153,7 +153,7 @@ def content_checksum(design: Design) -> str:
     """Return a checksum of the values and classes, whatever the file's name or format."""
     dataset, digest = design.dataset, hashlib.sha256()
     digest.update(json.dumps([list(dataset.X), dataset.target.classes, dataset.X.shape]).encode())
-    digest.update(dataset.y.astype(np.int64).tobytes())
+    digest.update(dataset.y.astype(np.int64 if dataset.classes else np.float64).tobytes())
     for _, column in dataset.X.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
             digest.update(json.dumps(column.cat.categories.tolist()).encode())

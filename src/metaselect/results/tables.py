@@ -10,7 +10,7 @@ import pandas as pd
 from metaselect.base.files import write_text
 from metaselect.evaluation.ranking import applicability, error_table
 from metaselect.tables import write_csv
-from metaselect.targets.losses import LossName
+from metaselect.targets.losses import LOSSES, LossName
 
 TUNING_COLUMNS = ["dataset", "algorithm", "repeat", "fold", "parameter", "value"]
 
@@ -38,6 +38,9 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: LossName, threshold:
         measures.append(label | {k: v for g in groups.values() for k, v in g["values"].items()})
         tuning += [[name, *row] for row in chosen]
     errors = error_table(runs, rank_by, threshold)
+    if LOSSES[rank_by].task == "regression":
+        scales = errors["dataset"].map({record.name: record.about["scale"] for record in records})
+        errors["relative_loss"] = errors["loss"] / (scales if LOSSES[rank_by].has_units else 1)
     features = pd.DataFrame(measures)
     return {
         "errors.csv": errors,

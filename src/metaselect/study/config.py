@@ -7,7 +7,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import Discriminator, Field, Tag, ValidationError, field_validator, model_validator
 
-from metaselect.algorithms.catalogue import STANDARD
 from metaselect.algorithms.spec import ALL, AlgorithmSpec
 from metaselect.base.settings import Settings
 from metaselect.data.sources.listing import expand
@@ -26,6 +25,7 @@ from metaselect.metalearning.settings import (
     MetaEvaluation,
     MetaLearnerSpec,
 )
+from metaselect.study.tasks import DEFAULT_LOSSES, declared_task, one_task
 from metaselect.targets.losses import LOSSES, LossName
 
 # Told apart first, so that a mistake in one form is not also reported as a failure of the other.
@@ -48,9 +48,9 @@ class Config(Settings):
     store: Path | None = None  # Runs and measures that several studies share.
     seed: int = Field(0, ge=0, lt=2**32, strict=True)
     datasets: list[DatasetSpec] = Field(default_factory=list)
-    algorithms: list[AlgorithmSpec] = Field(list(STANDARD), validate_default=True)
+    algorithms: list[AlgorithmSpec] = Field([ALL], validate_default=True)
     evaluation: Protocol = Protocol()
-    rank_by: LossName = "error"
+    rank_by: LossName | None = None  # By default, the error of the datasets' task.
     applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
     focus: list[str] = Field(default_factory=list)  # Algorithms to compare with each other one.
     rope: float = Field(ROPE, gt=0, allow_inf_nan=False)
@@ -61,6 +61,7 @@ class Config(Settings):
     clusters: ClusterSettings = ClusterSettings()
     imported_table: ImportedTable | None = None  # In place of datasets and algorithms.
     openml: OpenMLSettings = OpenMLSettings()
+    _entries: list[AlgorithmSpec] | None = None  # The algorithms as written, once expanded.
 
     @field_validator("algorithms", mode="before")
     @classmethod
@@ -69,20 +70,15 @@ class Config(Settings):
 
     @field_validator("algorithms")
     @classmethod
-    def _expand_algorithms(cls, entries: list[AlgorithmSpec]) -> list[AlgorithmSpec]:
-        """Expand `all` and grids into algorithms. An entry replaces its namesake in `all`."""
-        named = {entry.name for entry in entries}
+    def _check_algorithms(cls, entries: list[AlgorithmSpec]) -> list[AlgorithmSpec]:
         for entry in entries:
             if entry.tune_by not in LOSSES:
                 raise ValueError(f"{entry.name}: tune_by should be one of {', '.join(LOSSES)}.")
-        return [
-            spec.at(position)
-            for position, entry in enumerate(entries)
-            for spec in entry.members()
-            if entry.name != ALL or spec is entry or spec.name not in named
-        ]
+        for task in DEFAULT_LOSSES:
+            cls._refuse_repeated_names(_single_algorithms(entries, task))
+        return entries
 
-    @field_validator("algorithms", "meta_learners", "metafeatures")
+    @field_validator("meta_learners", "metafeatures")
     @classmethod
     def _refuse_repeated_names(cls, specs: list[Any]) -> list[Any]:
         for name, count in Counter(s.name for s in specs if not isinstance(s, str)).items():
@@ -128,7 +124,7 @@ class Config(Settings):
     @model_validator(mode="after")
     def _focus_on_known_algorithms(self) -> Self:
         """The members of a grid, and an imported table's algorithms, are checked by the report."""
-        known = {spec.name.partition("[")[0] for spec in self.algorithms}
+        known = {spec.name.partition("[")[0] for spec in self.algorithms_of_any_task}
         for name in () if self.imported_table else self.focus:
             if name.partition("[")[0] not in known:
                 raise ValueError(
@@ -146,6 +142,19 @@ class Config(Settings):
                 f"{usable}."
             )
         return self
+
+    def for_task(self, task: str) -> Self:
+        """Return the config with `all` and grids as the single algorithms of this task."""
+        entries = self._entries or self.algorithms
+        config = self.model_copy(update={"algorithms": _single_algorithms(entries, task)})
+        config._entries = entries
+        return config
+
+    @property
+    def algorithms_of_any_task(self) -> list[AlgorithmSpec]:
+        """The algorithms that may run. Which do is known only when the datasets have been read."""
+        lists = (self.for_task(task).algorithms for task in DEFAULT_LOSSES)
+        return list({spec.name: spec for specs in lists for spec in specs}.values())
 
     @property
     def groups(self) -> list[str]:
@@ -181,7 +190,20 @@ def read_config(given: dict[str, Any], is_made: Callable[[Path], bool] = lambda 
             if not (path.is_file() or is_made(path)):
                 raise InputError(f"imported_table: there is no file {path}.")
         return config.model_copy(update={"datasets": [], "algorithms": [], "metafeatures": []})
-    return config.model_copy(update={"datasets": expand(config.datasets, config.openml, is_made)})
+    datasets = expand(config.datasets, config.openml, is_made)
+    task = one_task({str(spec.name): declared_task(spec) for spec in datasets}, config.rank_by)
+    return config.model_copy(update={"datasets": datasets}).for_task(task or "classification")
+
+
+def _single_algorithms(entries: list[AlgorithmSpec], task: str) -> list[AlgorithmSpec]:
+    """Expand `all` and grids into algorithms. An entry replaces its namesake in `all`."""
+    named = {entry.name for entry in entries}
+    return [
+        spec.at(position)
+        for position, entry in enumerate(entries)
+        for spec in entry.members(task)
+        if entry.name != ALL or spec is entry or spec.name not in named
+    ]
 
 
 def _describe(error: ValidationError, given: Any, root: str = "") -> str:

@@ -15,6 +15,7 @@ from metaselect.data.spec import DatasetSpec
 from metaselect.errors import InputError
 from metaselect.study.layout import Layout, Receipt
 from metaselect.study.plan import JOBS, Plan
+from metaselect.study.tasks import TaskError
 
 ERROR_PREFIX = "Error: "  # The closing summary finds a job's failure in its log by this.
 
@@ -111,6 +112,8 @@ def execute(plan: Plan, request: Request) -> str | None:
     try:
         send_output_to(request.log)
         _run(Job(**vars(request), plan=plan, flags=Flags.read(plan.layout), terminal=terminal))
+    except TaskError as error:
+        return str(error)
     except (InputError, OSError) as error:
         name = f"dataset {plan.datasets[request.dataset].name!r}: " if request.dataset else ""
         return name + " ".join(str(error).splitlines())

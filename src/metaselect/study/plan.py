@@ -58,7 +58,7 @@ class Plan:
         tuning = work_key(TUNING, leaving_out=(*READING, TEMPORAL))
         self.algorithm_keys = {
             a.name: key_of(_settings(a), work_key(*a.import_paths()), fitting, a.tune and tuning)
-            for a in self.algorithms
+            for a in (spec.resolve() for spec in config.algorithms_of_any_task)
         }
         self.group_keys = {
             group: work_key(GROUPS[group], "metaselect.metafeatures.extract")
@@ -69,7 +69,7 @@ class Plan:
         }
         self.temporal_key = work_key(f"{TEMPORAL}.features")
 
-        settings = _canonical(config)
+        settings = canonical(config)
         parts: dict[str, list[Any]] = {
             "fetch": [config.openml.server],
             "measure": [self.group_keys, config.seed, config.store],
@@ -142,7 +142,7 @@ def _versions(code: Code) -> dict[str, str | None]:
     return {"python": platform.python_version()} | ours | libraries
 
 
-def _canonical(config: Config) -> dict[str, Any]:
+def canonical(config: Config) -> dict[str, Any]:
     """Return the config without what changes no result: the order of lists, and where it writes."""
     plain = config.model_dump(mode="json", exclude={"results", "store", "datasets"})
     plain["datasets"] = [s.model_dump(mode="json", exclude_defaults=True) for s in config.datasets]

@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from metaselect.algorithms.algorithm import Algorithm
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metalearning.catalogue import META_LEARNERS
 from metaselect.study.config import Config
 from metaselect.study.job import send_output_to
 from metaselect.study.plan import Plan
+from metaselect.study.tasks import declared_task
 
 Check = tuple[str, Callable[[], object]]  # A place in the config, and what raises its mistake.
 
@@ -23,9 +25,8 @@ def checks(config: Config) -> list[Check]:
     for spec in config.algorithms:
         algorithm = spec.resolve()
         if spec.params or spec.tune or algorithm.estimator in (spec.name, spec.estimator):
-            build = partial(algorithm.build_any, config.seed)
             names = [*spec.params, *spec.tune]
-            found.append((spec.place, partial(_check_estimator, algorithm.estimator, names, build)))
+            found.append((spec.place, partial(_check_algorithm, algorithm, names, config)))
     for position, learner in enumerate(config.meta_learners):
         is_own = "." in learner.estimator and learner.estimator not in META_LEARNERS.values()
         if learner.params or is_own:
@@ -43,6 +44,21 @@ def _load(key: str, path: str) -> Any:
     if not hasattr(holder, name):
         raise InputError(f"{key}: {module} has no {name!r}.{did_you_mean(name, dir(holder))}")
     return getattr(holder, name)
+
+
+def _check_algorithm(algorithm: Algorithm, params: list[str], config: Config) -> None:
+    """Raise the algorithm's mistake, unless it can be built for a task that the study may have."""
+    declared = {declared_task(spec) for spec in config.datasets}
+    mistakes = []
+    for task in [task for task in algorithm.tasks if task in declared] or algorithm.tasks:
+        variant = algorithm.for_task(task)
+        try:
+            _check_estimator(variant.estimator, params, partial(variant.build_any, config.seed))
+        except Exception as mistake:
+            mistakes.append(mistake)
+        else:
+            return
+    raise mistakes[0]
 
 
 def _check_estimator(path: str, params: Iterable[str], build: Callable[[], Any]) -> None:

@@ -20,7 +20,7 @@ from metaselect.report.plots.critical_difference import plot_critical_difference
 from metaselect.report.plots.speed import plot_speed
 from metaselect.report.rank_tests import RankTests, rank_tests
 from metaselect.report.results import Results
-from metaselect.report.split_marks import SplitMarks
+from metaselect.targets.losses import quantity
 
 MIN_SECONDS = 1e-6  # A time below the clock's resolution reads as zero, which has no logarithm.
 
@@ -74,9 +74,9 @@ def build(results: Results, exhibits: Exhibits) -> AlgorithmsSection:
     usual = summary[~summary["seldom_run"]]
     timed = len(usual[["seconds", quality]].dropna()) > 1
     exhibits.draw("error_against_time", timed, plot_speed, usual, quality, results.time_name)
-    exhibits.add(_ranking_table(summary[summary["runs"] > 0], results.time_name))
+    exhibits.add(_ranking_table(summary[summary["runs"] > 0], results))
     exhibits.add(_pairs_table(tests.pairs if tests and ranked else pd.DataFrame()))
-    exhibits.add(_loss_table(losses.dropna(how="all"), results.loss_name, results.marks))
+    exhibits.add(_loss_table(losses.dropna(how="all"), results))
 
     grids = heat.bands, *map(np.array, (heat.values, losses, statuses))
     cells = {
@@ -114,10 +114,10 @@ def _summarise(results: Results, tests: RankTests | None, quality: str) -> pd.Da
     return table.sort_values(["seldom_run", "mean_rank", "mean_loss"]).reset_index()
 
 
-def _ranking_table(summary: pd.DataFrame, time_name: str) -> FormattedTable:
+def _ranking_table(summary: pd.DataFrame, results: Results) -> FormattedTable:
     caption = "Means over the datasets, except that Runs, Best and Applicable count them."
     if summary["seconds"].notna().any():
-        caption += f" {time_name} are a geometric mean."
+        caption += f" {results.time_name} are a geometric mean."
     columns: Columns = {
         "algorithm": ("Algorithm", ""),
         "mean_rank": ("Rank", ".2f"),
@@ -125,7 +125,7 @@ def _ranking_table(summary: pd.DataFrame, time_name: str) -> FormattedTable:
         "runs": ("Runs", ".0f"),
         "wins": ("Best", ".0f"),
         "applicable": ("Applicable", ".0f"),
-        "mean_loss": ("Loss", ".4f"),
+        "mean_loss": ("Relative loss" if results.is_relative else "Loss", ".4f"),
         "mean_norm_error": ("Norm_error", ".2f"),
         "seconds": ("Seconds", significant_digits),
     }
@@ -150,12 +150,16 @@ def _pairs_table(pairs: pd.DataFrame) -> FormattedTable:
     return tabulate("pairwise_tests", caption, pairs, columns, bold)
 
 
-def _loss_table(losses: pd.DataFrame, loss_name: str, marks: SplitMarks) -> FormattedTable:
-    caption = f"The {loss_name} of each algorithm on each dataset. The best is bold."
+def _loss_table(losses: pd.DataFrame, results: Results) -> FormattedTable:
+    marks, units = results.marks, ", in its target's units" if results.is_relative else ""
+    own = results.wide("own_loss").loc[losses.index, losses.columns]
+    caption = (
+        f"The {results.own_loss_name} of each algorithm on each dataset{units}. The best is bold."
+    )
     # Columns go by position, since an algorithm may have any name.
-    frame = pd.DataFrame(losses.to_numpy()).assign(dataset=losses.index.map(marks.label))
+    frame = pd.DataFrame(own.to_numpy()).assign(dataset=losses.index.map(marks.label))
     columns: Columns = {"dataset": ("Dataset", "")}
-    columns |= {j: (name, ".4f") for j, name in enumerate(losses)}
+    columns |= {j: (name, quantity if units else ".4f") for j, name in enumerate(losses)}
     bold = np.pad(winners(losses).to_numpy(dtype=bool), ((0, 0), (0, 1)))
     table = tabulate("losses", caption, frame, columns, bold)
-    return replace(table, values=marks.annotate(losses), footnotes=marks.footnotes)
+    return replace(table, values=marks.annotate(own), footnotes=marks.footnotes)

@@ -10,6 +10,7 @@ from metaselect.report.exhibits import Exhibits
 from metaselect.report.formatting import Columns, FormattedTable, tabulate
 from metaselect.report.results import Results
 from metaselect.report.split_marks import SplitMarks
+from metaselect.targets.losses import quantity
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class RecordsSection:
 
 def build(results: Results, exhibits: Exhibits) -> RecordsSection:
     """Write the section's tables, and return its facts."""
-    exhibits.add(_dataset_table(results.datasets, results.marks))
+    exhibits.add(_dataset_table(results.datasets, results.marks, results.is_regression))
     failed = _without_result(results)
     exhibits.save("tables/failures.csv", failed[["algorithm", "status", "reason", "dataset"]])
     notes = results.folder.table("metafeature_notes", "dataset", "measure", "note")
@@ -65,17 +66,21 @@ def _as_yaml(record: Any) -> str:
     return yaml.safe_dump(record, allow_unicode=True, sort_keys=False) if record else ""
 
 
-def _dataset_table(datasets: pd.DataFrame, marks: SplitMarks) -> FormattedTable:
+def _dataset_table(
+    datasets: pd.DataFrame, marks: SplitMarks, is_regression: bool
+) -> FormattedTable:
     columns: Columns = {
         "dataset": ("Dataset", ""),
         "family": ("Family", ""),
         "rows": ("Rows", ",.0f"),
         "attributes": ("Attributes", ",.0f"),
         "classes": ("Classes", ",.0f"),
+        "scale": ("Target's SD", quantity),
         "tested": ("Tested", ",.0f"),
         "protocol": ("Protocol", ""),
         "costs": ("Costs", ""),
     }
+    del columns["classes" if is_regression else "scale"]
     shown = datasets.assign(
         dataset=datasets["dataset"].map(marks.label),
         family=datasets["family"].where(datasets["family"] != datasets["dataset"]),

@@ -18,10 +18,11 @@ from metaselect.evaluation.splits import Design, design
 from metaselect.evaluation.warmup import warm_up
 from metaselect.study.code import users_paths
 from metaselect.study.job import Job, Products
-from metaselect.study.jobs.fetch import load_fetched
+from metaselect.study.jobs.fetch import check_task, load_fetched, task_of
 from metaselect.study.plan import Plan
 from metaselect.study.runs import StoredRuns
 from metaselect.study.tracing import Tracer, has_outside_cause
+from metaselect.targets.losses import LOSSES, Loss
 
 PROGRESS_SECONDS = 20
 
@@ -31,7 +32,8 @@ def preload(plan: Plan) -> None:
     """Load or compile the algorithms once for all the jobs."""
     print("Loading the algorithms, which compile on first use.", file=sys.stderr)
     importlib.import_module("sklearn.model_selection")
-    warm_up(plan.algorithms)
+    task = next(filter(None, (task_of(plan, name) for name in plan.datasets)), "classification")
+    warm_up([spec.resolve() for spec in plan.config.for_task(task).algorithms], task)
 
 
 def run(job: Job) -> Products:
@@ -40,13 +42,16 @@ def run(job: Job) -> Products:
     print(f"Cores: {job.threads}", flush=True)
     protocol = plan.protocols[str(job.dataset)]
     data = design(load_fetched(job), protocol, plan.config.seed)
+    target = data.dataset.target
+    check_task(job, target.task)
+    algorithms = [spec.resolve() for spec in plan.config.for_task(target.task).algorithms]
     reason = "" if data.choice.kind in ("random", "test") else data.choice.reason
     for sentence in filter(None, (reason, data.choice.caveat, *data.notes)):
         job.say(f"{name}: {sentence}")
     stored = StoredRuns(job, data, limits_of(protocol))
 
     rows, tuning, fitted, is_final, last_report = {}, {}, 0, True, started
-    for algorithm, run, is_new in _runs(job, data, stored):
+    for algorithm, run, is_new in _runs(job, data, algorithms, stored):
         row = rows[algorithm.name] = {"algorithm": algorithm.name} | score(run, data)
         if run.status == "ok":
             row["predictions"] = stored.files[algorithm.name].relative_to(job.results).as_posix()
@@ -60,7 +65,7 @@ def run(job: Job) -> Products:
         print(run.traceback, end="", file=sys.stderr)
         if time.monotonic() - last_report > PROGRESS_SECONDS:
             last_report = time.monotonic()
-            job.say(f"{name}: {len(rows)} of {len(plan.algorithms)} algorithms done")
+            job.say(f"{name}: {len(rows)} of {len(algorithms)} algorithms done")
 
     record = {
         "about": _about(data, stored.checksum),
@@ -68,12 +73,15 @@ def run(job: Job) -> Products:
         "tuning": [row for algorithm_name in sorted(rows) for row in tuning[algorithm_name]],
     }
     write_text(job.outputs[0], json.dumps(record))
+    best = _best(rows.values(), LOSSES[target.metrics[0]])
     counts = f"{fitted} fitted, {len(rows) - fitted} reused"
-    job.say(f"{name}: {counts} in {time.monotonic() - started:.1f} s{_best(rows.values())}")
+    job.say(f"{name}: {counts} in {time.monotonic() - started:.1f} s{best}")
     return Products(stored=stored.files.values(), helpers=stored.helpers, is_final=is_final)
 
 
-def _runs(job: Job, data: Design, stored: StoredRuns) -> Iterator[tuple[Algorithm, Run, bool]]:
+def _runs(
+    job: Job, data: Design, listed: list[Algorithm], stored: StoredRuns
+) -> Iterator[tuple[Algorithm, Run, bool]]:
     """Yield each algorithm with its run, and whether that had to be fitted."""
 
     def reuse(algorithms: list[Algorithm]) -> Generator[tuple, None, list[Algorithm]]:
@@ -85,7 +93,7 @@ def _runs(job: Job, data: Design, stored: StoredRuns) -> Iterator[tuple[Algorith
                 missing.append(algorithm)
         return missing
 
-    left = yield from reuse(job.plan.algorithms)
+    left = yield from reuse(listed)
     # What another study is fitting at this moment comes last, and is then likely to be stored.
     for wait in (False, True):
         with stored.claim(left, wait) as claimed:
@@ -134,11 +142,13 @@ def _about(data: Design, checksum: str) -> dict[str, Any]:
         "split_caveat": data.choice.caveat,
         "fits": len(data.splits),
         "costs": dataset.target.costs is not None,
+        "task": dataset.target.task,
+        "scale": dataset.target.scale,
         "checksum": checksum,
         "notes": " ".join([*dataset.notes, *data.notes]),
     }
 
 
-def _best(rows: Iterable[dict[str, Any]]) -> str:
-    ranked = sorted((row["error"], row["algorithm"]) for row in rows if row["status"] == "ok")
-    return f"; least error {ranked[0][0]:.3f}, by {ranked[0][1]}" if ranked else ""
+def _best(rows: Iterable[dict[str, Any]], error: Loss) -> str:
+    ranked = sorted((row[error.name], row["algorithm"]) for row in rows if row["status"] == "ok")
+    return f"; least error {error.text(ranked[0][0])}, by {ranked[0][1]}" if ranked else ""

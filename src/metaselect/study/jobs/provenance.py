@@ -3,8 +3,10 @@
 import json
 
 from metaselect.base.files import file_checksum, write_text
-from metaselect.results.folder import FORMAT
+from metaselect.results.folder import FORMAT, ResultsFolder
 from metaselect.study.job import Job, Products
+from metaselect.study.plan import canonical
+from metaselect.study.tasks import DEFAULT_LOSSES
 
 
 def run(job: Job) -> Products:
@@ -19,6 +21,10 @@ def run(job: Job) -> Products:
                 sources |= receipt.helpers
     if plan.config.imported_table:
         datasets["imported_table"] = {str(path): file_checksum(path) for path in job.sources}
-    record = {"format": FORMAT} | plan.provenance | {"datasets": datasets, "sources": sources}
+    task = ResultsFolder(job.results).task
+    config = canonical(plan.config.for_task(task))
+    config["rank_by"] = plan.config.rank_by or DEFAULT_LOSSES[task]
+    found = {"config": config, "datasets": datasets, "sources": sources}
+    record = {"format": FORMAT, "task": task} | plan.provenance | found
     write_text(job.outputs[0], json.dumps(record, indent=1) + "\n")
     return Products()

@@ -13,6 +13,7 @@ from metaselect.results.tables import (
 )
 from metaselect.study.config import Config
 from metaselect.study.job import Job, Products
+from metaselect.study.tasks import DEFAULT_LOSSES, one_task
 
 
 def run(job: Job) -> Products:
@@ -22,7 +23,9 @@ def run(job: Job) -> Products:
         tables = _imported(config)
     else:
         records = [_record(job, dataset) for dataset in job.plan.datasets]
-        tables = study_tables(records, config.rank_by, config.applicability_threshold)
+        task = one_task({record.name: record.about["task"] for record in records}, config.rank_by)
+        rank_by = config.rank_by or DEFAULT_LOSSES[str(task)]
+        tables = study_tables(records, rank_by, config.applicability_threshold)
         if job.flags.forceall:
             _free_unused(job)
     return Products(write_tables(tables, job.results), _summary(tables))
