@@ -40,7 +40,10 @@ PROBES = {
     "regression": {"diabetes": "diabetes-progression"},
 }
 KEPT_COLUMNS = {
-    "errors": "dataset algorithm loss norm_error fit_seconds_per_1000 predict_seconds_per_1000",
+    "errors": (
+        "dataset algorithm loss relative_loss norm_error fit_seconds_per_1000 "
+        "predict_seconds_per_1000"
+    ),
     "datasets": "dataset family rows attributes classes tested protocol task scale",
 }
 
@@ -99,7 +102,7 @@ def ship(config, sheets, task):
         "portfolio_evaluation",
     ):
         table = folder.table(name)
-        table = table[KEPT_COLUMNS[name].split()] if name in KEPT_COLUMNS else table
+        table = table.filter(KEPT_COLUMNS[name].split()) if name in KEPT_COLUMNS else table
         for column in table.select_dtypes("float"):
             digits = 3 if "seconds" in column or "norm" in column else 5
             table[column] = table[column].map(f"{{:.{digits}g}}".format).astype(float)
