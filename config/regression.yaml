@@ -1,4 +1,5 @@
 # A study of the built-in regression datasets. It needs no network.
+#   snakemake --cores 2 --configfile config/regression.yaml
 results: results-regression
 seed: 0
 
@@ -34,5 +35,6 @@ datasets:
 algorithms: [all] # The catalogue's list for regression.
 rank_by: rmse # Or mae, or r2.
 
-evaluation: {split: auto, folds: 5, repeats: 1, max_rows: 1000, timeout_s: 600}
+# The sample keeps the study short. null uses every row.
+evaluation: {split: auto, folds: 5, repeats: 1, max_rows: 600, timeout_s: 600}
 applicability_threshold: 8
