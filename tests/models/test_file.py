@@ -82,7 +82,8 @@ def test_the_classes_of_a_model_of_series_are_stored_as_recorded():
 
 
 def test_every_stable_name_leads_to_its_class_and_none_is_withdrawn():
-    assert set(ATTRIBUTES) <= set(names.CLASSES)
+    # Words after the name tell apart the forms that a class has.
+    assert {key.split()[0] for key in ATTRIBUTES} <= set(names.CLASSES)
     for name in names.CLASSES:
         cls = names.class_named(name)
         assert names.stable_name(f"{cls.__module__}.{cls.__qualname__}") == name
