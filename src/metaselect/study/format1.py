@@ -9,6 +9,7 @@ algorithm can be worked out with today's libraries and the user's code.
 
 import json
 import re
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -49,6 +50,7 @@ class Format1:
         """Move the algorithm's old run to this key, and return whether it had one that holds."""
         if self._store.since_ns or not (self._store.root / "plan.json").exists():
             return False
+        algorithm = replace(algorithm, regressor=None)  # That release had none.
         if not self._is_unchanged(algorithm):
             return False
         paths = [MOVED.get(path, path) for path in algorithm.import_paths()]
