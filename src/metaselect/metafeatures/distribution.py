@@ -24,7 +24,7 @@ MEASURES: dict[str, Measure] = {
     "target_kurtosis": lambda table: _moment(table, 4) - 3,
     "target_outlier_share": _outlier_share,
     "target_zero_share": lambda table: np.mean(table.quantities == 0),
-    "target_negative_share": lambda table: np.mean(table.quantities < 0),
+    "target_negative_share": lambda table: float(np.mean(table.quantities < 0)),
     "target_whole_share": lambda table: np.mean(table.quantities % 1 == 0),
     "target_distinct_share": lambda table: len(np.unique(table.quantities)) / table.n,
 }

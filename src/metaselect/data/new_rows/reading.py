@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from metaselect.data.spec import checked_spec
 from metaselect.data.table import RawTable, counted, listed, respellings
 from metaselect.errors import InputError
 
-Labels = pd.Categorical | np.ndarray  # The classes or the numbers of some rows.
+Labels: TypeAlias = pd.Categorical | np.ndarray  # The classes or the numbers of some rows.
 
 
 @dataclass(frozen=True, eq=False)
