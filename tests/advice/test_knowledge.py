@@ -5,7 +5,7 @@ import pytest
 
 from metaselect.advice.forecasting.evidence import SHIPPED, read_evidence
 from metaselect.advice.forecasting.metafeatures import measure
-from metaselect.algorithms.catalogue import MODERN, STANDARD
+from metaselect.algorithms.catalogue import MODERN, REGRESSION, STANDARD
 from metaselect.data.load import load
 from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.api import evaluate
@@ -13,7 +13,7 @@ from metaselect.evaluation.protocol import Protocol
 from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import LOSSES
 
-FOLDER = ResultsFolder(SHIPPED)
+FOLDER = ResultsFolder(SHIPPED / "classification")
 REBUILD = "run scripts/rebuild_knowledge.py"
 # Iterative fits round differently on another processor, which can move a row or two.
 SENSITIVE = "Splines|MLP-|Logistic-|Backprop|Cascade|SMART|DIPOL92|LS-SVM"
@@ -57,3 +57,12 @@ def test_measuring_a_dataset_gives_the_shipped_meta_features(probe):
     assert landmarks
     np.testing.assert_allclose(measured[landmarks], shipped[landmarks], rtol=0.02, err_msg=REBUILD)
     np.testing.assert_allclose(measured[exact], shipped[exact], rtol=1e-3, err_msg=REBUILD)
+
+
+def test_refitting_every_regressor_gives_its_shipped_loss():
+    folder = ResultsFolder(SHIPPED / "regression")
+    protocol = Protocol(**folder.provenance["config"]["evaluation"])
+    found = evaluate(load(DatasetSpec(builtin="diabetes")), REGRESSION, protocol)
+    shipped = folder.table("errors").query("dataset == 'builtin-diabetes'")
+    assert list(found["algorithm"]) == list(shipped["algorithm"])
+    np.testing.assert_allclose(found["error"], shipped["loss"], rtol=0.01, err_msg=REBUILD)

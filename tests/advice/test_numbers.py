@@ -19,7 +19,7 @@ from metaselect.targets.numbers.target import Numbers
 from metaselect.targets.outcomes import Outcomes
 
 pytestmark = pytest.mark.filterwarnings("ignore::metaselect.DataWarning")
-QUICK = "Boost-Quick", "Splines"
+QUICK = "Boost-Quick", "Linear"
 
 
 def houses(rows, seed):

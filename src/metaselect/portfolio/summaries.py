@@ -49,8 +49,10 @@ def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
         columns[f"{name}_se"] = errors = np.full(len(runs), np.nan)
         best = np.nan_to_num(values, nan=np.inf).argmin()
         errors[best] = loss.estimate(tuned[best]).standard_error / unit
-    flat = calibrated.reshape(len(runs), -1)
-    products = flat @ flat.T / (2 * len(truth))
+    residuals = (calibrated - target.encode(truth)).reshape(len(runs), -1)
+    products = residuals @ residuals.T
+    # On the scale of the target's own squared errors, which are the products' diagonal.
+    products *= columns["brier"].sum() / (np.trace(products) or 1)
     return OutOfFoldSummary(
         pd.DataFrame(columns, pd.Index(list(runs), name="algorithm")),
         np.diag(products)[:, None] + np.diag(products) - 2 * products,

@@ -27,17 +27,25 @@ class LinearCalibration:
         centred, tilt = predicted - centre, 0.0
         # Predictions that hardly vary differ only by their folds, and would be turned upside down.
         if centred.std() > 0.05 * y.std():
-            tilt = max(_shrunk_mean(residuals * centred / centred.var()), -1.0)
-        return cls(1 + tilt, _shrunk_mean(residuals) - tilt * centre)
+            tilt = max(_shrunk_coefficient(centred, residuals - residuals.mean()), -1.0)
+        return cls(1 + tilt, _shrunk_coefficient(np.ones(len(y)), residuals) - tilt * centre)
 
     def apply(self, scores: np.ndarray) -> np.ndarray:
         """Return the corrected predictions."""
         return self.slope * scores + self.offset
 
 
-def _shrunk_mean(values: np.ndarray) -> float:
-    mean, noise = values.mean(), EVIDENCE * values.std() / np.sqrt(len(values))
-    return float(mean * (mean / np.hypot(mean, noise)) ** 2) if mean else 0.0
+def _shrunk_coefficient(x: np.ndarray, y: np.ndarray) -> float:
+    """Regress `y` on `x` alone, and shrink the coefficient by its leave-one-out standard error."""
+    weights = x / (x @ x)
+    coefficient = weights @ y
+    left_out = (y - coefficient * x) / np.maximum(1 - weights * x, 1e-6)
+    noise = EVIDENCE * np.linalg.norm(weights * left_out)
+    return (
+        float(coefficient * (coefficient / np.hypot(coefficient, noise)) ** 2)
+        if coefficient
+        else 0.0
+    )
 
 
 def bands_of(predicted: np.ndarray, rows: int, most: int) -> list[np.ndarray]:
