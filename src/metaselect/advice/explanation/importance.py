@@ -99,6 +99,8 @@ def _rows_per_pass(dataset: Dataset) -> int:
     cells = X.shape[1] * (1 + 10 * frames) + TEXT_CELLS * len(text_columns(X))
     # A boosted model has a tree per class.
     rows = min(PASS_CELLS / cells, MAX_ROWS * 2 / max(dataset.target.width, 4) ** 0.5)
+    if not dataset.classes:  # A number says more of each row than a class does.
+        rows = min(rows, MAX_ROWS / 3)
     return max(int(rows), 200 if dataset.is_temporal else MIN_ROWS)
 
 
