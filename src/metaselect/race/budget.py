@@ -54,13 +54,18 @@ class Allowance:
     """
 
     def __init__(
-        self, clock: Clock, workers: int, first_seconds: float, memory_mb: int | None = None
+        self,
+        clock: Clock,
+        workers: int,
+        first_seconds: float,
+        memory_mb: int | None = None,
+        share: float = 1.0,
     ) -> None:
         self.clock, self.workers = clock, workers
         self.megabytes = POLICY.models_share * (memory_mb or POLICY.planned_megabytes)
         self.is_timed = clock.budget is not None
         growth = POLICY.seconds_scale * first_seconds**POLICY.seconds_growth
-        self._planned = min(POLICY.base_seconds + growth, POLICY.most_seconds)
+        self._planned = share * min(POLICY.base_seconds + growth, POLICY.most_seconds)
         self._extension = POLICY.winner_share * self._planned
         self._paces = [1.0]
         self.price = POLICY.price  # The relative fall in loss that is worth a second.

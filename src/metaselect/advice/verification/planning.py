@@ -56,7 +56,8 @@ def verify(
         options.memory,
         _may_compile(forecast, options),
     ) as fitter:
-        allowance = Allowance(clock, fitter.workers, first * trusted, options.memory)
+        share = POLICY.regression_share if dataset.target.task == "regression" else 1.0
+        allowance = Allowance(clock, fitter.workers, first * trusted, options.memory, share)
         # More folds steady the comparison and the model; fewer leave time for more algorithms.
         folds = round(math.sqrt(max(allowance.left, 0) / first) / POLICY.fold_divisor)
         folds = int(np.clip(folds, trusted, len(planned.splits)))
