@@ -161,3 +161,14 @@ def test_the_regressor_is_a_scikit_learn_estimator_even_for_a_few_whole_numbers(
     assert regressor.predict_interval(X).shape == (300, 2)
     frozen = pickle.loads(pickle.dumps(advice.model.to_estimator()))
     assert is_regressor(frozen) and frozen.score(X, y) > 0.8
+
+
+def test_series_with_a_numeric_target_get_advice_and_a_model(command, tmp_path):
+    random, path, model = np.random.default_rng(0), tmp_path / "waves.ts", tmp_path / "model"
+    lines = ["@problemName waves", "@targetLabel true", "@data"]
+    for height in random.uniform(1, 5, 60):
+        wave = height * np.sin(np.arange(15) / 3) + random.normal(0, 0.1, 15)
+        lines.append(f"{','.join(map(str, wave))}:{height}")
+    path.write_text("\n".join(lines))
+    assert command("recommend", path, "--algorithms", "Linear", "--save", model)[0] == 0
+    assert json.loads(command("score", model, path, "--json")[1])["measured"]["r2"]["value"] > 0.9

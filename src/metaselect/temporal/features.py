@@ -216,5 +216,5 @@ def as_table(dataset: Dataset, seed: int) -> Dataset:
     training = dataset
     if dataset.splits is not None and len(dataset.splits) == 1:
         training = dataset.take(dataset.splits[0].train)
-    features = TemporalFeatures(random_state=seed).fit(training.X, training.y)
+    features = TemporalFeatures(random_state=seed).fit(training.X, training.strata)
     return replace(dataset, X=features.transform(dataset.X))
