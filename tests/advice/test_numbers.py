@@ -172,3 +172,22 @@ def test_series_with_a_numeric_target_get_advice_and_a_model(command, tmp_path):
     path.write_text("\n".join(lines))
     assert command("recommend", path, "--algorithms", "Linear", "--save", model)[0] == 0
     assert json.loads(command("score", model, path, "--json")[1])["measured"]["r2"]["value"] > 0.9
+
+
+def test_a_good_model_of_a_long_tail_is_not_called_no_better_than_guessing():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"x": random.normal(size=300)})
+    y = np.exp(1.2 * X["x"] + random.normal(0, 0.7, 300))
+    advice = verified(X, y, ["Boost-Quick"])
+    assert advice.expected["rmse"]["high"] > advice.baseline["rmse"]["value"]
+    assert "no better than guessing" not in " ".join(advice.warnings)
+
+
+@pytest.mark.parametrize("metric", ["rmse", "mae"])
+def test_a_model_of_noise_is_no_better_than_the_guess_that_suits_the_metric(metric):
+    random = np.random.default_rng(0)
+    X, y = pd.DataFrame({"x": random.normal(size=300)}), random.lognormal(0, 1.5, 300)
+    advice = verified(X, y, ["Linear"], metric=metric)
+    guess = np.median(y) if metric == "mae" else y.mean()
+    assert advice.baseline["mae"]["value"] == pytest.approx(np.abs(y - guess).mean())
+    assert "no better than guessing" in " ".join(advice.warnings)

@@ -50,13 +50,17 @@ def measured(
         each.blend.unread = list(dataset.X.columns.difference(each.design.dataset.X.columns))
     model = Model.of(dataset, found.blend, str(found.results.index[0]), metric=advice.metric)
     notes, split = list(advice.notes), advice.split
-    expectations = [Expectation.of(found.outcomes, dataset)]
+    expectations = [Expectation.of(found.outcomes, dataset, advice.metric)]
     if alternative and other:
         model.switch = switch_to(other.blend, alternative, dataset)
-        expectations.append(Expectation.of(other.outcomes, dataset))
+        expectations.append(Expectation.of(other.outcomes, dataset, advice.metric))
     if test is not None:
         tested = assess(model, [test])
-        expectations = [replace(Expectation.of(tested.outcomes, dataset), expected=tested.measured)]
+        expectations = [
+            replace(
+                Expectation.of(tested.outcomes, dataset, advice.metric), expected=tested.measured
+            )
+        ]
         split = {"kind": "test", "column": None}
         notes += [f"The expected scores are those on {tested.rows:,} test rows.", *tested.notes]
     elif not found.is_trusted:

@@ -110,6 +110,10 @@ class Target(ABC):
     def decide(self, predictions: Predictions, decision: np.ndarray | None) -> np.ndarray:
         """Return each row's answer under the parameters that `fit_decision` gave."""
 
+    def guess(self, y: np.ndarray, metric: str) -> np.ndarray:
+        """Return the scores that a model chosen by this metric has to beat."""
+        return self.baseline(y)
+
     def prediction_rates(self, decided: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return how often each class is predicted, for each row that it has."""
         return np.empty(0)

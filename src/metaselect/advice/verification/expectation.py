@@ -25,9 +25,9 @@ class Expectation:
     baseline: Estimates
 
     @classmethod
-    def of(cls, outcomes: Outcomes, training: Dataset) -> Self:
+    def of(cls, outcomes: Outcomes, training: Dataset, metric: str) -> Self:
         """Score the outcomes, and a model that knows only the training rows' target values."""
-        scores = np.broadcast_to(training.target.baseline(training.y), outcomes.scores.shape)
+        scores = np.broadcast_to(training.target.guess(training.y, metric), outcomes.scores.shape)
         guessing = outcomes.with_scores(scores, training.target.costs)
         return cls(outcomes, estimates(outcomes), estimates(guessing))
 
@@ -48,7 +48,9 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
     found = []
     has_threshold = loss.name in ("balanced_error", "f1")
     key = loss if has_threshold else LOSSES[data.target.metrics[0]]
-    if not any(future.beats_guessing(key) for future in futures):
+    # A few large values widen an RMSE's interval. R² sets them against guessing on the same rows.
+    keys = [key] if data.target.classes else [loss, LOSSES["r2"]]
+    if not any(future.beats_guessing(each) for future in futures for each in keys):
         found.append(_no_better(key, any(future.can_rank for future in futures), data.target.noun))
     tested = [future.outcomes for future in futures]
     rates = np.max([data.target.prediction_rates(o.decided, o.truth) for o in tested], axis=0)

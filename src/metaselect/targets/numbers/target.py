@@ -58,6 +58,9 @@ class Numbers(Target):
     def baseline(self, y: np.ndarray) -> np.ndarray:
         return y.mean(keepdims=True)
 
+    def guess(self, y: np.ndarray, metric: str) -> np.ndarray:
+        return np.median(y, keepdims=True) if metric == "mae" else self.baseline(y)
+
     def squared_errors(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return each row's squared error, as a share of the target's variance."""
         return ((scores[:, 0] - y) / self.scale) ** 2
