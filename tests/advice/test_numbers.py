@@ -191,3 +191,12 @@ def test_a_model_of_noise_is_no_better_than_the_guess_that_suits_the_metric(metr
     guess = np.median(y) if metric == "mae" else y.mean()
     assert advice.baseline["mae"]["value"] == pytest.approx(np.abs(y - guess).mean())
     assert "no better than guessing" in " ".join(advice.warnings)
+
+
+@pytest.mark.parametrize("slope", [0, 0.1, -0.1])
+def test_a_target_that_outgrows_its_past_gets_a_warning(slope):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"day": pd.date_range("2020", periods=300), "x": random.normal(size=300)})
+    y = slope * np.arange(300) + X["x"] + random.normal(size=300)
+    advice = verified(X, y, ["Linear"], order="day")
+    assert ("range of its past" in " ".join(advice.warnings)) == bool(slope)

@@ -13,6 +13,7 @@ from metaselect.targets.losses import LOSSES, Loss
 from metaselect.targets.outcomes import Outcomes
 
 FEWEST_PREDICTIONS = 0.05  # Of a class, for each row that it has.
+MOST_OUTSIDE = 0.1  # Of the latest numbers, which is all that a 90% interval may miss.
 LATEST_ROWS = 200  # Of a class, on which a model that was refitted in time order is tried.
 
 
@@ -67,7 +68,22 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
             remedy = "It needs more rows of that class."
         how_often = "almost never" if rates[ignored].any() else "never"
         found.append(f"The model {how_often} predicts the class {names}. {remedy}")
+    if _outgrows_its_past(data):
+        found.append(
+            "The target keeps leaving the range of its past, but predictions and their intervals "
+            "stay within that range, so they will miss later rows. Predict its change from an "
+            "earlier value instead."
+        )
     return found
+
+
+def _outgrows_its_past(data: Dataset) -> bool:
+    """Return whether many of the latest fifth of the numbers are outside the earlier range."""
+    if data.target.classes or data.order is None:
+        return False
+    past, latest = np.split(data.y[np.argsort(data.order, kind="stable")], [len(data.y) * 4 // 5])
+    outside = np.sum((latest < past.min()) | (latest > past.max()))
+    return bool(outside > max(MOST_OUTSIDE * len(latest), 2))
 
 
 def _no_better(loss: Loss, can_rank: bool, noun: str) -> str:
