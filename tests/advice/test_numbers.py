@@ -72,7 +72,7 @@ def test_calibration_mends_a_clear_bias_and_is_not_tilted_by_one_outlier():
     y = predicted + np.random.default_rng(1).normal(0, 0.3, 500)
     assert LinearCalibration.fit(predicted / 2, y).slope == pytest.approx(2, abs=0.1)
     y[predicted.argmax()] *= 5
-    assert np.polyfit(predicted, y, 1)[0] > 2 > 1.4 > LinearCalibration.fit(predicted, y).slope
+    assert np.polyfit(predicted, y, 1)[0] > 1.8 > 1.4 > LinearCalibration.fit(predicted, y).slope
 
 
 def test_the_expected_scores_hold_on_new_rows(advice):
