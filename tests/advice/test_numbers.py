@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -200,3 +201,14 @@ def test_a_target_that_outgrows_its_past_gets_a_warning(slope):
     y = slope * np.arange(300) + X["x"] + random.normal(size=300)
     advice = verified(X, y, ["Linear"], order="day")
     assert ("range of its past" in " ".join(advice.warnings)) == bool(slope)
+
+
+def test_the_page_tells_apart_values_that_are_far_from_zero(command, tmp_path):
+    X, y = houses(300, 0)
+    X.assign(latitude=47.6 + y / 1e8).to_csv(tmp_path / "train.csv", index=False)
+    page = tmp_path / "page.html"
+    command(
+        "recommend", tmp_path / "train.csv", "--verify", "--algorithms", "Linear", "--report", page
+    )
+    shown = re.findall(r"(?<=[> ])47\.6\d*(?=[< ])", page.read_text())
+    assert len(set(shown)) > 15

@@ -100,6 +100,11 @@ def quantity(value: float, digits: int = 4) -> str:
     return f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
 
 
+def target_value(value: float, scale: float) -> str:
+    """Write a value of a target with enough digits to show a hundredth of the target's scale."""
+    return quantity(value, 3 + math.ceil(math.log10(max(abs(value) / scale, 1))))
+
+
 def loss_named(name: str) -> Loss:
     if name not in LOSSES:
         hint = did_you_mean(name, LOSSES) or f" Choose from {', '.join(LOSSES)}."

@@ -10,7 +10,7 @@ import pandas as pd
 from metaselect.advice.explanation.importance import Importance
 from metaselect.advice.explanation.readable import Condition, Rule
 from metaselect.data.dataset import Dataset
-from metaselect.targets.losses import quantity
+from metaselect.targets.losses import target_value
 
 SHOWN = 6  # Attributes.
 LEAST_IMPORTANCE = 0.003
@@ -110,13 +110,15 @@ def _trend(scores: np.ndarray) -> Literal["more", "less"] | None:
 
 def rule_rows(rules: list[Rule], dataset: Dataset, positive: int | None) -> list[dict[str, Any]]:
     """Return a row for each rule, with those that give the positive class or most coming first."""
-    classes, rows = dataset.target.classes, []
+    classes, scale, rows = dataset.target.classes, dataset.target.scale, []
     for rule in rules:
         share = rule.scores[int(rule.decided) if positive is None else positive] if classes else 0
         rows.append(
             {
                 "conditions": {a: _phrase(a, dataset, test) for a, test in rule.conditions.items()},
-                "decided": classes[int(rule.decided)] if classes else quantity(rule.decided),
+                "decided": classes[int(rule.decided)]
+                if classes
+                else target_value(rule.decided, scale),
                 "covered": rule.covered,
                 "share": share,
                 "place": rule.covered

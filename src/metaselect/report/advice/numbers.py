@@ -8,7 +8,7 @@ import pandas as pd
 from metaselect.data.dataset import Dataset
 from metaselect.report.advice.curves import Curve
 from metaselect.report.formatting import Columns, FormattedTable, tabulate
-from metaselect.targets.losses import quantity
+from metaselect.targets.losses import quantity, target_value
 from metaselect.targets.numbers.calibration import bands_of
 from metaselect.targets.outcomes import Outcomes
 
@@ -51,7 +51,7 @@ def _errors_by_size(outcomes: Outcomes) -> FormattedTable:
     rows = []
     for band in bands_of(outcomes.decided, BAND_ROWS, BANDS):
         predicted, errors = outcomes.decided[band], outcomes.decided[band] - outcomes.truth[band]
-        span = f"{quantity(predicted[0], 3)} to {quantity(predicted[-1], 3)}"
+        span = " to ".join(target_value(end, outcomes.target.scale) for end in predicted[[0, -1]])
         rows.append(
             (span, len(band), np.sqrt(np.mean(errors**2)), np.abs(errors).mean(), errors.mean())
         )

@@ -1,5 +1,6 @@
 """One offline page about a dataset, the advice on it and, where that was measured, the model."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.metalearning.ranks import winners
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
 from metaselect.report.pages import render
-from metaselect.targets.losses import LOSSES, quantity
+from metaselect.targets.losses import LOSSES, quantity, target_value
 
 LEAK = "Gives the class away"  # How the reader's note on a suspected leak begins.
 
@@ -32,6 +33,7 @@ def write_page(
         dataset=dataset,
         source=source,
         quantity=quantity,
+        target_value=partial(target_value, scale=dataset.target.scale),
         losses=LOSSES,
         leaks=[note for note in advice.notes if note.startswith(LEAK)],
         known=len(evidence.table.losses),
