@@ -212,3 +212,10 @@ def test_the_page_tells_apart_values_that_are_far_from_zero(command, tmp_path):
     )
     shown = re.findall(r"(?<=[> ])47\.6\d*(?=[< ])", page.read_text())
     assert len(set(shown)) > 15
+
+
+def test_the_page_leads_with_a_column_that_gives_the_number_away(command, tmp_path):
+    X, y = houses(300, 0)
+    X.assign(tax=y / 20, price=y).to_csv(tmp_path / "train.csv", index=False)
+    command("recommend", tmp_path / "train.csv", "--report", tmp_path / "page.html")
+    assert "A suspected leak" in (tmp_path / "page.html").read_text()

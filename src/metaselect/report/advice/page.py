@@ -15,7 +15,7 @@ from metaselect.report.formatting import Columns, FormattedTable, significant_di
 from metaselect.report.pages import render
 from metaselect.targets.losses import LOSSES, quantity, target_value
 
-LEAK = "Gives the class away"  # How the reader's note on a suspected leak begins.
+LEAK = "Gives the {} away"  # How the reader's note on a suspected leak begins.
 
 
 def write_page(
@@ -35,7 +35,7 @@ def write_page(
         quantity=quantity,
         target_value=partial(target_value, scale=dataset.target.scale),
         losses=LOSSES,
-        leaks=[note for note in advice.notes if note.startswith(LEAK)],
+        leaks=[note for note in advice.notes if note.startswith(LEAK.format(dataset.target.noun))],
         known=len(evidence.table.losses),
         forecast=_forecast_table(advice.ranking, evidence.table.threshold),
         similar=_similar(advice, evidence),
