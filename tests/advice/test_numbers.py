@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -161,3 +162,75 @@ def test_the_regressor_is_a_scikit_learn_estimator_even_for_a_few_whole_numbers(
     assert regressor.predict_interval(X).shape == (300, 2)
     frozen = pickle.loads(pickle.dumps(advice.model.to_estimator()))
     assert is_regressor(frozen) and frozen.score(X, y) > 0.8
+
+
+def test_series_with_a_numeric_target_get_advice_and_a_model(command, tmp_path):
+    random, path, model = np.random.default_rng(0), tmp_path / "waves.ts", tmp_path / "model"
+    lines = ["@problemName waves", "@targetLabel true", "@data"]
+    for height in random.uniform(1, 5, 60):
+        wave = height * np.sin(np.arange(15) / 3) + random.normal(0, 0.1, 15)
+        lines.append(f"{','.join(map(str, wave))}:{height}")
+    path.write_text("\n".join(lines))
+    assert command("recommend", path, "--algorithms", "Linear", "--save", model)[0] == 0
+    assert json.loads(command("score", model, path, "--json")[1])["measured"]["r2"]["value"] > 0.9
+
+
+def test_a_good_model_of_a_long_tail_is_not_called_no_better_than_guessing():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"x": random.normal(size=300)})
+    y = np.exp(1.2 * X["x"] + random.normal(0, 0.7, 300))
+    advice = verified(X, y, ["Boost-Quick"])
+    assert advice.expected["rmse"]["high"] > advice.baseline["rmse"]["value"]
+    assert "no better than guessing" not in " ".join(advice.warnings)
+
+
+@pytest.mark.parametrize("metric", ["rmse", "mae"])
+def test_a_model_of_noise_is_no_better_than_the_guess_that_suits_the_metric(metric):
+    random = np.random.default_rng(0)
+    X, y = pd.DataFrame({"x": random.normal(size=300)}), random.lognormal(0, 1.5, 300)
+    advice = verified(X, y, ["Linear"], metric=metric)
+    guess = np.median(y) if metric == "mae" else y.mean()
+    assert advice.baseline["mae"]["value"] == pytest.approx(np.abs(y - guess).mean())
+    assert "no better than guessing" in " ".join(advice.warnings)
+
+
+@pytest.mark.parametrize("slope", [0, 0.1, -0.1])
+def test_a_target_that_outgrows_its_past_gets_a_warning(slope):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"day": pd.date_range("2020", periods=300), "x": random.normal(size=300)})
+    y = slope * np.arange(300) + X["x"] + random.normal(size=300)
+    advice = verified(X, y, ["Linear"], order="day")
+    assert ("range of its past" in " ".join(advice.warnings)) == bool(slope)
+    later = advice.model.predict(X[:20].assign(day=pd.date_range("2020-10-27", periods=20)))
+    assert (later["high"].max() > y.max() or later["low"].min() < y.min()) == bool(slope)
+
+
+def test_one_wild_value_is_named():
+    X, y = houses(200, 0)
+    assert not verified(X, y, ["Linear"]).warnings
+    y[7] = 9e9
+    assert "One value, 9,000,000,000, holds" in " ".join(verified(X, y, ["Linear"]).warnings)
+
+
+def test_too_few_rows_to_promise_the_coverage_give_the_whole_range():
+    X, y = houses(14, 0)
+    found = verified(X, y, ["Linear"]).model.predict(X)
+    assert (found["low"] == y.min()).all() and (found["high"] == y.max()).all()
+
+
+def test_the_page_tells_apart_values_that_are_far_from_zero(command, tmp_path):
+    X, y = houses(300, 0)
+    X.assign(latitude=47.6 + y / 1e8).to_csv(tmp_path / "train.csv", index=False)
+    page = tmp_path / "page.html"
+    command(
+        "recommend", tmp_path / "train.csv", "--verify", "--algorithms", "Linear", "--report", page
+    )
+    shown = re.findall(r"(?<=[> ])47\.6\d*(?=[< ])", page.read_text())
+    assert len(set(shown)) > 15
+
+
+def test_the_page_leads_with_a_column_that_gives_the_number_away(command, tmp_path):
+    X, y = houses(300, 0)
+    X.assign(tax=y / 20, price=y).to_csv(tmp_path / "train.csv", index=False)
+    command("recommend", tmp_path / "train.csv", "--report", tmp_path / "page.html")
+    assert "A suspected leak" in (tmp_path / "page.html").read_text()

@@ -20,7 +20,7 @@ class Intervals:
     size_models: list[FoldModel]  # They predict the size of a row's error, from `size_inputs`.
     least_size: float
     conformal: Conformal
-    low: float  # The range of the target in training.
+    low: float  # The range of the target, which may be open on a side.
     high: float
 
     def around(self, found: Predictions, table: pd.DataFrame, coverage: float) -> Predictions:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metafeatures.settings import OwnMeasures
@@ -59,6 +60,8 @@ class Evidence:
         for name in names or [""]:
             if (found := name if name in self.algorithms else known.get(name.casefold())) is None:
                 hint = did_you_mean(name, self.algorithms)
+                if name in CATALOGUE and len(tasks := CATALOGUE[name].tasks) == 1:
+                    hint = f" It is for {tasks[0]}, which `task` can ask for."
                 raise InputError(f"the study has no results for an algorithm {name!r}.{hint}")
             chosen[found] = self.algorithms[found]
         return replace(self, algorithms=chosen)

@@ -15,7 +15,6 @@ from metaselect.numerics.resampling import deal_folds
 from metaselect.race import blending, winner
 from metaselect.race.policy import POLICY
 from metaselect.race.race import Race
-from metaselect.targets.numbers.target import Numbers
 from metaselect.targets.outcomes import Outcomes
 
 
@@ -57,10 +56,8 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
         for e, weight in weights.items()
     ]
     blend = Blend(dataset.target, kept, parameters.calibration, parameters.decision)
-    if isinstance(target := dataset.target, Numbers):
-        blend.intervals = fit_intervals(
-            dataset.take(rows), outcomes.scores[:, 0], target, options.seed
-        )
+    if dataset.target.default_coverage:
+        blend.intervals = fit_intervals(dataset, rows, outcomes.scores[:, 0], options.seed)
     is_trusted = len(finishers[0].fits) >= trusted_folds
     return Verification(blend, results, outcomes, design, rows, fold_models, is_trusted)
 

@@ -5,14 +5,16 @@ from typing import Self
 
 import numpy as np
 
+from metaselect.advice.verification.intervals import future_range
 from metaselect.data.dataset import Dataset
 from metaselect.data.table import listed
 from metaselect.models.assessment import Estimates, estimates
 from metaselect.models.model import Model
-from metaselect.targets.losses import LOSSES, Loss
+from metaselect.targets.losses import LOSSES, Loss, quantity
 from metaselect.targets.outcomes import Outcomes
 
 FEWEST_PREDICTIONS = 0.05  # Of a class, for each row that it has.
+OUTLIER_SHARE, FEWEST_FOR_OUTLIER = 0.8, 30  # Of the target's variance, among so many rows.
 LATEST_ROWS = 200  # Of a class, on which a model that was refitted in time order is tried.
 
 
@@ -25,9 +27,9 @@ class Expectation:
     baseline: Estimates
 
     @classmethod
-    def of(cls, outcomes: Outcomes, training: Dataset) -> Self:
+    def of(cls, outcomes: Outcomes, training: Dataset, metric: str) -> Self:
         """Score the outcomes, and a model that knows only the training rows' target values."""
-        scores = np.broadcast_to(training.target.baseline(training.y), outcomes.scores.shape)
+        scores = np.broadcast_to(training.target.guess(training.y, metric), outcomes.scores.shape)
         guessing = outcomes.with_scores(scores, training.target.costs)
         return cls(outcomes, estimates(outcomes), estimates(guessing))
 
@@ -48,7 +50,9 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
     found = []
     has_threshold = loss.name in ("balanced_error", "f1")
     key = loss if has_threshold else LOSSES[data.target.metrics[0]]
-    if not any(future.beats_guessing(key) for future in futures):
+    # A few large values widen an RMSE's interval. R² sets them against guessing on the same rows.
+    keys = [key] if data.target.classes else [loss, LOSSES["r2"]]
+    if not any(future.beats_guessing(each) for future in futures for each in keys):
         found.append(_no_better(key, any(future.can_rank for future in futures), data.target.noun))
     tested = [future.outcomes for future in futures]
     rates = np.max([data.target.prediction_rates(o.decided, o.truth) for o in tested], axis=0)
@@ -65,6 +69,21 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
             remedy = "It needs more rows of that class."
         how_often = "almost never" if rates[ignored].any() else "never"
         found.append(f"The model {how_often} predicts the class {names}. {remedy}")
+    return found if data.target.classes else found + _warnings_about_numbers(data)
+
+
+def _warnings_about_numbers(data: Dataset) -> list[str]:
+    found, squares = [], (data.y - data.y.mean()) ** 2
+    if future_range(data) != (data.y.min(), data.y.max()):
+        found.append(
+            "The target keeps leaving the range of its past, but the model draws no trend on, so "
+            "it will fall ever further behind. Predict the change from an earlier value instead."
+        )
+    if len(squares) >= FEWEST_FOR_OUTLIER and squares.max() > squares.sum() * OUTLIER_SHARE:
+        found.append(
+            f"One value, {quantity(data.y[squares.argmax()])}, holds nearly all of the target's "
+            "variance, and so rules the model and its scores. If it is a mistake, correct it."
+        )
     return found
 
 

@@ -42,11 +42,11 @@ class Conformal:
 
         They are infinite where there were too few rows to promise so much coverage.
         """
-        tail = (1 - coverage) / 2
-        if tail * (min(map(len, self.residuals)) + 1) < 0.5:
+        tail, bands = (1 - coverage) / 2, self.residuals
+        if tail * (min(map(len, bands)) + 1) < 1:  # Too far out for a band, so all serve as one.
+            bands = [np.concatenate(bands)] * len(bands)
+        if tail * (len(bands[0]) + 1) < 0.999:
             return np.outer([-math.inf, math.inf], np.ones(len(predicted)))
         # Weibull's positions are those at which a new row falls below a residual so often.
-        ends = np.array(
-            [np.quantile(r, [tail, 1 - tail], method="weibull") for r in self.residuals]
-        )
+        ends = np.array([np.quantile(band, [tail, 1 - tail], method="weibull") for band in bands])
         return np.array([predicted + sizes * np.interp(predicted, self.centres, e) for e in ends.T])
