@@ -119,3 +119,10 @@ def test_a_member_gets_further_folds_only_while_there_is_room_for_their_models()
     race = race_of({"forest": 1}, {}, folds=1, megabytes={"forest": 150})
     race.complete(race.finishers)
     assert len(race.entrants["forest"].models) == 3
+
+
+def test_a_second_algorithm_runs_though_the_first_took_all_the_planned_time():
+    skills, seconds = dict.fromkeys(["opener", "second", "third"], 1), {"opener": 0.6}
+    seconds |= {"second": 0.3, "third": 0.3}
+    race = race_of(skills, {"opener": 1, "second": 0.2, "third": 0.1}, seconds=seconds)
+    assert folds_run(race) == {"opener": 5, "second": 5}

@@ -39,6 +39,7 @@ class Race:
         self._candidates, self._single = candidates, single
         self._seconds, self._further = candidates.seconds, candidates.further
         self._first_choice = candidates.chances.index[0]
+        self._assured = {self._first_choice}  # Without a budget, these always have time.
         self.entrants: dict[str, Entrant] = {}
         dataset = fitter.design.dataset
         self.rows = np.concatenate([split.test for split in fitter.design.splits[:folds]])
@@ -62,6 +63,8 @@ class Race:
             if self.allowance.is_timed:
                 # The blend may use up a budget, so the forecast's first choice cannot wait.
                 self._contend(self._first_choice, progress)
+            else:
+                self._ask_second_opinion(progress)
             while name := self._next_for_blend():
                 self._enter(name, progress)
             with self.allowance.extended():
@@ -119,6 +122,17 @@ class Race:
         affordable = np.array([self._affords(s, self._runs, self._reserved) for s in seconds], bool)
         worthwhile = affordable & (gains > self.allowance.price * seconds * self.folds)
         return next_entrant(gains[worthwhile], seconds, False) if worthwhile.any() else None
+
+    def _ask_second_opinion(self, progress: Callable[[str], None]) -> None:
+        """Run one more algorithm even if the first took all the time, since it adds the most."""
+        gains = self._untried_gains()
+        is_quicker = self._seconds[gains.index] <= self.finishers[0].fold_seconds
+        gains = gains[is_quicker & (gains > 0)]
+        if len(gains):
+            name = next_entrant(gains, self._seconds, False)
+            if not self._affords(self._seconds[name], self._runs, self._reserved):
+                self._assured.add(name)
+                self._enter(name, progress)
 
     def _next_further(self) -> str | None:
         """Return the next configuration that there is time for, until too many have been no use."""
@@ -182,9 +196,9 @@ class Race:
     def _may_finish(self, entrant: Entrant) -> bool:
         """Return whether there is time for the fits that an entrant still needs.
 
-        Without a budget there is always time for the forecast's first choice.
+        Without a budget there is always time for the forecast's first choice and a second opinion.
         """
-        if entrant.name == self._first_choice and not self.allowance.is_timed:
+        if entrant.name in self._assured and not self.allowance.is_timed:
             return True
         return self._affords(entrant.fold_seconds, self._runs - len(entrant.fits), self._reserved)
 

@@ -63,10 +63,14 @@ def by_column(
         ratios = np.minimum(within[others] / between[others], 2)
         likeness = 1 - ratios.mean() if others.any() else 0
         is_id = any_code or bool(_CALLED_ID.search(cells.names[j]))
+        # Where rows with the next value agree half as well, the number is a measurement.
+        is_smooth = (
+            numeric[place] and 2 * cells.class_agreement(rows[first], rows[following]) > agreement
+        )
         is_pure = (
             agreement > (MOSTLY_PURE if is_id else PURE)
             and len(first) >= FEWEST_PURE
-            and not (numeric[place] and cells.class_agreement(rows[first], rows[following]) > 0.5)
+            and not is_smooth
         )
         if is_pure or likeness > NEAR_COPY + 0.5 / len(first) ** 0.5:
             is_clear = is_pure or likeness > CLOSE_COPY or agreement > STEADY_CLASS
