@@ -1,4 +1,4 @@
-"""Which classifier should I use on this data? An answer with evidence."""
+"""Which model should I use on this data? An answer with evidence."""
 
 import lazy_loader
 
