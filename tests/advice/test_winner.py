@@ -20,7 +20,7 @@ def winner(*members, metric="error"):
     return best_of(np.array(members), BASE, LOSSES[metric])
 
 
-@pytest.mark.parametrize("metric", LOSSES)
+@pytest.mark.parametrize("metric", Classes.metrics)
 def test_a_lead_within_noise_yields_to_the_forecast_and_a_clear_one_does_not(metric):
     forecast = wrong_on(slice(0, 80))
     assert winner(forecast, wrong_on(slice(100, 178)), metric=metric) == 0
@@ -36,7 +36,7 @@ def test_better_probabilities_settle_a_tie_but_never_overrule_the_metric():
     assert winner(wrong_on(slice(100, 181)), wrong_on(slice(0, 40), 0.55)) == 1
 
 
-@pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
+@pytest.mark.parametrize("loss", [*map(LOSSES.get, Classes.metrics)], ids=Classes.metrics)
 def test_the_mean_of_the_row_losses_is_the_metric(loss):
     scores = np.random.default_rng(0).dirichlet([1, 1], len(TRUTH))
     expected = loss.as_loss(loss.value(member_outcomes(scores, BASE, loss)))

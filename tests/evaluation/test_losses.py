@@ -17,7 +17,9 @@ from metaselect.targets.classes.target import Classes, rarer_of_two
 from metaselect.targets.losses import LOSSES, LossName, loss_named
 from metaselect.targets.outcomes import Outcomes
 
-every_loss = pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
+every_loss = pytest.mark.parametrize(
+    "loss", [*map(LOSSES.get, Classes.metrics)], ids=Classes.metrics
+)
 
 TWO = Classes(("no", "yes"), positive=1)
 
@@ -69,7 +71,7 @@ def test_a_loss_is_undefined_without_what_it_needs():
         return {name for name, loss in LOSSES.items() if not math.isnan(loss.value(outcomes))}
 
     assert defined("vote") == {"error", "balanced_error", "f1"}
-    assert defined("margin") == set(LOSSES) - {"log_loss"}
+    assert defined("margin") == set(Classes.metrics) - {"log_loss"}
 
 
 @pytest.mark.parametrize("mistakes", [0, 1, 7, 20])

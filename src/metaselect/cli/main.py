@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(
-        prog="metaselect", description="Which classifier should I use on this data?"
+        prog="metaselect", description="Which model should I use on this data?"
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, (module, purpose) in COMMANDS.items():
