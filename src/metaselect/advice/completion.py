@@ -111,11 +111,12 @@ def _verify_each(
         half = replace(clock, reserved=clock.reserved + (clock.left / 2 if clock.budget else 0))
         found, problems = verify(futures[0], options, half, progress)
         clock.exclude_compile_time(half.compiling - clock.compiling)
-        if found is None:
+        other, more = None, list[str]()
+        if found is not None:
+            other, more = verify(futures[1], options, clock, progress)
+        elif clock.budget:  # Half of the time was too little, so the first future gets the rest.
             found, problems = verify(futures[0], options, clock, progress)
-            return found, None, problems + [ONE_FUTURE] * (found is not None)
-        other, more = verify(futures[1], options, clock, progress)
-    if other is None:
+    if found is not None and other is None:
         more.append(ONE_FUTURE)
     return found, other, list(dict.fromkeys(problems + more))
 

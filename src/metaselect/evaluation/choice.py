@@ -127,7 +127,9 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
         ungrouped = replace(dataset, groups=None, group_column=None)
         alternative = Alternative(when, "order" if date else "random", date, ungrouped, groups.key)
         choice = choice._replace(alternative=alternative)
-    elif not (groups or date) and (code := entities.by_column(cells, distinct, random, True)):
+    elif not (groups or date) and (
+        code := entities.by_column(cells, distinct, random, any_code=True)
+    ):
         # A code that only predicts, as a shop's does, usually comes again. It need not.
         [column] = code.key
         grouped = replace(plain, groups=code.groups[cells.positions], group_column=column)

@@ -124,7 +124,10 @@ class Race:
         return next_entrant(gains[worthwhile], seconds, False) if worthwhile.any() else None
 
     def _ask_second_opinion(self, progress: Callable[[str], None]) -> None:
-        """Run one more algorithm even if the first took all the time, since it adds the most."""
+        """Run a second algorithm, no slower than the first, even if the planned time has run out.
+
+        The second member adds more to a blend than any later one does.
+        """
         gains = self._untried_gains()
         is_quicker = self._seconds[gains.index] <= self.finishers[0].fold_seconds
         gains = gains[is_quicker & (gains > 0)]

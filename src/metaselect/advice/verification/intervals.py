@@ -23,7 +23,10 @@ LEAST_SIZE = 0.05  # Of the mean error, so that no row's residual is divided by 
 
 
 def future_range(data: Dataset) -> tuple[float, float]:
-    """Return the range of the target, left open on a side where it keeps setting records."""
+    """Return the range that later values of the target are expected to keep to.
+
+    It is the training range, except on a side where the target keeps setting records in time.
+    """
     low, high = float(data.y.min()), float(data.y.max())
     if data.order is None:
         return low, high
@@ -31,7 +34,7 @@ def future_range(data: Dataset) -> tuple[float, float]:
     most = max(MOST_RECORDS * len(latest), 2)
     falls, rises = np.sum(latest < past.min()) > most, np.sum(latest > past.max()) > most
     floor = 0.0 if low >= 0 else -math.inf  # A quantity that was never negative stays so.
-    return floor if falls else low, math.inf if rises else high
+    return (floor if falls else low), (math.inf if rises else high)
 
 
 def fit_intervals(

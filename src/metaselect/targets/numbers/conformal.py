@@ -45,7 +45,7 @@ class Conformal:
         tail, bands = (1 - coverage) / 2, self.residuals
         if tail * (min(map(len, bands)) + 1) < 1:  # Too far out for a band, so all serve as one.
             bands = [np.concatenate(bands)] * len(bands)
-        if tail * (len(bands[0]) + 1) < 0.999:
+        if tail * (len(bands[0]) + 1) < 0.999:  # One row in the tail, allowing for rounding.
             return np.outer([-math.inf, math.inf], np.ones(len(predicted)))
         # Weibull's positions are those at which a new row falls below a residual so often.
         ends = np.array([np.quantile(band, [tail, 1 - tail], method="weibull") for band in bands])
