@@ -1,7 +1,9 @@
 """Rebuild the figures that `metaselect recommend` ships with, from sheets of datasets.
 
     python scripts/rebuild_knowledge.py CORPUS/datasets.tsv MODERN/datasets.tsv [--cores N]
-    python scripts/rebuild_knowledge.py REGRESSION/datasets.tsv --task regression
+    python scripts/rebuild_knowledge.py REGRESSION/datasets.tsv --study regression
+    python scripts/rebuild_knowledge.py TEXT/datasets.tsv --study text
+    python scripts/rebuild_knowledge.py SERIES/datasets.tsv --study series
 
 It is one Snakemake study in results-knowledge/, so a second call does only what is left or stale.
 A `sources.tsv` beside a sheet gives its datasets' credits. With `--search N` it runs the first N
@@ -19,7 +21,7 @@ from pathlib import Path
 import pandas as pd
 
 from metaselect.advice.forecasting.evidence import GROUPS, SHIPPED
-from metaselect.algorithms.catalogue import MODERN, REGRESSION, STANDARD
+from metaselect.algorithms import catalogue
 from metaselect.algorithms.search_space import configuration
 from metaselect.data.load import load
 from metaselect.portfolio.summaries import DISTANCES_FILE
@@ -33,7 +35,12 @@ LARGE = {"max_rows": 25_000, "folds": 5, "timeout_s": 60}
 SMALL, TWICE_FROM = 1500, 6000  # Rows. A dataset of the second size is also there at the first.
 TESTED_ROWS, TESTED_CELLS = 1500, 100_000  # Enough to tell the algorithms apart.
 MOST_WORK = 500_000  # Rows times classes times the root of the attributes, as boosting's time goes.
-ALGORITHMS = {"classification": STANDARD | MODERN, "regression": REGRESSION}
+ALGORITHMS = {
+    "classification": lambda: catalogue.STANDARD | catalogue.MODERN,
+    "regression": lambda: catalogue.REGRESSION,
+    "text": lambda: catalogue.TEXT,
+    "series": lambda: catalogue.SERIES,
+}
 # Built-in datasets with their families. A test can refit these anywhere.
 PROBES = {
     "classification": {"cleveland": "heart", "zoo": "zoo"},
@@ -48,7 +55,7 @@ KEPT_COLUMNS = {
 }
 
 
-def entries(sheets, task):
+def entries(sheets, study, task):
     """A config entry for each dataset at each of its sizes."""
     for spec in read_config(
         {"datasets": [{"sheet": str(s.resolve()), "task": task} for s in sheets]}
@@ -64,7 +71,7 @@ def entries(sheets, task):
             folds = math.ceil(LARGE["folds"] * min(TESTED_ROWS, TESTED_CELLS / attributes) / size)
             evaluation = {"max_rows": size, "max_folds": min(folds, LARGE["folds"])}
             yield entry | {"name": name, "evaluation": evaluation}
-    for name, family in PROBES[task].items():
+    for name, family in PROBES.get(study, {}).items():
         yield {"name": f"builtin-{name}", "builtin": name, "family": family}
 
 
@@ -89,8 +96,8 @@ def run_study(datasets, algorithms, results, cores):
     return config
 
 
-def ship(config, sheets, task):
-    shipped = SHIPPED / task
+def ship(config, sheets, study):
+    shipped = SHIPPED / study
     shipped.mkdir(exist_ok=True)
     folder = ResultsFolder(config["results"])
     for name in (
@@ -122,15 +129,16 @@ def ship(config, sheets, task):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sheets", type=Path, nargs="+")
-    parser.add_argument("--task", choices=ALGORITHMS, default="classification")
+    parser.add_argument("--study", choices=ALGORITHMS, default="classification")
     parser.add_argument("--cores", default="all")
     parser.add_argument("--results", type=Path, default=ROOT / "results-knowledge")
     parser.add_argument("--search", type=int, metavar="N")
     args = parser.parse_args()
-    results = args.results.resolve() / args.task
-    algorithms = configurations(args.search, args.task) if args.search else ALGORITHMS[args.task]
-    config = run_study(entries(args.sheets, args.task), algorithms, results, args.cores)
+    results = args.results.resolve() / args.study
+    task = "regression" if args.study == "regression" else "classification"
+    algorithms = configurations(args.search, task) if args.search else ALGORITHMS[args.study]()
+    config = run_study(entries(args.sheets, args.study, task), algorithms, results, args.cores)
     if args.search:
         print(ResultsFolder(results).table("portfolio").to_string(index=False))
     else:
-        ship(config, args.sheets, args.task)
+        ship(config, args.sheets, args.study)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
-from metaselect.advice.forecasting.evidence import Evidence, read_evidence
+from metaselect.advice.forecasting.evidence import Evidence, read_evidence, shipped_study
 from metaselect.advice.forecasting.forecast import Forecast, forecast_of
 from metaselect.advice.forecasting.metafeatures import measure_for_advice
 from metaselect.advice.options import Options
@@ -119,7 +119,8 @@ def advise(
     loss = options.loss_for(dataset)
     # The matrices are small, so more threads would only wait on each other.
     with threadpool_limits(1):
-        evidence = (evidence or read_evidence(options.study, loss)).among(options.algorithms)
+        evidence = evidence or read_evidence(options.study or shipped_study(dataset), loss)
+        evidence = evidence.among(options.algorithms)
         dataset, choice = choose_split(dataset, options.split)
 
         def foresee(future: Dataset) -> Forecast:

@@ -10,6 +10,7 @@ import pandas as pd
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.algorithms.spec import AlgorithmSpec
+from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metafeatures.settings import OwnMeasures
 from metaselect.metalearning.catalogue import DEFAULT
@@ -24,7 +25,7 @@ from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import Loss
 from metaselect.targets.tasks import TARGETS
 
-SHIPPED = Path(__file__).parents[1] / "knowledge"  # It has a folder for each task.
+SHIPPED = Path(__file__).parents[1] / "knowledge"  # It has a folder for each kind of data.
 GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
 METRIC_SHARE = 0.25  # Of what sets a metric's losses apart from the Brier scores.
 
@@ -67,8 +68,19 @@ class Evidence:
         return replace(self, algorithms=chosen)
 
 
+def shipped_study(dataset: Dataset) -> Path:
+    """Return the folder of the shipped study whose datasets are of this one's kind."""
+    task = dataset.target.task
+    if task == "classification" and dataset.is_temporal and (SHIPPED / "series").exists():
+        return SHIPPED / "series"
+    return SHIPPED / task
+
+
 def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
-    """A folder of format 1 has no portfolio, and speaks in the loss that it was ranked by."""
+    """Read a study, which by default is the shipped one of tables.
+
+    A folder of format 1 has no portfolio, and speaks in the loss that it was ranked by.
+    """
     folder = ResultsFolder(SHIPPED / loss.task if path is None else path)
     config = folder.provenance["config"]
     if config.get("imported_table"):
