@@ -7,6 +7,7 @@ from metaselect.algorithms.algorithm import BOTH_TASKS, Algorithm
 from metaselect.algorithms.configurations import CONFIGURATIONS
 from metaselect.algorithms.regression_configurations import REGRESSION_CONFIGURATIONS
 from metaselect.algorithms.search_space import BOOSTING, KERNEL, modern
+from metaselect.algorithms.series_configurations import SERIES_CONFIGURATIONS, TABLE_ALGORITHMS
 
 _CLASSES = ("classification",)
 
@@ -102,19 +103,12 @@ ERROR_SIZE = modern(
 CATALOGUE = (
     STANDARD
     | MODERN
-    | _by_name(*REGRESSION_CONFIGURATIONS)
+    | _by_name(*REGRESSION_CONFIGURATIONS, *SERIES_CONFIGURATIONS)
     | _by_name(
         _native("NB-Forward", "bayes.weighted.WeightedNaiveBayes", search="forward"),
         _native("NB-Backward", "bayes.weighted.WeightedNaiveBayes", search="backward"),
         _native("NB-Evolutionary", "bayes.weighted.WeightedNaiveBayes", search="evolutionary"),
         _native("NB-Swarm", "bayes.weighted.WeightedNaiveBayes", search="swarm"),
-        Algorithm(
-            "TClass",
-            "metaselect.temporal.tclass.TableClassifier",
-            series_only=True,
-            tasks=_CLASSES,
-            needs_compiling=True,
-        ),
     )
 )
 
@@ -127,5 +121,8 @@ REGRESSION = _by_name(
     *(MODERN[name] for name in ("Boost-Quick", "Boost-Encoded", "MLP-Splines")),
     *REGRESSION_CONFIGURATIONS,
 )
+
+# What the shipped study of time series runs.
+SERIES = _by_name(*SERIES_CONFIGURATIONS, *(CATALOGUE[name] for name in TABLE_ALGORITHMS))
 
 DEFAULT_LISTS = {"classification": STANDARD, "regression": REGRESSION}

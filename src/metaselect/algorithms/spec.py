@@ -121,6 +121,7 @@ class AlgorithmSpec(Settings):
             name=self.name,
             params=known.params | self.params,
             input=representation,
+            series_only=known.series_only or representation == "series",
             reads_text=known.reads_text and REPRESENTATIONS[representation].keeps_text,
             tune=self.tune,
             tune_by=self.tune_by,
@@ -134,6 +135,9 @@ def from_catalogue(name: str) -> Algorithm:
 
 def _own_class(path: str) -> Algorithm | None:
     """Return a class of ours with default settings and the capabilities in the catalogue."""
+    if path.startswith("metaselect.temporal.") and path.endswith(".TClass"):
+        # The catalogue's TClass is its second half, which is given the table that a fold shares.
+        return Algorithm(path, path, input="series", tasks=("classification",))
     for known in CATALOGUE.values():
         is_ours = path.startswith("metaselect.") and known.estimator.startswith("metaselect.")
         if is_ours and known.estimator.rpartition(".")[2] == path.rpartition(".")[2]:

@@ -48,15 +48,26 @@ def _left_out(own_task: str) -> Run:
     return Run("skipped", f"applies to {own_task} only")
 
 
-def _task_of(estimator: Any) -> str | None:
-    """Return the task that an estimator's scikit-learn tags declare, if they declare one."""
+def _refusal(algorithm: Algorithm, estimator: Any, task: str) -> Run | None:
+    """Return the run of an estimator whose scikit-learn tags declare another task.
+
+    One that declares that it reads series must not be given a table, since it would take the
+    columns for frames.
+    """
     from sklearn.utils import get_tags
 
     try:
-        kind = get_tags(estimator).estimator_type
+        tags = get_tags(estimator)
     except AttributeError:
         return None  # Anything with `fit` and `predict` may be run.
-    return {"classifier": "classification", "regressor": "regression"}.get(kind)
+    if tags.input_tags.three_d_array and algorithm.input != "series":
+        raise ValueError(
+            f"{type(estimator).__name__} reads time series, but `input: {algorithm.input}` is a "
+            "table. Give it `input: series`."
+        )
+    tasks = {"classifier": "classification", "regressor": "regression"}
+    declared = tasks.get(tags.estimator_type, task)
+    return None if declared == task else _left_out(declared)
 
 
 class _Schedule:
@@ -87,8 +98,8 @@ class _Schedule:
         algorithm, fold = self.algorithms[task[0]], self.folds[task[1]]
         # Asked here, because a user's estimator is loaded in the workers alone.
         wanted = fold.dataset.target.task
-        declared = _task_of(algorithm.for_task(wanted).build_any(self.seed)) or wanted
-        return run_fold(algorithm, fold, self.seed) if declared == wanted else _left_out(declared)
+        estimator = algorithm.for_task(wanted).build_any(self.seed)
+        return _refusal(algorithm, estimator, wanted) or run_fold(algorithm, fold, self.seed)
 
     def _submit(self, pool: Pool[Task, FoldResult | Run]) -> None:
         while self.queue and pool.has_room:

@@ -17,6 +17,7 @@ from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.preparation import Preparation
 from metaselect.preprocessing.raw import RawMatrix
+from metaselect.preprocessing.series import SeriesArrays
 from metaselect.targets.classes.calibration import UNSEEN_MARGIN
 from metaselect.targets.target import Predictions, Target
 
@@ -137,11 +138,13 @@ def fit(
 
 
 def _as_read_by(estimator: Any, X: Any) -> Any:
-    """Return a parsed table as a DataFrame, unless the estimator is ours and reads it as it is."""
+    """Return parsed input in its public form, unless the estimator is ours and reads it so."""
     # A user's subclass of one of ours inherits `parsed_input`, but may expect a DataFrame.
     is_ours = type(estimator).__module__.startswith("metaselect.")
     if is_ours and isinstance(X, getattr(estimator, "parsed_input", ())):
         return X
+    if isinstance(X, SeriesArrays):
+        return X.to_collection()
     return X.to_frame() if isinstance(X, Columns | RawMatrix) else X
 
 

@@ -11,7 +11,7 @@ from metaselect.algorithms.algorithm import Algorithm
 
 
 def warm_up(algorithms: Iterable[Algorithm], task: str = "classification") -> None:
-    """Import scikit-learn's estimators and ours, and compile those that need it on a toy table.
+    """Import scikit-learn's estimators and ours, and compile those that need it on toy data.
 
     Anyone else's code could crash on import, so it is loaded in the workers alone.
     """
@@ -27,5 +27,5 @@ def _compile(path: str, representation: str) -> None:
     y = np.arange(24) % 3
     numbers = np.random.default_rng(0).normal(y[:, None], size=(len(y), 2))
     table = pd.DataFrame({"a": numbers[:, 0], "b": pd.Categorical(np.array(list("uvw"))[y])})
-    X = numbers if representation == "encoded" else table
+    X = {"encoded": numbers, "series": numbers[:, None].repeat(8, 2)}.get(representation, table)
     Algorithm(path, path).build(seed=0).fit(X, y).predict(X)

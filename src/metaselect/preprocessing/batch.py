@@ -8,6 +8,7 @@ import pandas as pd
 from metaselect.data.dataset import text_columns, without_text
 from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.words import count_words
+from metaselect.temporal.channels import Channels, read_channels
 
 
 class Batch:
@@ -20,6 +21,11 @@ class Batch:
     def columns(self) -> Columns:
         """The numeric and nominal columns, parsed."""
         return Columns(without_text(self.frame))
+
+    @cached_property
+    def channels(self) -> Channels:
+        """The channels of time series, with their gaps filled."""
+        return read_channels(self.frame)
 
     @cached_property
     def words(self) -> Any:

@@ -10,6 +10,7 @@ from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.encoder import Encoder, Imputation
 from metaselect.preprocessing.raw import RawEncoder
 from metaselect.preprocessing.representations import REPRESENTATIONS
+from metaselect.preprocessing.series import SeriesEncoder
 from metaselect.preprocessing.unseen import UnseenValueAverager
 
 
@@ -47,7 +48,8 @@ class Preparation:
         """Return the rows in a representation.
 
         A table comes parsed, as `Columns` or a `RawMatrix`, so that our own estimators need not
-        each parse it again. Any other estimator is given its `to_frame()`.
+        each parse it again. Any other estimator is given its `to_frame()`. Series come as
+        `SeriesArrays` in the same way.
         """
         rows: Any = batch
         for name in REPRESENTATIONS[representation].steps:
@@ -82,6 +84,10 @@ def _summarise(features: Any, batch: Batch) -> Batch:
     return batch if features is None else Batch(features.transform(batch.frame))
 
 
+def _fit_series(X: pd.DataFrame, training: Dataset, _: Preparation) -> tuple[Any, pd.DataFrame]:
+    return (SeriesEncoder().fit(Batch(X).channels) if training.is_temporal else None), X
+
+
 STEPS = {
     "summarise_series": Step(_fit_summaries, _summarise),
     "drop_text": Step(lambda X, *_: (None, without_text(X)), lambda _, batch: batch.columns),
@@ -89,4 +95,5 @@ STEPS = {
         lambda X, _, pipeline: (Encoder(pipeline.imputation).fit(X), X), Encoder.transform
     ),
     "parse": Step(lambda X, *_: (RawEncoder().fit(X), X), RawEncoder.transform_batch),
+    "encode_series": Step(_fit_series, lambda encoder, batch: encoder.transform(batch.channels)),
 }

@@ -20,4 +20,6 @@ REPRESENTATIONS = {
     "native": Representation(("summarise_series", "drop_text")),
     # A DataFrame that still has its dates and free text.
     "raw": Representation(("summarise_series", "parse"), keeps_text=True),
+    # Time series themselves, as arrays of (channels, frames) without gaps.
+    "series": Representation(("encode_series",)),
 }

@@ -54,6 +54,11 @@ def _cells(X: Any) -> dict[str, list[Any]]:
     if isinstance(X, pd.DataFrame):
         if X.size and np.ndim(X.iat[0, 0]):
             return {name: list(cells) for name, cells in _columns(X).items()}
+        if X.size and not all(str(name).isdigit() for name in X):
+            raise ValueError(
+                "X is a table of named attributes, not series. If its columns are frames, give "
+                f"X.to_numpy(). {_FORMS}"
+            )
         X = X.to_numpy()
     if not np.iterable(X):
         raise ValueError(f"X is not a collection of series. {_FORMS}")

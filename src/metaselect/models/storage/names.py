@@ -33,6 +33,7 @@ CLASSES = {
     "RawEncoder": "preprocessing.raw.RawEncoder",
     "Features": "preprocessing.features.Features",
     "DenseEncoder": "preprocessing.dense.DenseEncoder",
+    "SeriesEncoder": "preprocessing.series.SeriesEncoder",
     "TargetEncoder": "preprocessing.target_encoding.TargetEncoder",
     "WordEncoder": "preprocessing.words.WordEncoder",
     "BoostedTrees": "classifiers.modern.trees.BoostedTrees",
