@@ -25,9 +25,8 @@ class Algorithm:
     reads_text: bool = False  # Whether it learns from free text.
     needs_compiling: bool = False  # Whether Numba must compile it before its first fit.
     is_modern: bool = False  # Whether it is of the families that usually lead a race.
-    regressor: str | None = (
-        None  # The import path of what learns numbers, if that is another class.
-    )
+    bags: bool = True  # Whether a model keeps its fold fits, or else one fit on all the rows.
+    regressor: str | None = None  # The import path of what learns numbers, if it is another class.
     regressor_params: dict[str, Any] = field(default_factory=dict)  # Defaults for numbers alone.
 
     def for_task(self, task: str) -> Self:

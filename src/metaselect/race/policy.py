@@ -55,7 +55,8 @@ class Policy:
 
     # Completing the members.
     bagging_share: float = 0.35  # Of the time, kept for the folds that the race did not need.
-    refit_cost: float = 2.0  # In time order, a fit on all the rows takes this many times a fold's.
+    refit_cost: float = 1.25  # A fit on all the rows takes this many times a fold's,
+    ordered_refit_cost: float = 2.0  # and this many in time order, where the folds are smaller.
 
     # The winner.
     winner_gain: float = 0.01  # The relative fall in loss that finding the best algorithm is worth.

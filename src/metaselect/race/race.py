@@ -82,16 +82,18 @@ class Race:
     def complete(self, members: list[Entrant]) -> None:
         """Fit the members on the rows that their models have not seen, as time and memory allow.
 
-        In time order that is one fit on all the rows. Otherwise it is a fit for each further fold.
+        In time order, and for an algorithm that is not bagged, that is one fit on all the rows.
+        Otherwise it is a fit for each further fold.
         """
         for entrant in self.entrants.values():
             if entrant not in members:
                 entrant.models.clear()
-        if self._is_ordered:
-            for entrant in members:
-                for fit in self._fit(entrant, [ALL_ROWS]):
-                    entrant.models = [fit.model]
-            return
+        refits = [Task(e.name, ALL_ROWS) for e in members if self._refit_cost(e.name)]
+        for place, task in enumerate(refits):
+            entrant = self.entrants[task.algorithm]
+            for fit in self._fit(entrant, [ALL_ROWS], refits[place + 1 :]):
+                entrant.models = [fit.model]
+        members = [entrant for entrant in members if not self._refit_cost(entrant.name)]
         for fold in range(self.folds, len(self.fitter.design.splits)):
             for entrant in members:
                 if self._affords(entrant.fold_seconds, 1) and self._has_room(entrant.name, 1):
@@ -119,7 +121,7 @@ class Race:
         """Return the algorithm that adds most to the blend for its time, if any is worth it."""
         gains = self._untried_gains()
         seconds = self._seconds[gains.index]
-        affordable = np.array([self._affords(s, self._runs, self._reserved) for s in seconds], bool)
+        affordable = np.array([self._affords_whole(name) for name in gains.index], bool)
         worthwhile = affordable & (gains > self.allowance.price * seconds * self.folds)
         return next_entrant(gains[worthwhile], seconds, False) if worthwhile.any() else None
 
@@ -133,14 +135,14 @@ class Race:
         gains = gains[is_quicker & (gains > 0)]
         if len(gains):
             name = next_entrant(gains, self._seconds, False)
-            if not self._affords(self._seconds[name], self._runs, self._reserved):
+            if not self._affords_whole(name):
                 self._assured.add(name)
                 self._enter(name, progress)
 
     def _next_further(self) -> str | None:
         """Return the next configuration that there is time for, until too many have been no use."""
         names = (name for name in self._further if name not in self.entrants)
-        names = (n for n in names if self._affords(self._seconds[n], self._runs, self._reserved))
+        names = (n for n in names if self._affords_whole(n))
         return next(names, None) if self._fruitless < POLICY.patience else None
 
     def _enter(self, name: str, progress: Callable[[str], None]) -> None:
@@ -179,8 +181,8 @@ class Race:
         """Run an algorithm's first fold, unless its models would take too much memory."""
         entrant = self.entrants[name] = Entrant(name, self._seconds[name])
         is_last_hope = not self.finishers and self._next_opener() is None
-        if not (self._has_room(name, self._runs) or is_last_hope):
-            entrant.failure = memory_refusal(self._megabytes_with(name, self._runs))
+        if not (self._has_room(name, self._runs(name)) or is_last_hope):
+            entrant.failure = memory_refusal(self._megabytes_with(name, self._runs(name)))
             return entrant
         progress(name)
         rest = [Task(name, fold) for fold in range(1, self.folds)]
@@ -194,7 +196,7 @@ class Race:
     def _guess(self) -> list[Task]:
         """Return the first fold of the likely next entrant, for a worker that would be idle."""
         name = (self._next_for_blend() or self._next_further()) if self.fitter.workers > 1 else None
-        return [Task(name, 0)] if name and self._has_room(name, self._runs + 1) else []
+        return [Task(name, 0)] if name and self._has_room(name, self._runs(name) + 1) else []
 
     def _may_finish(self, entrant: Entrant) -> bool:
         """Return whether there is time for the fits that an entrant still needs.
@@ -203,11 +205,13 @@ class Race:
         """
         if entrant.name in self._assured and not self.allowance.is_timed:
             return True
-        return self._affords(entrant.fold_seconds, self._runs - len(entrant.fits), self._reserved)
+        return self._affords(
+            entrant.fold_seconds, self._runs(entrant.name) - len(entrant.fits), self._reserved
+        )
 
     def _may_win(self, entrant: Entrant) -> bool:
         """Return whether it can finish, and is within reach of the leader on the rows so far."""
-        has_room = self._has_room(entrant.name, self._runs - len(entrant.fits))
+        has_room = self._has_room(entrant.name, self._runs(entrant.name) - len(entrant.fits))
         if entrant.failure or not (has_room and self._may_finish(entrant)):
             return False
         return self._standings.behind_leader(entrant) < POLICY.out_of_reach
@@ -254,17 +258,25 @@ class Race:
                 )
         return fits
 
-    @property
-    def _runs(self) -> float:
-        """The fits that an entrant needs, if it is to be in the saved model."""
-        return self.folds + POLICY.refit_cost * self._is_ordered
+    def _refit_cost(self, name: str) -> float:
+        """Return the cost in fold fits of a fit on all the rows, or 0 if it is to have none."""
+        if self._is_ordered:
+            return POLICY.ordered_refit_cost
+        return 0.0 if self.fitter.algorithms[name].bags else POLICY.refit_cost
+
+    def _runs(self, name: str) -> float:
+        """Return the fits that an entrant needs, if it is to be in the saved model."""
+        return self.folds + self._refit_cost(name)
+
+    def _affords_whole(self, name: str) -> bool:
+        return self._affords(self._seconds[name], self._runs(name), self._reserved)
 
     @property
     def _reserved(self) -> float:
         """The seconds that are kept back for `complete`."""
-        if not self._is_ordered:
-            return self._reserve
-        return POLICY.refit_cost * sum(member.fold_seconds for member in self._standings.members)
+        members = self._standings.members
+        costs = [self._refit_cost(member.name) * member.fold_seconds for member in members]
+        return sum(costs) + (0.0 if costs and all(costs) else self._reserve)
 
     def _megabytes_with(self, name: str, fits: float) -> float:
         """Forecast the size of the models that are kept, with this many more of one algorithm."""
