@@ -51,7 +51,6 @@ class Policy:
     urgent_time_penalty: float = 0.2  # The same, when no entrant may end in time.
     opener_fits: float = 1.5  # A first entrant is affordable if there is time for so many fits.
     overhead: float = 0.5  # The share of the most promising entrant's time that each is charged.
-    text_blind_share: float = 0.2  # Of its gain, left to an algorithm that cannot read the text.
 
     # Completing the members.
     bagging_share: float = 0.35  # Of the time, kept for the folds that the race did not need.

@@ -83,10 +83,7 @@ def _gains(forecast: Forecast, options: Options) -> Callable[[dict[str, float]],
     if not options.verify:
         return lambda measured: pd.Series(1e-3 ** np.arange(len(names)), names)
     portfolio = forecast.portfolio
-    shares = pd.Series(
-        [POLICY.text_blind_share if forecast.misses_text(name) else 1.0 for name in names], names
-    )
-    return lambda measured: (shares * portfolio.gains(measured)).dropna()
+    return lambda measured: portfolio.gains(measured).reindex(names).dropna()
 
 
 def _may_compile(forecast: Forecast, options: Options) -> bool:
