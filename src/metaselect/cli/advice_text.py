@@ -7,6 +7,7 @@ from metaselect.targets.losses import LOSSES, Loss
 from metaselect.targets.tasks import TARGETS
 
 ATTRIBUTES = 5
+WORDS = 5
 
 
 def as_text(advice: Advice) -> str:
@@ -28,6 +29,10 @@ def as_text(advice: Advice) -> str:
     if leaders := advice.importance[:ATTRIBUTES]:
         named = ", ".join(f"{each['attribute']} ({each['value']:z.3f})" for each in leaders)
         lines += ["", f"Most important attributes: {named}"]
+    for each in advice.permutations[:ATTRIBUTES]:
+        if words := each.words[:WORDS]:
+            named = ", ".join(f"{word.word} ({word.points_to})" for word in words)
+            lines.append(f"Words that matter most in {each.attribute}: {named}")
     return "\n".join(lines + [f"Warning: {warning}" for warning in advice.warnings])
 
 

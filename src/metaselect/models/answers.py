@@ -1,19 +1,23 @@
 """Build the table of predictions: the kept columns, the class, its scores and the reasons."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from metaselect.data.dataset import text_columns
 from metaselect.data.new_rows.reading import NewRows
 from metaselect.errors import InputError
 from metaselect.models.predictor import Predictor
-from metaselect.models.reasons import largest_effects
+from metaselect.models.reasons import largest_effects, largest_word_effects
+from metaselect.models.words import shortened
 from metaselect.targets.losses import quantity
 
 NO_EFFECT = 1e-9
-MAX_SHOWN = 40  # Characters of a value, which may be free text.
+WORDS = 3  # Named for a text,
+MIN_WORD_SHARE = 0.05  # if their effect is this share of the strongest word's.
 
 
 def columns_shown(model: Predictor, keep: list[str], reasons: int) -> list[str]:
@@ -58,25 +62,48 @@ def _kept_names(keep: list[str], taken: set[str]) -> dict[str, str]:
 def _reasons(
     model: Predictor, rows: NewRows, classes: np.ndarray, count: int
 ) -> dict[str, list[str]]:
-    """Return cells such as `tenure = 2 (+0.21)`, which are empty once no attribute matters."""
-    positions, effects = largest_effects(
-        lambda table: model.classify(table).scores, rows.X, classes, model.profile, count
-    )
-    names, scale = list(rows.X), model.schema.target.scale
-    text = "{:.2g}".format if model.schema.target.classes else partial(quantity, digits=2)
+    """Return cells such as `tenure = 2 (+0.21)`, which are empty once no attribute matters.
+
+    A text is shown by its strongest words, as in `review: late +0.3, broken +0.12 (+0.45)`.
+    """
+
+    def score(table: pd.DataFrame) -> np.ndarray:
+        return model.classify(table).scores
+
+    positions, effects = largest_effects(score, rows.X, classes, model.profile, count)
+    names, least = list(rows.X), NO_EFFECT * model.schema.target.scale
+    words = {}
+    for name in text_columns(rows.X):
+        is_reason = (positions == names.index(name)) & (np.abs(effects) >= least)
+        own = np.flatnonzero(is_reason.any(axis=1))
+        found = largest_word_effects(score, rows.X.iloc[own], classes[own], name, WORDS)
+        words[name] = dict(zip(own.tolist(), found, strict=True))
+    signed = partial(effect_text, has_classes=bool(model.schema.target.classes))
 
     def reason(row: int, rank: int) -> str:
-        if rank >= len(names) or abs(effect := effects[row, rank]) < NO_EFFECT * scale:
+        if rank >= len(names) or abs(effect := effects[row, rank]) < least:
             return ""
         name = names[positions[row, rank]]
-        value = "" if model.schema.is_temporal else _shown(rows.as_written[name][row])
-        return f"{name}{value} ({'+' if effect > 0 else ''}{text(effect)})"
+        if name in words:
+            value = _listed(words[name][row], least, signed)
+        else:
+            value = "" if model.schema.is_temporal else _shown(rows.as_written[name][row])
+        return f"{name}{value} ({signed(effect)})"
 
     every = range(len(classes))
     return {f"reason_{rank + 1}": [reason(row, rank) for row in every] for rank in range(count)}
 
 
+def effect_text(effect: float, has_classes: bool) -> str:
+    """Write an effect on a class's score, or on a number, with its sign and two digits."""
+    return ("+" if effect > 0 else "") + (f"{effect:.2g}" if has_classes else quantity(effect, 2))
+
+
+def _listed(words: dict[str, float], least: float, signed: Callable[[float], str]) -> str:
+    least = max(least, MIN_WORD_SHARE * max(map(abs, words.values()), default=0))
+    named = [f"{shortened(word)} {signed(e)}" for word, e in words.items() if abs(e) >= least]
+    return f": {', '.join(named)}" if named else ""
+
+
 def _shown(value: str) -> str:
-    if not value.strip():
-        return " is missing"
-    return f" = {value}" if len(value) <= MAX_SHOWN else f" = {value[: MAX_SHOWN - 1]}…"
+    return f" = {shortened(value)}" if value.strip() else " is missing"

@@ -1,18 +1,24 @@
-"""Find the attributes that moved a row's score most, for any model.
+"""Find the attributes and the words that moved a row's score most, for any model.
 
 An attribute's effect is the score, less the mean score with typical values in that attribute's
 place: Robnik-Šikonja and Kononenko (2008), Explaining classifications for individual instances.
+A word's effect is the score, less the score with that word taken out of the text.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from metaselect.data.dataset import text_columns
 from metaselect.models.profile import DRAWS, Profile
+from metaselect.models.words import Text
 
 SPANS = 64  # Effects measured at once for a row. Up to this many attributes, each has its own.
-BLOCK_CELLS = 2_000_000  # Of the altered rows that are scored at once.
+WORD_SPANS = 32  # The same for the distinct words of a text.
+NEIGHBOUR_WEIGHT = 0.25
+BLOCK_CELLS = 2_000_000  # Of the altered rows that are scored at once. A character counts as one.
 
 Scorer = Callable[[pd.DataFrame], np.ndarray]
 
@@ -27,22 +33,114 @@ def largest_effects(
     In a wide table, runs of attributes are replaced together, and those with the largest effects
     are divided further. So the time grows only with the logarithm of the width.
     """
-    n, width = table.shape
     occlusion = _Occlusion(score, table, classes, profile)
-    kept = max(SPANS // 4, count)
+    widths = np.full(len(table), table.shape[1])
+    positions, effects = _search(occlusion.effects, widths, max(SPANS // 4, count))
+    return positions[:, :count], effects[:, :count]
+
+
+def largest_word_effects(
+    score: Scorer, table: pd.DataFrame, classes: np.ndarray, name: str, count: int
+) -> list[dict[str, float]]:
+    """Return the `count` strongest words of each row's text in one column, with their effects.
+
+    The words of a long text are searched in runs, as the attributes of a wide table are.
+    """
+    found: list[dict[str, float]] = [{} for _ in range(len(table))]
+    for block in _blocks(_sizes(table) * WORD_SPANS):
+        texts = {
+            row: Text(cell)
+            for row, cell in zip(block, table[name].iloc[block].fillna(""), strict=True)
+        }
+        widths = np.array([len(text.places) for text in texts.values()])
+        # Texts are searched together only if their runs are as long, so no row affects another.
+        lengths = -(-widths // WORD_SPANS)
+        for length in np.unique(lengths[widths > 0]):
+            rows = block[lengths == length]
+            own = [texts[row] for row in rows]
+            measure = partial(_word_effects, score, table.iloc[rows], classes[rows], name, own)
+            positions, effects = _search(measure, widths[lengths == length], WORD_SPANS // 4)
+            for row, *strongest in zip(rows, positions, effects, strict=True):
+                found[row] = _apart(texts[row], count, *strongest)
+    return found
+
+
+def _search(
+    measure: Callable[[np.ndarray, np.ndarray], np.ndarray], widths: np.ndarray, kept: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the positions and effects of the `kept` strongest parts of each row, strongest first.
+
+    A row has `widths` parts, and `measure` gives the effects of runs of them from their starts and
+    ends. The strongest runs are quartered until they are single parts. A row with too few parts is
+    filled up with positions beyond its width.
+    """
+    n, width = len(widths), widths.max(initial=1)
     length = -(-width // (4 * kept))
     starts = np.tile(np.arange(0, width, length), (n, 1))
-    ends = np.minimum(starts + length, width)
+    ends = np.minimum(starts + length, widths[:, None])
     while True:
-        effects = occlusion.effects(starts, ends)
+        effects = measure(starts, ends)
         sizes = np.where(starts < ends, np.abs(effects), -1)
-        best = np.argsort(-sizes, axis=1, kind="stable")[:, : count if length == 1 else kept]
+        best = np.argsort(-sizes, axis=1, kind="stable")[:, :kept]
         starts, ends, effects = (np.take_along_axis(a, best, 1) for a in (starts, ends, effects))
         if length == 1:
-            return starts, effects
+            return np.where(starts < ends, starts, width), effects
         length = -(-length // 4)
         quarters = np.minimum(starts[..., None] + length * np.arange(5), ends[..., None])
         starts, ends = quarters[..., :-1].reshape(n, -1), quarters[..., 1:].reshape(n, -1)
+
+
+def _word_effects(
+    score: Scorer,
+    table: pd.DataFrame,
+    classes: np.ndarray,
+    name: str,
+    texts: list[Text],
+    starts: np.ndarray,
+    ends: np.ndarray,
+) -> np.ndarray:
+    """Return the effect of each run of a text's distinct words."""
+    words = [list(text.places) for text in texts]
+    own = score(table)[np.arange(len(table)), classes]
+    effects, trials = np.zeros(starts.shape), np.argwhere(starts < ends)
+    for block in _blocks(_sizes(table)[trials[:, 0]]):
+        row, run = trials[block].T
+        cells = [texts[i].without(words[i][starts[i, j] : ends[i, j]]) for i, j in trials[block]]
+        altered = table.iloc[row].reset_index(drop=True)
+        altered[name] = pd.array(cells, table[name].dtype)
+        effects[row, run] = own[row] - score(altered)[np.arange(len(row)), classes[row]]
+    return effects
+
+
+def _apart(text: Text, count: int, positions: np.ndarray, effects: np.ndarray) -> dict[str, float]:
+    """Return the strongest `count` of these words that do not overlap, with their effects."""
+    words = list(text.places)
+    found = {words[i]: float(e) for i, e in zip(positions, effects, strict=True) if i < len(words)}
+    covered = {word: text.covered([word]) for word in found}
+
+    def strength(word: str) -> float:
+        # Taking out either neighbour of a telling pair of characters breaks that pair too, and has
+        # much the same effect. Counting a pair's neighbours a little favours the middle one.
+        near = sum(found[other] for other in found if covered[word] & covered[other])
+        return abs(found[word] + NEIGHBOUR_WEIGHT * (near - found[word]))
+
+    chosen: list[str] = []
+    for word in sorted(found, key=strength, reverse=True):
+        if len(chosen) < count and not any(covered[word] & covered[other] for other in chosen):
+            chosen.append(word)
+    return {word: effect for word, effect in found.items() if word in chosen}
+
+
+def _sizes(table: pd.DataFrame) -> np.ndarray:
+    """Return the number of cells and characters in each row."""
+    lengths = (table[name].str.len().to_numpy(np.int64, na_value=0) for name in text_columns(table))
+    return sum(lengths, np.full(len(table), table.shape[1]))
+
+
+def _blocks(sizes: np.ndarray) -> list[np.ndarray]:
+    """Return the positions of these sizes, in blocks that add up to about `BLOCK_CELLS`."""
+    firsts = np.unique(np.cumsum(sizes) // BLOCK_CELLS, return_index=True)[1]
+    return np.split(np.arange(len(sizes)), firsts)[1:]
 
 
 class _Occlusion:
@@ -67,9 +165,8 @@ class _Occlusion:
         single = self._weights[np.minimum(starts, len(self._weights) - 1)]
         weights = np.where(lengths == 1, single, (lengths > 0) / DRAWS)
         effects, trials = np.zeros(starts.shape), np.argwhere(weights)
-        step = max(BLOCK_CELLS // len(self._pools), 1)
-        for first in range(0, len(trials), step):
-            row, run, draw = trials[first : first + step].T
+        for block in _blocks(_sizes(self._table)[trials[:, 0]]):
+            row, run, draw = trials[block].T
             altered = self._altered(row, starts[row, run], ends[row, run], draw)
             scores = self._score(altered)[np.arange(len(row)), self._classes[row]]
             np.add.at(effects, (row, run), weights[row, run, draw] * (self._own[row] - scores))

@@ -10,13 +10,14 @@ Fisher, Rudin and Dominici (2019). All models are wrong, but many are useful. JM
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from metaselect.advice.explanation.held_out import HeldOut, held_out_folds
+from metaselect.advice.explanation.words import TextColumn, Word
 from metaselect.advice.verification.conclusion import Verification
 from metaselect.data.dataset import Dataset, text_columns
 from metaselect.race.budget import Clock
@@ -28,6 +29,8 @@ MAX_ATTRIBUTES = 64  # Attributes. Those of a wider table are screened first.
 REPEATED_ATTRIBUTES = 8  # The strongest ones are measured a second time.
 SCREENING_ROWS = 24
 MIN_RARE_ROWS = 300  # Rows of the rarer classes, in the folds that are used.
+MIN_WORD_ROWS = 2000  # The same for words, each of which only a few rows have.
+LEAST_IMPORTANCE = 0.003  # Of an attribute that is said to matter.
 SECONDS = 1.0  # Kept for this out of a budget.
 
 
@@ -40,6 +43,12 @@ class Importance:
     donors: np.ndarray  # The rows that gave their values.
     shifts: np.ndarray  # What that did to the probability of each class.
     weights: np.ndarray
+    text: TextColumn | None = None
+
+    @property
+    def words(self) -> list[Word]:
+        """Return the words that matter most, if this is a text that matters."""
+        return self.text.words if self.text and self.value >= LEAST_IMPORTANCE else []
 
 
 class _Swaps(NamedTuple):
@@ -58,7 +67,12 @@ class _Swaps(NamedTuple):
 def of_blend(verification: Verification, seed: int, clock: Clock) -> list[Importance]:
     """Return the importance of each attribute to a verified blend, within the clock's time."""
     dataset, folds = verification.design.dataset, held_out_folds(verification, MIN_RARE_ROWS)
-    return permutation_importance(dataset, folds, seed, lambda: clock.left > 0)
+    found = permutation_importance(dataset, folds, seed, lambda: clock.left > 0)
+    texts = {
+        name: TextColumn(dataset, name, held_out_folds(verification, MIN_WORD_ROWS))
+        for name in text_columns(dataset.X)
+    }
+    return [replace(each, text=texts.get(each.attribute)) for each in found]
 
 
 def permutation_importance(

@@ -7,13 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from metaselect.advice.explanation.importance import Importance
+from metaselect.advice.explanation.importance import LEAST_IMPORTANCE, Importance
 from metaselect.advice.explanation.readable import Condition, Rule
 from metaselect.data.dataset import Dataset
 from metaselect.targets.losses import target_value
 
 SHOWN = 6  # Attributes.
-LEAST_IMPORTANCE = 0.003
 BANDS = 5
 FEWEST_SWAPS = 12  # Into a band.
 LEAST_EVIDENCE = 20  # A chi-square that noise hardly reaches, in any of many classes.

@@ -3,10 +3,12 @@
 from typing import Any
 
 from metaselect.advice.advice import Advice
+from metaselect.advice.explanation.importance import LEAST_IMPORTANCE
 from metaselect.advice.explanation.readable import readable_model
 from metaselect.advice.verification.conclusion import Verification
+from metaselect.models.answers import effect_text
 from metaselect.report.advice import classes, numbers
-from metaselect.report.advice.attributes import LEAST_IMPORTANCE, effects, rule_rows
+from metaselect.report.advice.attributes import effects, rule_rows
 
 FACTS_BY_TASK = {"classification": classes.facts, "regression": numbers.facts}
 
@@ -21,6 +23,7 @@ def facts(advice: Advice, verification: Verification, seed: int) -> dict[str, An
         "raced": advice.ranking.dropna(subset="error").to_dict("records"),
         "least_importance": LEAST_IMPORTANCE,
         "effects": effects(advice.permutations, dataset, positive),
+        "effect_text": effect_text,
         "readable": readable,
         "rules": rule_rows(readable.rules, dataset, positive) if readable else [],
     }
