@@ -88,5 +88,5 @@ def test_the_page_and_the_terminal_name_the_words_of_the_texts_that_matter(tmp_p
     assert line.startswith("Words that matter most in <u>review: ")
     assert "broken (<s>bad)" in line
     assert re.search(r"lovely ?good \+(0\.|1)", page_words(page, "attributes"))
-    assert "it goes most by" in page_words(page, "findings")
+    assert "The words that matter most in" in page_words(page, "findings")
     assert not any(tag in page.read_text("utf-8") for tag in ("<u>", "<s>", "<broken>"))

@@ -36,12 +36,12 @@ def strongest(texts, weights, count=3):
     ],
 )
 def test_a_text_is_split_into_words_in_any_script(text, words):
-    assert list(Text(text).places) == words
+    assert list(Text(text, characters=2).places) == words
 
 
 def test_a_word_is_taken_out_wherever_it_stands_but_not_out_of_other_words():
     assert Text("Late plates, so late").without(["late"]) == "plates, so"
-    assert Text("手机降价了").without(["机降", "降价"]) == "手 了"
+    assert Text("手机降价了", characters=2).without(["机降", "降价"]) == "手 了"
     assert Text("late").without(["late"]) is None
 
 
@@ -52,9 +52,11 @@ def test_the_words_of_a_long_text_are_found_in_few_scorings():
     assert scored[:, 0].sum() <= 4 * (32 + 1)
 
 
-def test_chinese_is_explained_by_pairs_of_characters_that_do_not_overlap():
+def test_chinese_is_explained_by_the_runs_of_characters_that_matter():
     (found,), _ = strongest(["今天股市大涨基金受益"], {"股市": 2, "基金": 1}, count=2)
     assert found == {"股市": 2, "基金": 1}
+    (found,), _ = strongest(["五一广州楼市回暖"], {"广州": 2, "楼市": 3}, count=1)
+    assert found == {"广州楼市": 5}
 
 
 def test_many_texts_are_scored_in_blocks_and_do_not_affect_each_other(monkeypatch):

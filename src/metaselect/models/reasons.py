@@ -17,7 +17,7 @@ from metaselect.models.words import Text
 
 SPANS = 64  # Effects measured at once for a row. Up to this many attributes, each has its own.
 WORD_SPANS = 32  # The same for the distinct words of a text.
-NEIGHBOUR_WEIGHT = 0.25
+JOINING_SHARE = 0.1  # Of a character's effect, that a neighbour needs to be named with it.
 BLOCK_CELLS = 2_000_000  # Of the altered rows that are scored at once. A character counts as one.
 
 Scorer = Callable[[pd.DataFrame], np.ndarray]
@@ -48,20 +48,16 @@ def largest_word_effects(
     """
     found: list[dict[str, float]] = [{} for _ in range(len(table))]
     for block in _blocks(_sizes(table) * WORD_SPANS):
-        texts = {
-            row: Text(cell)
-            for row, cell in zip(block, table[name].iloc[block].fillna(""), strict=True)
-        }
-        widths = np.array([len(text.places) for text in texts.values()])
+        texts = np.array([Text(cell) for cell in table[name].iloc[block].fillna("")])
         # Texts are searched together only if their runs are as long, so no row affects another.
-        lengths = -(-widths // WORD_SPANS)
-        for length in np.unique(lengths[widths > 0]):
+        lengths = np.array([-(-len(text.places) // WORD_SPANS) for text in texts])
+        for length in np.unique(lengths[lengths > 0]):
             rows = block[lengths == length]
-            own = [texts[row] for row in rows]
-            measure = partial(_word_effects, score, table.iloc[rows], classes[rows], name, own)
-            positions, effects = _search(measure, widths[lengths == length], WORD_SPANS // 4)
-            for row, *strongest in zip(rows, positions, effects, strict=True):
-                found[row] = _apart(texts[row], count, *strongest)
+            removal = _Removal(
+                score, table.iloc[rows], classes[rows], name, texts[lengths == length]
+            )
+            for row, words in zip(rows, removal.strongest(count), strict=True):
+                found[row] = words
     return found
 
 
@@ -88,47 +84,6 @@ def _search(
         length = -(-length // 4)
         quarters = np.minimum(starts[..., None] + length * np.arange(5), ends[..., None])
         starts, ends = quarters[..., :-1].reshape(n, -1), quarters[..., 1:].reshape(n, -1)
-
-
-def _word_effects(
-    score: Scorer,
-    table: pd.DataFrame,
-    classes: np.ndarray,
-    name: str,
-    texts: list[Text],
-    starts: np.ndarray,
-    ends: np.ndarray,
-) -> np.ndarray:
-    """Return the effect of each run of a text's distinct words."""
-    words = [list(text.places) for text in texts]
-    own = score(table)[np.arange(len(table)), classes]
-    effects, trials = np.zeros(starts.shape), np.argwhere(starts < ends)
-    for block in _blocks(_sizes(table)[trials[:, 0]]):
-        row, run = trials[block].T
-        cells = [texts[i].without(words[i][starts[i, j] : ends[i, j]]) for i, j in trials[block]]
-        altered = table.iloc[row].reset_index(drop=True)
-        altered[name] = pd.array(cells, table[name].dtype)
-        effects[row, run] = own[row] - score(altered)[np.arange(len(row)), classes[row]]
-    return effects
-
-
-def _apart(text: Text, count: int, positions: np.ndarray, effects: np.ndarray) -> dict[str, float]:
-    """Return the strongest `count` of these words that do not overlap, with their effects."""
-    words = list(text.places)
-    found = {words[i]: float(e) for i, e in zip(positions, effects, strict=True) if i < len(words)}
-    covered = {word: text.covered([word]) for word in found}
-
-    def strength(word: str) -> float:
-        # Taking out either neighbour of a telling pair of characters breaks that pair too, and has
-        # much the same effect. Counting a pair's neighbours a little favours the middle one.
-        near = sum(found[other] for other in found if covered[word] & covered[other])
-        return abs(found[word] + NEIGHBOUR_WEIGHT * (near - found[word]))
-
-    chosen: list[str] = []
-    for word in sorted(found, key=strength, reverse=True):
-        if len(chosen) < count and not any(covered[word] & covered[other] for other in chosen):
-            chosen.append(word)
-    return {word: effect for word, effect in found.items() if word in chosen}
 
 
 def _sizes(table: pd.DataFrame) -> np.ndarray:
@@ -180,6 +135,67 @@ class _Occlusion:
             for j, (name, pool) in enumerate(zip(self._table, self._pools, strict=True))
         }
         return pd.DataFrame(columns, copy=False)
+
+
+class _Removal:
+    def __init__(
+        self, score: Scorer, table: pd.DataFrame, classes: np.ndarray, name: str, texts: np.ndarray
+    ) -> None:
+        self._score, self._table, self._classes = score, table, classes
+        self._name, self._texts = name, texts
+        self._own = score(table)[np.arange(len(table)), classes]
+
+    def strongest(self, count: int) -> list[dict[str, float]]:
+        """Return the `count` strongest words of each text, with their effects."""
+        words = [list(text.places) for text in self._texts]
+        widths = np.array([len(each) for each in words])
+        positions, effects = _search(partial(self._effects, words), widths, WORD_SPANS // 4)
+        found, named = [], []
+        for text, own, *strongest in zip(self._texts, words, positions, effects, strict=True):
+            found.append({own[i]: e for i, e in zip(*strongest, strict=True) if i < len(own)})
+            named.append(_joined(text, found[-1])[:count])
+        # Characters that were joined have yet to be taken out together.
+        starts = np.tile(np.arange(count), (len(words), 1))
+        is_new = np.zeros(starts.shape, bool)
+        for row, own in enumerate(named):
+            is_new[row, : len(own)] = [word not in found[row] for word in own]
+        together = self._effects(named, starts, starts + is_new)
+        return [
+            _by_size({word: float(known.get(word, new[j])) for j, word in enumerate(own)})
+            for own, known, new in zip(named, found, together, strict=True)
+        ]
+
+    def _effects(self, words: list[list[str]], starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Return the effect of each run of these words. The arguments have a row per text."""
+        effects, trials = np.zeros(starts.shape), np.argwhere(starts < ends)
+        for block in _blocks(_sizes(self._table)[trials[:, 0]]):
+            row, run = trials[block].T
+            cells = [
+                self._texts[i].without(words[i][starts[i, j] : ends[i, j]])
+                for i, j in trials[block]
+            ]
+            altered = self._table.iloc[row].reset_index(drop=True)
+            altered[self._name] = pd.array(cells, altered[self._name].dtype)
+            scores = self._score(altered)[np.arange(len(row)), self._classes[row]]
+            effects[row, run] = self._own[row] - scores
+        return effects
+
+
+def _joined(text: Text, effects: dict[str, float]) -> list[str]:
+    """Return the words in order, with each character joined to neighbours of a like effect."""
+    left, named = dict(effects), []
+    while left:
+        word = next(iter(left))
+        effect = left.pop(word)
+        alike = [other for other, e in left.items() if e * effect > JOINING_SHARE * effect**2]
+        named.append(run := text.join(word, alike))
+        if run != word:
+            left = {other: e for other, e in left.items() if other not in run}
+    return named
+
+
+def _by_size(effects: dict[str, float]) -> dict[str, float]:
+    return dict(sorted(effects.items(), key=lambda item: -abs(item[1])))
 
 
 def _followed_by(column: pd.Series, draws: list) -> np.ndarray | pd.api.extensions.ExtensionArray:

@@ -14,25 +14,37 @@ MAX_SHOWN = 40  # Characters of a word or a value.
 _HAN_AND_HIRAGANA = "\u3005\u3041-\u3096\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _KATAKANA = "\u30a1-\u30fa\u30fc\uff66-\uff9f"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+_UNSPACED = re.compile(f"[{_HAN_AND_HIRAGANA}]")
 
 
 class Text:
     """This holds a text, and the places of each of its words, in lower case.
 
-    Chinese and Japanese have no spaces, so any two neighbouring characters count as a word there.
-    A run of katakana is one word.
+    Chinese and Japanese have no spaces, so any `characters` neighbouring characters count as a word
+    there. A run of katakana is one word.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, characters: int = 1) -> None:
         self._text = text
         self.places: dict[str, list[tuple[int, int]]] = {}
         for match in _word_pattern().finditer(text):
             start, end = match.span()
-            if match["unspaced"] and end - start > 2:
-                for first in range(start, end - 1):
-                    self.places.setdefault(text[first : first + 2], []).append((first, first + 2))
-            else:
-                self.places.setdefault(match[0].lower(), []).append((start, end))
+            length = min(characters, end - start) if match["unspaced"] else end - start
+            for first in range(start, end - length + 1):
+                place = first, first + length
+                self.places.setdefault(text[slice(*place)].lower(), []).append(place)
+
+    def join(self, word: str, others: Iterable[str]) -> str:
+        """Return the longest run that a character forms with some others, and make it a word.
+
+        A word of a script with spaces is returned as it is.
+        """
+        if not _UNSPACED.fullmatch(word):
+            return word
+        characters = "".join(filter(_UNSPACED.fullmatch, [word, *others]))
+        run = max((r for r in re.findall(f"[{characters}]+", self._text) if word in r), key=len)
+        self.places[run] = [match.span() for match in re.finditer(run, self._text)]
+        return run
 
     def without(self, words: Iterable[str]) -> str | None:
         """Return the text with a space wherever it had these words, or None if nothing is left."""

@@ -68,7 +68,7 @@ class TextColumn:
         rows = np.random.default_rng(0).permutation(tested)[:MAX_ROWS]
         cells = self.dataset.X[self.name].iloc[rows].fillna("")
         count = max((cells.str.len().cumsum() <= MAX_CHARACTERS).sum(), MAX_ROWS // 10)
-        return dict(zip(rows[:count].tolist(), map(Text, cells[:count]), strict=True))
+        return {row: Text(cell, characters=2) for row, cell in cells.iloc[:count].items()}
 
     def _effects(self, candidates: list[_Candidate], texts: dict[int, Text]) -> list[np.ndarray]:
         """Return each candidate's effect in some of its rows, to a model that did not see them."""
