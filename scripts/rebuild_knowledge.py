@@ -17,11 +17,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from metaselect.advice.forecasting.evidence import GROUPS, SHIPPED
-from metaselect.algorithms import catalogue
+from metaselect.algorithms.catalogue import MODERN, REGRESSION, SERIES, STANDARD, TEXT
 from metaselect.algorithms.search_space import configuration
 from metaselect.data.load import load
 from metaselect.portfolio.summaries import DISTANCES_FILE
@@ -31,39 +32,47 @@ from metaselect.study.plan import Plan
 from metaselect.tables import write_csv
 
 ROOT = Path(__file__).resolve().parents[1]
-LARGE = {"max_rows": 25_000, "folds": 5, "timeout_s": 60}
+LARGE = {"max_rows": 25_000, "folds": 5}
 SMALL, TWICE_FROM = 1500, 6000  # Rows. A dataset of the second size is also there at the first.
 TESTED_ROWS, TESTED_CELLS = 1500, 100_000  # Enough to tell the algorithms apart.
 MOST_WORK = 500_000  # Rows times classes times the root of the attributes, as boosting's time goes.
-ALGORITHMS = {
-    "classification": lambda: catalogue.STANDARD | catalogue.MODERN,
-    "regression": lambda: catalogue.REGRESSION,
-    "text": lambda: catalogue.TEXT,
-    "series": lambda: catalogue.SERIES,
-}
-# Built-in datasets with their families. A test can refit these anywhere.
-PROBES = {
-    "classification": {"cleveland": "heart", "zoo": "zoo"},
-    "regression": {"diabetes": "diabetes-progression"},
+
+
+class Study(NamedTuple):
+    """How one shipped study is run."""
+
+    algorithms: dict
+    task: str = "classification"
+    probes: tuple = ()  # Built-in datasets with their families. A test can refit these anywhere.
+    most_work: float = MOST_WORK
+    timeout_s: int = 60
+
+
+STUDIES = {
+    "classification": Study(STANDARD | MODERN, probes=(("cleveland", "heart"), ("zoo", "zoo"))),
+    "regression": Study(REGRESSION, "regression", (("diabetes", "diabetes-progression"),)),
+    # The members that lead on text are quick in any number of classes, so no rows are left out.
+    "text": Study(TEXT, most_work=1e12, timeout_s=20),
+    "series": Study(SERIES),
 }
 KEPT_COLUMNS = {
     "errors": (
         "dataset algorithm loss relative_loss norm_error fit_seconds_per_1000 "
         "predict_seconds_per_1000"
     ),
-    "datasets": "dataset family rows attributes classes tested protocol task scale",
+    "datasets": "dataset family rows attributes width classes tested protocol task scale",
 }
 
 
-def entries(sheets, study, task):
+def entries(sheets, study):
     """A config entry for each dataset at each of its sizes."""
     for spec in read_config(
-        {"datasets": [{"sheet": str(s.resolve()), "task": task} for s in sheets]}
+        {"datasets": [{"sheet": str(s.resolve()), "task": study.task} for s in sheets]}
     ).datasets:
         entry = spec.model_dump(mode="json", exclude_defaults=True)
         dataset = load(spec)
         (rows, attributes), classes = dataset.X.shape, dataset.target.width
-        largest = min(rows, LARGE["max_rows"], int(MOST_WORK / classes / attributes**0.5))
+        largest = min(rows, LARGE["max_rows"], int(study.most_work / classes / attributes**0.5))
         sizes = {spec.name: largest}
         if largest >= TWICE_FROM:
             sizes[f"{spec.name}-{SMALL}"] = SMALL
@@ -71,7 +80,7 @@ def entries(sheets, study, task):
             folds = math.ceil(LARGE["folds"] * min(TESTED_ROWS, TESTED_CELLS / attributes) / size)
             evaluation = {"max_rows": size, "max_folds": min(folds, LARGE["folds"])}
             yield entry | {"name": name, "evaluation": evaluation}
-    for name, family in PROBES.get(study, {}).items():
+    for name, family in study.probes:
         yield {"name": f"builtin-{name}", "builtin": name, "family": family}
 
 
@@ -81,12 +90,12 @@ def configurations(count, task):
         yield {"name": f"#{number}", "estimator": estimator, "params": params}
 
 
-def run_study(datasets, algorithms, results, cores):
+def run_study(datasets, algorithms, results, cores, timeout_s):
     config = {
         "results": str(results),
         "datasets": list(datasets),
         "algorithms": list(algorithms),
-        "evaluation": LARGE,
+        "evaluation": LARGE | {"timeout_s": timeout_s},
         "metafeatures": list(GROUPS),
     }
     results.mkdir(parents=True, exist_ok=True)
@@ -129,15 +138,17 @@ def ship(config, sheets, study):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sheets", type=Path, nargs="+")
-    parser.add_argument("--study", choices=ALGORITHMS, default="classification")
+    parser.add_argument("--study", choices=STUDIES, default="classification")
     parser.add_argument("--cores", default="all")
     parser.add_argument("--results", type=Path, default=ROOT / "results-knowledge")
     parser.add_argument("--search", type=int, metavar="N")
     args = parser.parse_args()
     results = args.results.resolve() / args.study
-    task = "regression" if args.study == "regression" else "classification"
-    algorithms = configurations(args.search, task) if args.search else ALGORITHMS[args.study]()
-    config = run_study(entries(args.sheets, args.study, task), algorithms, results, args.cores)
+    study = STUDIES[args.study]
+    algorithms = configurations(args.search, study.task) if args.search else study.algorithms
+    config = run_study(
+        entries(args.sheets, study), algorithms, results, args.cores, study.timeout_s
+    )
     if args.search:
         print(ResultsFolder(results).table("portfolio").to_string(index=False))
     else:

@@ -11,6 +11,7 @@ from metaselect.targets.losses import LOSSES
 
 if TYPE_CHECKING:
     from metaselect.advice.explanation.importance import Importance
+    from metaselect.advice.forecasting.evidence import Evidence
     from metaselect.advice.verification.conclusion import Verification
     from metaselect.models.model import Model
     from metaselect.targets.outcomes import Outcomes
@@ -66,6 +67,7 @@ class Advice:
     baseline: Estimates | None = None
     alternative: dict[str, Any] | None = None
     blend: list[dict[str, Any]] = field(default_factory=list)
+    evidence: "Evidence | None" = field(default=None, repr=False)  # The study that it rests on.
     model: "Model | None" = field(default=None, repr=False)
     verification: "Verification | None" = field(default=None, repr=False)
     outcomes: "Outcomes | None" = field(default=None, repr=False)  # Behind `expected`.

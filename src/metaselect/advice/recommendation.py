@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
-from metaselect.advice.forecasting.evidence import Evidence, read_evidence, shipped_study
+from metaselect.advice.forecasting.evidence import Evidence, read_evidence, shipped_evidence
 from metaselect.advice.forecasting.forecast import Forecast, forecast_of
 from metaselect.advice.forecasting.metafeatures import measure_for_advice
 from metaselect.advice.options import Options
@@ -119,13 +119,16 @@ def advise(
     loss = options.loss_for(dataset)
     # The matrices are small, so more threads would only wait on each other.
     with threadpool_limits(1):
-        evidence = evidence or read_evidence(options.study or shipped_study(dataset), loss)
-        evidence = evidence.among(options.algorithms)
+        given = evidence or (read_evidence(options.study, loss) if options.study else None)
+        first = given or shipped_evidence(dataset, loss, options.algorithms)
+        first = first.among(options.algorithms)
         dataset, choice = choose_split(dataset, options.split)
 
         def foresee(future: Dataset) -> Forecast:
-            features = measure_for_advice(future, evidence, options, clock)
-            return forecast_of(future, evidence, features, options.seed)
+            features, known = measure_for_advice(future, first, options, clock), first
+            if not given and (share := features.get("text_share", 0)) > 0:
+                known = shipped_evidence(future, loss, options.algorithms, share)
+            return forecast_of(future, known.among(options.algorithms), features, options.seed)
 
         expected, *others = futures_of(dataset, choice)
         forecast = foresee(expected)
@@ -141,6 +144,7 @@ def advise(
             [*dataset.notes, choice.reason],
             {"kind": choice.kind, "column": choice.column},
             None if (code := dataset.target.positive) is None else dataset.target.classes[code],
+            evidence=forecast.evidence,
         )
         if options.races:
             from metaselect.advice.completion import measured

@@ -22,7 +22,6 @@ class Algorithm:
     tune: dict[str, list[Any]] = field(default_factory=dict)  # Values to choose from in each fit.
     tune_by: str = "error"  # The name of a loss. The error of numbers is their RMSE.
     tasks: tuple[str, ...] = BOTH_TASKS  # Those that it can learn, unless its own tags say less.
-    reads_text: bool = False  # Whether it learns from free text.
     needs_compiling: bool = False  # Whether Numba must compile it before its first fit.
     is_modern: bool = False  # Whether it is of the families that usually lead a race.
     bags: bool = True  # Whether a model keeps its fold fits, or else one fit on all the rows.

@@ -8,6 +8,7 @@ from metaselect.algorithms.configurations import CONFIGURATIONS
 from metaselect.algorithms.regression_configurations import REGRESSION_CONFIGURATIONS
 from metaselect.algorithms.search_space import BOOSTING, KERNEL, modern
 from metaselect.algorithms.series_configurations import SERIES_CONFIGURATIONS, TABLE_ALGORITHMS
+from metaselect.algorithms.text_configurations import TEXT_CONFIGURATIONS
 
 _CLASSES = ("classification",)
 
@@ -103,7 +104,7 @@ ERROR_SIZE = modern(
 CATALOGUE = (
     STANDARD
     | MODERN
-    | _by_name(*REGRESSION_CONFIGURATIONS, *SERIES_CONFIGURATIONS)
+    | _by_name(*REGRESSION_CONFIGURATIONS, *TEXT_CONFIGURATIONS, *SERIES_CONFIGURATIONS)
     | _by_name(
         _native("NB-Forward", "bayes.weighted.WeightedNaiveBayes", search="forward"),
         _native("NB-Backward", "bayes.weighted.WeightedNaiveBayes", search="backward"),
@@ -120,6 +121,13 @@ REGRESSION = _by_name(
     ),
     *(MODERN[name] for name in ("Boost-Quick", "Boost-Encoded", "MLP-Splines")),
     *REGRESSION_CONFIGURATIONS,
+)
+
+# What the shipped study of text runs. The others learn from the text's scores.
+TEXT = _by_name(
+    *TEXT_CONFIGURATIONS,
+    *(CATALOGUE[name] for name in ("Default", "Discrim", "LS-SVM", "ExtraTrees")),
+    *(MODERN[name] for name in ("Boost-Quick", "Boost-Extra", "Splines", "MLP-Wide")),
 )
 
 # What the shipped study of time series runs.

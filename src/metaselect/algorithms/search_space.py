@@ -88,7 +88,6 @@ def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
         params,
         input="raw",
         tasks=("regression",) if "objective" in params else BOTH_TASKS,
-        reads_text=True,
         is_modern=True,
         regressor_params={"objective": "squared"},
     )

@@ -111,10 +111,7 @@ class AlgorithmSpec(Settings):
     def resolve(self) -> Algorithm:
         """Return the algorithm in full, with the catalogue's defaults under this entry's own."""
         name = self.estimator or self.name
-        known = CATALOGUE.get(name) or _own_class(name)
-        if known is None:
-            # A user who asks for an input with the text in it has an estimator that reads it.
-            known = Algorithm(name, name, reads_text=True)
+        known = CATALOGUE.get(name) or _own_class(name) or Algorithm(name, name)
         representation = self.input or known.input
         return replace(
             known,
@@ -122,7 +119,6 @@ class AlgorithmSpec(Settings):
             params=known.params | self.params,
             input=representation,
             series_only=known.series_only or representation == "series",
-            reads_text=known.reads_text and REPRESENTATIONS[representation].keeps_text,
             tune=self.tune,
             tune_by=self.tune_by,
         )

@@ -46,7 +46,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     started = time.monotonic() - EXIT_SECONDS
-    from metaselect.advice.forecasting.evidence import read_evidence, shipped_study
     from metaselect.advice.options import Options
     from metaselect.advice.recommendation import advise
     from metaselect.cli.advice_text import as_text
@@ -70,16 +69,16 @@ def run(args: argparse.Namespace) -> None:
         test = read_rows(args.test, dataset.schema, labelled=True, **reading_options(args))
     if args.study:  # Its own estimators live beside its results.
         sys.path += [str(Path.cwd()), str(args.study.resolve().parent)]
-    evidence = read_evidence(options.study or shipped_study(dataset), options.loss_for(dataset))
     with clock.reserving(REPORT_SECONDS if args.report else 0), _progress() as progress:
-        advice = advise(dataset, options, clock, evidence, progress, test)
+        advice = advise(dataset, options, clock, None, progress, test)
     # Files come first, since whoever reads the output may stop reading.
     if args.save and advice.model:
         save_model(advice.model, args.save)
     if args.report:
         from metaselect.report.advice.page import write_page
 
-        write_page(advice, dataset, evidence, args.file.name, args.seed, args.report)
+        assert advice.evidence
+        write_page(advice, dataset, advice.evidence, args.file.name, args.seed, args.report)
     for note in advice.notes[len(dataset.notes) :]:
         print(f"Note: {note}", file=sys.stderr)
     print(advice.to_json() if args.json else as_text(advice), flush=True)

@@ -27,9 +27,8 @@ class Fold:
     ) -> None:
         self.dataset = dataset
         self.split = split
-        self.preparation = Preparation(imputation, seed).fit(
-            dataset.take(split.train), representations
-        )
+        self.preparation = Preparation(imputation, seed)
+        self._scored = self.preparation.fit_batch(dataset.take(split.train), representations).scored
         self._kept: dict[str, tuple[Any, Any]] = {}
 
     def inputs(self, representation: str) -> tuple[Any, Any]:
@@ -45,8 +44,8 @@ class Fold:
 
     def _transform(self, representation: str) -> tuple[Any, Any]:
         train, test = (
-            self.preparation.transform(Batch(self.dataset.take(rows).X), representation)
-            for rows in (self.split.train, self.split.test)
+            self.preparation.transform(Batch(self.dataset.take(rows).X, scored), representation)
+            for rows, scored in ((self.split.train, self._scored), (self.split.test, None))
         )
         return train, test
 

@@ -37,6 +37,7 @@ def extract(
     for group, module in modules.items():
         result = results[group] = GroupResult()
         further = {} if dataset.classes else getattr(module, "REGRESSION_MEASURES", {})
+        further = further | (getattr(module, "TEXT_MEASURES", {}) if table.texts.size else {})
         # Every result is checked, so an overflow on the way needs no warning.
         with np.errstate(all="ignore"):
             for name, measure in (module.MEASURES | further).items():

@@ -13,6 +13,7 @@ import numpy as np
 from metaselect.metafeatures import distribution
 from metaselect.metafeatures.measure import Measure, require, summarised
 from metaselect.metafeatures.table import MeasuredTable
+from metaselect.preprocessing.text.ngrams import mean_length
 
 
 def _nominal_to_numeric(table: MeasuredTable) -> float:
@@ -43,6 +44,10 @@ MEASURES: dict[str, Measure] = {
     "majority_share": lambda table: table.counts.max() / table.n,
     "minority_share": lambda table: table.counts.min() / table.n,
     **summarised({"freq_class": lambda table: table.counts / table.n}),
+}
+TEXT_MEASURES: dict[str, Measure] = {
+    "nr_text": lambda table: table.texts.shape[1],
+    "text_length": lambda table: mean_length(table.texts),
 }
 REGRESSION_MEASURES = distribution.MEASURES
 

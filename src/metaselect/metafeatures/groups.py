@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from metaselect.errors import InputError, did_you_mean
 
 # Each module has `MEASURES`, a function of the table for each name, and `notes(table)`. Any
-# `REGRESSION_MEASURES` are added where the target is numeric.
+# `REGRESSION_MEASURES` are added where the target is numeric, and `TEXT_MEASURES` for text.
 GROUPS: dict[str, str] = {
     "statlog": "metaselect.metafeatures.statlog",
     "general": "metaselect.metafeatures.general",

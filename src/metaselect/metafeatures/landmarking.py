@@ -17,7 +17,7 @@ import numpy as np
 
 from metaselect.metafeatures.landmarks import boosting, densities, kernels, logistic, trees
 from metaselect.metafeatures.landmarks.sample import Sample, landmark_rows, sample_of
-from metaselect.metafeatures.measure import Measure, shared, summarised
+from metaselect.metafeatures.measure import Measure, require, shared, summarised
 from metaselect.metafeatures.table import MeasuredTable
 from metaselect.numerics.rates import norm_error, standard_error
 
@@ -92,6 +92,20 @@ def _learning_slope(table: MeasuredTable) -> float:
     return fall / np.log2(kernels.QUARTERS)
 
 
+def _text_brier(table: MeasuredTable) -> float:
+    require(table.text_probabilities.size > 0, "the target is a number")
+    sample = sample_of(table)
+    probabilities = table.text_probabilities[sample.rows]
+    return sample.brier(probabilities[:, np.unique(table.y[sample.rows])])
+
+
+def _text_share(table: MeasuredTable) -> float:
+    """Return how much of the best landmark's gain over guessing the text has alone."""
+    own, guessing = _text_brier(table), _brier(densities.majority, table)
+    best = min(own, *(_brier(learner, table) for learner in LEARNERS.values()))
+    return max(guessing - own, 0) / (guessing - best or 1)
+
+
 _KINDS: dict[str, Score] = {
     "error": _error,
     "brier": _brier,
@@ -111,6 +125,7 @@ MEASURES: dict[str, Measure] = {
     "kernel_ridge": lambda table: np.log10(kernels.tuned_setting(sample_of(table))[1]),
     **summarised({name: partial(_fold_accuracies, learner) for name, learner in CLASSIC.items()}),
 }
+TEXT_MEASURES: dict[str, Measure] = {"brier.text": _text_brier, "text_share": _text_share}
 
 
 def notes(table: MeasuredTable) -> list[str]:

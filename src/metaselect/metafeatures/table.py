@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.data.dataset import Dataset, without_text
+from metaselect.data.dataset import Dataset
 from metaselect.metafeatures.order import fingerprints, rank
 from metaselect.numerics.sampling import stratified_sample
 from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 from metaselect.preprocessing.encoder import Encoder
+from metaselect.preprocessing.text.columns import TextColumns
+from metaselect.preprocessing.text.ngrams import spelt_columns
 
 
 class MeasuredTable:
     """This holds the measured rows: `n` examples of `p` attributes in the `k` classes that occur.
 
-    The strata of a numeric target serve as its classes.
+    The strata of a numeric target serve as its classes. Text is measured as algorithms are given
+    it, as a cross-fitted score for each class.
 
     Rows and columns are shuffled by content and seed, so the first few are a seeded sample.
     Arrays of cells have a row per attribute, except for `encoded`.
@@ -31,7 +34,11 @@ class MeasuredTable:
             dataset = dataset.take(dataset.splits[0].train)
         if tested is not None:
             self.tested = tested
-        X = without_text(dataset.X)
+        X = dataset.X
+        self.texts = X.iloc[:, spelt_columns(X)]
+        if self.texts.size:
+            scorer = TextColumns(spelt_columns(X))
+            X = scorer.fit_transform(dataset, seed)
         self.n, self.p = X.shape
 
         levels = find_levels(X)
@@ -55,6 +62,11 @@ class MeasuredTable:
         self.distinct_known = self.codes.max(axis=1) + (self.known == self.n)
         self.memo: dict[Any, Any] = {}
         self._frame = X.iloc[rows, columns]
+        # Each class's probability by the text alone, where there is any.
+        self.text_probabilities = np.empty((self.n, 0))
+        if self.texts.size and dataset.classes:
+            by_class = scorer.probabilities(X)[rows]
+            self.text_probabilities = by_class[:, np.argsort(class_keys)]
 
     def random(self) -> np.random.Generator:
         """Return a new generator each time, so that no measure's draws depend on another's."""

@@ -17,7 +17,7 @@ from metaselect.portfolio.summaries import (
     summarise,
     write_summaries,
 )
-from metaselect.portfolio.timing import Timing
+from metaselect.portfolio.timing import Timing, shape_columns
 from metaselect.race.ensemble_selection import ensemble_selection
 from metaselect.race.order import next_entrant
 from metaselect.results.folder import ResultsFolder
@@ -82,7 +82,7 @@ def _left_out(
         distances = distances_between(features.loc[own], features.loc[others])
         for name in own:
             ran = summaries[name].losses.index
-            shape = shapes.loc[name, ["rows", "attributes", "classes"]]
+            shape = shape_columns(shapes).loc[name]
             portfolio = Portfolio.near(known, distances.loc[name], shapes["rows"], shape["rows"])
             orders = {
                 "fixed": [algorithm for algorithm in fixed if algorithm in ran],

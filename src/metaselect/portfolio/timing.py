@@ -21,7 +21,7 @@ class Timing:
         wide = wide.reindex(shapes.index).dropna(axis=1, how="all")
         # Of one fit on all the rows, by dataset and algorithm.
         self.seconds = wide.mul(shapes["rows"] / 1000, axis=0) + 1e-4
-        self._terms = _terms(*shapes[["rows", "attributes", "classes"]].to_numpy(float).T)
+        self._terms = _terms(*shape_columns(shapes).to_numpy(float).T)
         seconds, terms = self.seconds.to_numpy().T, self._terms
         known = ~np.isnan(seconds)
         # Multiplicative updates for the Itakura–Saito divergence, which weighs errors as ratios.
@@ -35,6 +35,11 @@ class Timing:
         """By algorithm, for one fit on all the rows."""
         shape = np.array([rows, attributes, classes], float)
         return pd.Series(self._weights @ _terms(*shape), self.seconds.columns)
+
+
+def shape_columns(shapes: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows, width and classes from datasets.csv, whose older formats had no width."""
+    return shapes[["rows", "width" if "width" in shapes else "attributes", "classes"]]
 
 
 def _terms(n: np.ndarray, p: np.ndarray, k: np.ndarray) -> np.ndarray:

@@ -3,19 +3,24 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from metaselect.data.dataset import text_columns, without_text
+from metaselect.data.dataset import without_text
 from metaselect.preprocessing.columns import Columns
-from metaselect.preprocessing.words import count_words
+from metaselect.preprocessing.text.ngrams import Texts, count_ngrams
 from metaselect.temporal.channels import Channels, read_channels
 
 
 class Batch:
-    """Rows to predict for, which are parsed at most once however many models read them."""
+    """Rows to predict for, which are parsed at most once however many models read them.
 
-    def __init__(self, X: pd.DataFrame) -> None:
-        self.frame = X
+    Training rows come with `scored`, their table with cross-fitted scores in place of the text.
+    """
+
+    def __init__(self, X: pd.DataFrame, scored: pd.DataFrame | None = None) -> None:
+        self.frame, self.scored = X, scored
+        self._counts: dict[int, Any] = {}
 
     @cached_property
     def columns(self) -> Columns:
@@ -27,7 +32,8 @@ class Batch:
         """The channels of time series, with their gaps filled."""
         return read_channels(self.frame)
 
-    @cached_property
-    def words(self) -> Any:
-        """The counts of the free text's words, or None if there is none."""
-        return count_words(self.frame[texts]) if (texts := text_columns(self.frame)) else None
+    def texts(self, positions: np.ndarray) -> Texts:
+        """Return the columns at these positions, with their n-grams."""
+        for j in set(positions) - set(self._counts):
+            self._counts[j] = count_ngrams(self.frame.iloc[:, j])
+        return Texts(self.frame.iloc[:, positions], [self._counts[j] for j in positions])

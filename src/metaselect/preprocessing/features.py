@@ -13,7 +13,7 @@ from metaselect.preprocessing.dates import date_parts
 from metaselect.preprocessing.encoder import MAX_INDICATORS
 from metaselect.preprocessing.raw import UNSEEN, RawMatrix
 from metaselect.preprocessing.target_encoding import TargetEncoder, TargetLookup, keys_of
-from metaselect.preprocessing.words import WordEncoder
+from metaselect.preprocessing.text.encoder import TextEncoder
 
 TargetEncoding = Literal["many", "nominal", "all"]
 
@@ -31,7 +31,7 @@ class FeatureMatrix(NamedTuple):
 
     numbers: np.ndarray  # Single precision. NaN is missing.
     codes: np.ndarray  # A column per nominal attribute, with 0 for a rare value.
-    words: sparse.csr_array | None  # TF-IDF weights.
+    words: sparse.csr_array | None  # TF-IDF weights, for an estimator that reads n-grams.
 
     def take(self, rows: np.ndarray) -> "FeatureMatrix":
         """Return the features of the given rows."""
@@ -61,11 +61,14 @@ class Features:
 
     origins_ = np.zeros(1)  # For models that were saved without any.
 
-    def fit_transform(self, X: RawMatrix, y: np.ndarray, folds: np.ndarray) -> FeatureMatrix:
+    def fit_transform(
+        self, X: RawMatrix, y: np.ndarray, folds: np.ndarray, ngrams: bool = False
+    ) -> FeatureMatrix:
         """Learn the features, and return those of the training rows.
 
         `y` holds whole class codes, or a standardised number as floats. `folds` has each row's
-        fold, for cross-fitting whatever is made from the target.
+        fold, for cross-fitting whatever is made from the target. With `ngrams`, text becomes the
+        weights of its n-grams, and not a score for each class.
         """
         targets = _targets(y)
         sample = np.linspace(0, len(y) - 1, min(len(y), SEARCH_ROWS)).astype(np.int64)
@@ -99,11 +102,9 @@ class Features:
             for encoder, columns in zip(self.encoders_, self.encoded_, strict=True)
         ]
         self.words_, weights = None, None
-        if X.words is not None:
-            self.words_ = WordEncoder()
-            # A number's rank is its share in the class of high values.
-            shares = _ranks(y)[:, None] if y.dtype.kind == "f" else targets
-            dense, weights = self.words_.fit_transform(X.words, shares, folds)
+        if X.texts is not None:
+            self.words_ = TextEncoder(scores=not ngrams)
+            dense, weights = self.words_.fit_transform(X.texts, y, folds)
             learnt.append(dense)
         return self._assemble(X, values, learnt, weights)
 
@@ -112,8 +113,8 @@ class Features:
         values = self._shifted(X)
         learnt = [self._lookup.transform(values)] if self.encoders_ else []
         weights = None
-        if self.words_ is not None and X.words is not None:
-            dense, weights = self.words_.transform(X.words)
+        if self.words_ is not None and X.texts is not None:
+            dense, weights = self.words_.transform(X.texts)
             learnt.append(dense)
         return self._assemble(X, values, learnt, weights)
 
@@ -177,11 +178,6 @@ def _targets(y: np.ndarray) -> np.ndarray:
     counts = np.bincount(y)
     classes = np.argsort(-counts, kind="stable")[: 1 if len(counts) == 2 else MAX_TARGETS]
     return (y[:, None] == classes).astype(np.float64)
-
-
-def _ranks(y: np.ndarray) -> np.ndarray:
-    _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
-    return ((np.cumsum(counts) - counts / 2) / len(y))[codes]
 
 
 def _origins(numbers: np.ndarray) -> np.ndarray:

@@ -5,12 +5,15 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from metaselect.data.dataset import Dataset, without_text
+from metaselect.data.dataset import Dataset
 from metaselect.preprocessing.batch import Batch
+from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.encoder import Encoder, Imputation
 from metaselect.preprocessing.raw import RawEncoder
 from metaselect.preprocessing.representations import REPRESENTATIONS
 from metaselect.preprocessing.series import SeriesEncoder
+from metaselect.preprocessing.text.columns import TextColumns
+from metaselect.preprocessing.text.ngrams import spelt_columns
 from metaselect.preprocessing.unseen import UnseenValueAverager
 
 
@@ -33,6 +36,11 @@ class Preparation:
 
     def fit(self, training: Dataset, representations: Iterable[str] = REPRESENTATIONS) -> Self:
         """Fit the steps that these representations need."""
+        self.fit_batch(training, representations)
+        return self
+
+    def fit_batch(self, training: Dataset, representations: Iterable[str]) -> Batch:
+        """Fit the steps, and return the batch in which to transform the training rows."""
         self.steps_: dict[str, Any] = {}
         passed_on: dict[str, pd.DataFrame] = {}
         for representation in representations:
@@ -42,7 +50,7 @@ class Preparation:
                     self.steps_[name], passed_on[name] = STEPS[name].fit(X, training, self)
                 X = passed_on[name]
         self.unseen_ = UnseenValueAverager().fit(training.X)
-        return self
+        return Batch(training.X, passed_on["score_text"] if self.steps_.get("score_text") else None)
 
     def transform(self, batch: Batch, representation: str) -> Any:
         """Return the rows in a representation.
@@ -84,13 +92,28 @@ def _summarise(features: Any, batch: Batch) -> Batch:
     return batch if features is None else Batch(features.transform(batch.frame))
 
 
+def _fit_text(
+    X: pd.DataFrame, training: Dataset, pipeline: Preparation
+) -> tuple[Any, pd.DataFrame]:
+    if training.is_temporal or not len(positions := spelt_columns(X)):
+        return None, X
+    columns = TextColumns(positions)
+    return columns, columns.fit_transform(training, pipeline.seed)
+
+
+def _score_text(columns: TextColumns | None, batch: Batch) -> Columns:
+    if columns is None:
+        return batch.columns
+    return Columns(columns.transform(batch) if batch.scored is None else batch.scored)
+
+
 def _fit_series(X: pd.DataFrame, training: Dataset, _: Preparation) -> tuple[Any, pd.DataFrame]:
     return (SeriesEncoder().fit(Batch(X).channels) if training.is_temporal else None), X
 
 
 STEPS = {
     "summarise_series": Step(_fit_summaries, _summarise),
-    "drop_text": Step(lambda X, *_: (None, without_text(X)), lambda _, batch: batch.columns),
+    "score_text": Step(_fit_text, _score_text),
     "encode": Step(
         lambda X, _, pipeline: (Encoder(pipeline.imputation).fit(X), X), Encoder.transform
     ),

@@ -5,13 +5,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from metaselect.data.dataset import text_columns
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 from metaselect.preprocessing.dates import to_datetimes, to_days
-from metaselect.preprocessing.words import count_words
+from metaselect.preprocessing.text.ngrams import Texts, spelt_columns
 
 UNSEEN = -1.0
 
@@ -23,7 +22,7 @@ class RawMatrix:
     values: np.ndarray  # Numbers, days since 1970 and nominal codes. NaN is missing.
     levels: np.ndarray  # Per column: the number of nominal values, or 0.
     dates: np.ndarray  # The positions of the columns of dates.
-    words: sparse.csr_array | None = None  # Hashed word counts, where there is free text.
+    texts: Texts | None = None
     source: pd.DataFrame | None = None  # The typed table, where the pipeline has parsed one.
 
     @classmethod
@@ -41,8 +40,8 @@ class RawMatrix:
 
     def take(self, rows: np.ndarray | slice) -> Self:
         """Return the matrix of the given rows."""
-        words = None if self.words is None else self.words[rows]
-        return replace(self, values=self.values[rows], words=words, source=None)
+        texts = None if self.texts is None else self.texts.take(rows)
+        return replace(self, values=self.values[rows], texts=texts, source=None)
 
     def copy(self) -> Self:
         """Return the matrix itself, since nothing writes to it."""
@@ -61,9 +60,12 @@ class RawMatrix:
 class RawEncoder:
     """Learns which columns are text or dates, and the values of the nominal ones."""
 
+    spelt_: np.ndarray | None = None  # Models that were saved without it read free text alone.
+
     def fit(self, X: pd.DataFrame) -> Self:
         """Find the columns of text and of dates, and the values of the nominal ones."""
         self.texts_ = np.flatnonzero(X.columns.isin(text_columns(X)))
+        self.spelt_ = spelt_columns(X)
         table = self._without_text(X)
         is_datetime = np.array([dtype.kind == "M" for dtype in table.dtypes], bool)
         self.dates_ = np.flatnonzero(table.columns.isin(X.attrs.get("dates", ())) | is_datetime)
@@ -73,15 +75,19 @@ class RawEncoder:
     def transform(self, X: pd.DataFrame) -> RawMatrix:
         """Parse a DataFrame that has the training table's columns, in the same order."""
         values = to_codes(self._with_days(self._without_text(X)), self.levels_, unseen=UNSEEN)
-        words = count_words(X.iloc[:, self.texts_]) if len(self.texts_) else None
-        return RawMatrix(values, count_levels(self.levels_), self.dates_, words)
+        return RawMatrix(values, count_levels(self.levels_), self.dates_, self._texts(Batch(X)))
 
     def transform_batch(self, batch: Batch) -> RawMatrix:
         """Parse rows that are typed as the training rows were, reusing the batch's work."""
         values = np.empty((len(batch.frame), 0))
         if self.levels_:
             values = to_codes(batch.columns, self.levels_, unseen=UNSEEN)
-        return RawMatrix(values, count_levels(self.levels_), self.dates_, batch.words, batch.frame)
+        levels = count_levels(self.levels_)
+        return RawMatrix(values, levels, self.dates_, self._texts(batch), batch.frame)
+
+    def _texts(self, batch: Batch) -> Texts | None:
+        positions = self.texts_ if self.spelt_ is None else self.spelt_
+        return batch.texts(positions) if len(positions) else None
 
     def _with_days(self, table: pd.DataFrame) -> pd.DataFrame:
         table = table.copy(deep=False)

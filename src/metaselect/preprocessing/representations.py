@@ -10,16 +10,15 @@ class Representation(NamedTuple):
     """The preprocessing steps that make one form of a dataset, in the order in which they run."""
 
     steps: tuple[str, ...]
-    keeps_text: bool = False
 
 
 REPRESENTATIONS = {
-    # An imputed, one-hot encoded and standardised matrix.
-    "encoded": Representation(("summarise_series", "drop_text", "encode")),
+    # An imputed, one-hot encoded and standardised matrix. Text is a score for each class.
+    "encoded": Representation(("summarise_series", "score_text", "encode")),
     # A DataFrame of numeric and nominal columns, with its gaps. Dates are numbers of days.
-    "native": Representation(("summarise_series", "drop_text")),
+    "native": Representation(("summarise_series", "score_text")),
     # A DataFrame that still has its dates and free text.
-    "raw": Representation(("summarise_series", "parse"), keeps_text=True),
+    "raw": Representation(("summarise_series", "parse")),
     # Time series themselves, as arrays of (channels, frames) without gaps.
     "series": Representation(("encode_series",)),
 }

@@ -21,12 +21,14 @@ from metaselect.portfolio.cases import Cases
 from metaselect.portfolio.summaries import read_cases
 from metaselect.portfolio.timing import Timing
 from metaselect.preprocessing.encoder import Imputation
+from metaselect.preprocessing.text.ngrams import spelt_columns
 from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import Loss
 from metaselect.targets.tasks import TARGETS
 
 SHIPPED = Path(__file__).parents[1] / "knowledge"  # It has a folder for each kind of data.
 GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
+TEXT_LEADS = 0.5
 METRIC_SHARE = 0.25  # Of what sets a metric's losses apart from the Brier scores.
 
 
@@ -68,12 +70,26 @@ class Evidence:
         return replace(self, algorithms=chosen)
 
 
-def shipped_study(dataset: Dataset) -> Path:
-    """Return the folder of the shipped study whose datasets are of this one's kind."""
-    task = dataset.target.task
-    if task == "classification" and dataset.is_temporal and (SHIPPED / "series").exists():
-        return SHIPPED / "series"
-    return SHIPPED / task
+def shipped_evidence(
+    dataset: Dataset, loss: Loss, names: Sequence[str] | None, text_share: float = 0.0
+) -> Evidence:
+    """Return the shipped study of data like this, unless only another ran the named algorithms.
+
+    Data counts as text where the text alone has most of the signal, by the measure `text_share`.
+    """
+    studies = [loss.task]
+    if loss.task == "classification" and dataset.is_temporal:
+        studies = ["series", loss.task]
+    elif loss.task == "classification" and len(spelt_columns(dataset.X)):
+        studies = ["text", loss.task] if text_share > TEXT_LEADS else [loss.task, "text"]
+    wanted = {name.casefold() for name in names or ()}
+    folders = [SHIPPED / study for study in studies if (SHIPPED / study).exists()]
+    return read_evidence(min(folders, key=lambda f: len(wanted - _algorithms_of(f))), loss)
+
+
+def _algorithms_of(path: Path) -> set[str]:
+    entries = ResultsFolder(path).provenance["config"]["algorithms"]
+    return {entry["name"].casefold() for entry in entries}
 
 
 def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:

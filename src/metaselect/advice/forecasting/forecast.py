@@ -7,12 +7,12 @@ from functools import cached_property
 import pandas as pd
 
 from metaselect.advice.forecasting.evidence import Evidence
-from metaselect.data.dataset import Dataset, text_columns
+from metaselect.data.dataset import Dataset
 from metaselect.metalearning.forecast import RankingForecast, forecast_ranking
 from metaselect.portfolio.memory import model_megabytes
 from metaselect.portfolio.order import Portfolio
+from metaselect.preprocessing.width import width_of
 
-TEXT_ATTRIBUTES = 150  # A column of free text costs about as much time as this many numbers.
 FIT_SECONDS, CELL_SECONDS = 0.008, 6e-8  # Preparing and calibrating, which a study does not time.
 FEW_FAMILIES = 10
 NEAREST = 5
@@ -29,11 +29,10 @@ class Forecast:
 
     @cached_property
     def candidates(self) -> list[str]:
-        """The algorithms, best first. No measure sees free text, so those that read it lead."""
+        """The algorithms that apply to the dataset, best first."""
         algorithms = self.evidence.algorithms
         names = [name for name in self.ranking.table.index if name in algorithms]
-        names = [n for n in names if self.dataset.is_temporal or not algorithms[n].series_only]
-        return sorted(names, key=self.misses_text)
+        return [n for n in names if self.dataset.is_temporal or not algorithms[n].series_only]
 
     @property
     def portfolio(self) -> Portfolio:
@@ -49,16 +48,13 @@ class Forecast:
         is_first = ~self.evidence.table.families[distances.index].duplicated()
         return distances[is_first].iloc[:NEAREST].to_dict()
 
-    def misses_text(self, name: str) -> bool:
-        return not self.evidence.algorithms[name].reads_text and self._texts > 0
-
     @cached_property
-    def _texts(self) -> int:
-        return len(text_columns(self.dataset.X))
+    def _width(self) -> int:
+        return width_of(self.dataset)
 
     def seconds(self, rows: int) -> pd.Series:
         """Forecast each candidate's time for one fit on this many rows."""
-        attributes = self.dataset.X.shape[1] + TEXT_ATTRIBUTES * self._texts
+        attributes = self._width
         fitting = self.evidence.timing.expected(rows, attributes, self.dataset.target.width)
         return fitting[self.candidates] + FIT_SECONDS + CELL_SECONDS * rows * attributes
 

@@ -68,6 +68,7 @@ class FeatureEstimator(BaseEstimator):
     objective: str | None = None
     parsed_input = RawMatrix  # The pipeline hands this over in place of a DataFrame.
     _objectives: tuple[str | None, ...] = (None, *POWERS)  # Those that the subclass can learn by.
+    _reads_ngrams = False  # Otherwise it is given a text's cross-fitted score for each class.
 
     def fit(
         self, X: Any, y: Any, groups: np.ndarray | None = None, order: np.ndarray | None = None
@@ -94,9 +95,8 @@ class FeatureEstimator(BaseEstimator):
             return self
         random, dependence = check_random_state(self.random_state), Dependence.of(groups, order)
         features = Features(**self.features or {})
-        matrix = features.fit_transform(
-            raw, supervision, deal_folds(strata, INNER_FOLDS, random, dependence)
-        )
+        folds = deal_folds(strata, INNER_FOLDS, random, dependence)
+        matrix = features.fit_transform(raw, supervision, folds, self._reads_ngrams)
         if matrix.numbers.size or matrix.codes.size:
             held = hold_out(strata, min(HELD_OUT, MAX_HELD_OUT / len(y)), random, dependence)
             # A handful of rows has none to spare, and is its own judge.

@@ -4,7 +4,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV, TweedieRegressor
 
@@ -13,7 +12,7 @@ from metaselect.preprocessing.dense import SOFT_LIMIT, WIDE_LIMIT, DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
 REGULARISATION_PATH = 0.01, 0.05, 0.25, 1.25, 6.0, 30.0  # Values of C, from the strongest penalty.
-WORD_WEIGHT = 8.0  # A text is a vector of length 1, which would otherwise be penalised away.
+WORD_WEIGHT = 8.0  # In a saved model of format 2, which has a weight for each word.
 TUNING_STEPS, FINAL_STEPS = 20, 40
 PENALTIES = np.geomspace(1e4, 1e-3, 11)  # On a sum of squares, from the strongest.
 LEAVE_ONE_OUT_ROWS = 3000  # With more, an inner split chooses as well, and sooner.
@@ -49,8 +48,6 @@ class PenalisedLogistic(FeatureEstimator):
             limit = np.inf  # A plain linear model must be able to draw a straight line.
         self.dense_ = DenseEncoder(self.knots, not training.is_ordered, limit).fit(training.X)
         X = self.dense_.transform(training.X)
-        if training.X.words is not None:
-            X = sparse.hstack([sparse.csr_array(X), WORD_WEIGHT * training.X.words], format="csr")
         with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
             if self.objective is None:
                 model, held_out = self._fit_classes(X, training), None
@@ -74,8 +71,7 @@ class PenalisedLogistic(FeatureEstimator):
 
     def _fit_numbers(self, X: Any, training: Training) -> tuple[Any, HeldOut]:
         y, power = training.y, self.objective_.power
-        is_small = len(y) <= LEAVE_ONE_OUT_ROWS and not sparse.issparse(X)
-        if is_small and not (power or training.dependence):
+        if len(y) <= LEAVE_ONE_OUT_ROWS and not (power or training.dependence):
             # Given a scorer, it keeps the left-out predictions and not their squared errors.
             model = RidgeCV(PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
             left_out = model.fit(X, y).cv_results_[:, np.argmax(model.alpha_ == PENALTIES)]

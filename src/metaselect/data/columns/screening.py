@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from metaselect.data.cells.wording import are_words, words_per_cell
 from metaselect.data.columns.counters import is_counter
 from metaselect.data.table import listed
 from metaselect.targets.target import Target
@@ -14,12 +15,12 @@ MIN_ROWS = 20  # With fewer, any column may look like an identifier.
 UNIQUE_SHARE = 0.9
 TEXT_SHARE = 0.5  # Of the cells of free text, more than this differ.
 TEXT_WORDS = 3  # In a cell of free text, on average.
+MIN_NAMES = 100  # The spelling of fewer short names teaches nothing.
 SAMPLE = 1000  # Rows in which to look for a column that gives the target away.
 COMPARED = 100  # Rows that repeat a number, and are compared with the row that had it first.
 LEAK_SHARE = 0.02  # Of the changes of class that chance would give.
 LEAK_CORRELATION = 0.998  # Of ranks. A numeric target, rounded to 20 values, still reaches it.
 
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
 _INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row|#)|.*[a-z](Id|ID)")
 
@@ -85,12 +86,13 @@ def _as_floats(X: pd.DataFrame, nominal: np.ndarray) -> np.ndarray:
 
 
 def _is_free_text(column: pd.Series) -> bool:
+    """Return whether the cells are phrases that mostly differ, or names that nearly all do."""
     cells = column.array.categories
     if len(cells) < MIN_ROWS or len(cells) <= TEXT_SHARE * column.count():
         return False
-    # Chinese and Japanese put no spaces between words, which have about two characters.
-    words = [len(_WORD.findall(cell)) for cell in cells[:: len(cells) // SAMPLE + 1]]
-    return bool(np.mean(words) >= TEXT_WORDS)
+    is_named_as_id = _ID_NAME.fullmatch(column.name) or _INDEX_NAME.fullmatch(column.name)
+    are_names = len(cells) > max(UNIQUE_SHARE * column.count(), MIN_NAMES) and not is_named_as_id
+    return words_per_cell(cells) >= TEXT_WORDS or (are_names and are_words(cells))
 
 
 def _counter_candidates(sample: np.ndarray) -> np.ndarray:

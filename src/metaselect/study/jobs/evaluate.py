@@ -16,6 +16,7 @@ from metaselect.evaluation.run import Run
 from metaselect.evaluation.scoring import score
 from metaselect.evaluation.splits import Design, design
 from metaselect.evaluation.warmup import warm_up
+from metaselect.preprocessing.width import width_of
 from metaselect.study.code import users_paths
 from metaselect.study.job import Job, Products
 from metaselect.study.jobs.fetch import check_task, load_fetched, task_of
@@ -134,6 +135,7 @@ def _about(data: Design, checksum: str) -> dict[str, Any]:
     return {
         "rows": len(dataset.y),
         "attributes": dataset.X.shape[1],
+        "width": width_of(dataset),
         "classes": len(dataset.target.classes),
         "tested": data.tested,
         "protocol": data.description,

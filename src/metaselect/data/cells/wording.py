@@ -1,0 +1,28 @@
+"""Tell words from the codes and serial numbers that are also written with letters."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+SAMPLE = 1000  # Cells.
+LETTER_SHARE = 0.7
+
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
+_PIECE_WITH_DIGIT = re.compile(r"[!-~]*\d[!-~]*")
+
+
+def words_per_cell(cells: pd.Index) -> float:
+    """Return the mean number of words. Those of Chinese and Japanese have about two characters."""
+    return float(np.mean([len(_WORD.findall(cell)) for cell in _sample(cells)]))
+
+
+def are_words(cells: pd.Index) -> bool:
+    """Return whether most of the characters are in words that have no digit, as in names."""
+    sample = _sample(cells)
+    worded = sum(len("".join(_PIECE_WITH_DIGIT.sub("", cell).split())) for cell in sample)
+    return worded >= LETTER_SHARE * sum(len("".join(cell.split())) for cell in sample)
+
+
+def _sample(cells: pd.Index) -> list[str]:
+    return [str(cell)[:200] for cell in cells[:: len(cells) // SAMPLE + 1]]
