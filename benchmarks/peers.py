@@ -62,10 +62,12 @@ def write_parts(table, folder):
     return table.loc[held_out, "class"].to_numpy()
 
 
-def write_blind_study(folder, task):
+def write_blind_study(folder, task, family=None):
+    """Copy a shipped study without the set-aside families, and without this one."""
     shutil.copytree(SHIPPED / task, folder)
     datasets = read_csv(folder / "datasets.csv")
-    kept = set(datasets.loc[~datasets["family"].map(is_set_aside), "dataset"])
+    is_left_out = datasets["family"].map(is_set_aside) | (datasets["family"] == family)
+    kept = set(datasets.loc[~is_left_out, "dataset"])
     runs = read_csv(folder / "calibrated.csv").groupby("dataset", sort=False).size()
     pairs = np.repeat(runs.index.isin(kept), runs * (runs - 1) // 2)
     np.savez_compressed(

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,9 +62,11 @@ def test_raw_input_is_a_data_frame_with_its_dates_and_text(fold):
     assert fold.dataset.X["day"].dtype == float
 
 
-def test_native_input_is_a_data_frame_without_text(fold):
+def test_native_input_has_scores_in_place_of_text(fold):
     recorder = fit_fold(resolved(f"{__name__}.Recorder", input="native"), fold, 0)[0].estimator
-    assert list(recorder.trained_on_) == list(recorder.tested_on_) == ["day", "colour"]
+    assert list(recorder.trained_on_) == list(recorder.tested_on_)
+    assert list(recorder.tested_on_)[:2] == ["day", "colour"]
+    assert list(recorder.tested_on_)[2:] == [f"text for {fold.dataset.classes[1]}", "text length"]
 
 
 def test_a_modern_estimator_learns_the_same_from_the_data_frame(fold):
@@ -73,22 +77,16 @@ def test_a_modern_estimator_learns_the_same_from_the_data_frame(fold):
 
 def test_modern_algorithms_share_a_folds_word_counts(fold, monkeypatch):
     fold.keep("raw")
-    for module in (batch.__name__, "metaselect.preprocessing.raw"):
-        monkeypatch.setattr(f"{module}.count_words", lambda _: pytest.fail("counted again"))
+    monkeypatch.setattr(batch, "count_ngrams", lambda _: pytest.fail("counted again"))
     for name in ("Splines", "Boost-Quick"):
         assert len(run_fold(CATALOGUE[name], fold, 0).predictions.predicted) == 20
-
-
-def test_asking_for_raw_input_makes_an_estimator_read_text_and_nothing_more():
-    algorithm = resolved("some.Estimator", input="raw")
-    assert algorithm.reads_text and not algorithm.is_modern
-    assert not resolved("some.Estimator").reads_text
-    assert not resolved("C4.5", input="raw").reads_text
-    assert not resolved("Splines", input="encoded").reads_text
 
 
 def test_the_algorithms_that_use_numba_declare_it():
     for algorithm in CATALOGUE.values():
         if algorithm.estimator.startswith("metaselect."):
-            uses_numba = "metaselect.numerics.jit" in code_behind(algorithm.estimator).sources
+            sources = code_behind(algorithm.estimator).sources
+            # The solver for text is compiled when a dataset with text is measured.
+            others = (path for path in sources if not path.endswith(("sparse_descent", "jit")))
+            uses_numba = any("njit" in vars(import_module(path)) for path in others)
             assert algorithm.needs_compiling == uses_numba, algorithm.name

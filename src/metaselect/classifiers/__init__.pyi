@@ -13,6 +13,8 @@ from .modern.kernel import KernelRidge as KernelRidge
 from .modern.linear import PenalisedLogistic as PenalisedLogistic
 from .modern.neighbours import KNNRegressor as KNNRegressor
 from .modern.network import MLP as MLP
+from .modern.ngrams import NGramBayes as NGramBayes
+from .modern.ngrams import NGramNetwork as NGramNetwork
 from .modern.regression_tree import RegressionTree as RegressionTree
 from .modern.trees import BoostedTrees as BoostedTrees
 from .modern.trees import RegularisedForest as RegularisedForest

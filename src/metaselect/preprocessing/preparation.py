@@ -104,7 +104,9 @@ def _fit_text(
 def _score_text(columns: TextColumns | None, batch: Batch) -> Columns:
     if columns is None:
         return batch.columns
-    return Columns(columns.transform(batch) if batch.scored is None else batch.scored)
+    if batch.scored is not None:
+        return Columns(batch.scored)
+    return Columns(columns.transform(batch.frame, batch.texts(columns.positions)))
 
 
 def _fit_series(X: pd.DataFrame, training: Dataset, _: Preparation) -> tuple[Any, pd.DataFrame]:

@@ -6,7 +6,6 @@ import pandas as pd
 from metaselect.data.dataset import Dataset, text_columns
 from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import deal_folds
-from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.text.encoder import INNER_FOLDS, TextEncoder
 from metaselect.preprocessing.text.ngrams import Texts
 
@@ -38,9 +37,9 @@ class TextColumns:
             self.names_ = [f"{name}_" for name in self.names_]
         return self._joined(X, numbers)
 
-    def transform(self, batch: Batch) -> pd.DataFrame:
-        """Return the table of new rows."""
-        return self._joined(batch.frame, self.encoder_.transform(batch.texts(self.positions))[0])
+    def transform(self, X: pd.DataFrame, texts: Texts) -> pd.DataFrame:
+        """Return the table of new rows, given their `texts` at `positions`."""
+        return self._joined(X, self.encoder_.transform(texts)[0])
 
     def probabilities(self, table: pd.DataFrame) -> np.ndarray:
         """Return each class's probability by the text alone, from a table that has the scores."""
