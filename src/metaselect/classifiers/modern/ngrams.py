@@ -12,6 +12,7 @@ from metaselect.preprocessing.features import FeatureMatrix
 from metaselect.preprocessing.text.encoder import class_shares, rescaled
 
 PRIOR_WEIGHT = 0.3  # Of the class shares, beside an n-gram's own weights in the classes.
+SMOOTHINGS = 0.02, 0.1, 0.5
 DENSE_WEIGHT = 0.25  # Of a standard score, beside a text of length 1.
 
 
@@ -76,7 +77,8 @@ class NGramNetwork(FeatureEstimator):
 class NGramBayes(FeatureEstimator):
     """Multinomial naive Bayes on the TF-IDF weights of a text's n-grams.
 
-    It reads no other column. It errs more than `NGramNetwork`, but on other rows.
+    Its smoothing is chosen on an inner split, and it reads no other column. It errs more than
+    `NGramNetwork`, but on other rows.
 
     References
     ----------
@@ -88,19 +90,24 @@ class NGramBayes(FeatureEstimator):
     _reads_ngrams = True
 
     def __init__(
-        self,
-        smoothing: float = 0.02,
-        features: dict[str, Any] | None = None,
-        random_state: int | None = None,
+        self, features: dict[str, Any] | None = None, random_state: int | None = None
     ) -> None:
-        self.smoothing = smoothing
         self.features = features
         self.random_state = random_state
 
     def _fit(self, training: Training) -> None:
-        totals = _words(training.X).T @ class_shares(training.y) + np.float32(self.smoothing)
-        logs = np.log(totals / totals.sum(axis=0))
-        self.weights_ = (logs - logs.mean(axis=1, keepdims=True)).astype(np.float16)
+        words, shares, valid = _words(training.X), class_shares(training.y), training.valid
+        totals = words.T @ shares
+        inner = words[training.train].T @ shares[training.train]
+
+        def loss(smoothing: float) -> float:
+            # Its scores are calibrated later, so each smoothing is judged at its best sharpness.
+            scores = words[valid] @ _log_likelihoods(inner, smoothing)
+            return min(
+                self._validation_loss(scores * 2.0**n, training.y[valid]) for n in range(-2, 4)
+            )
+
+        self.weights_ = _log_likelihoods(totals, min(SMOOTHINGS, key=loss)).astype(np.float16)
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
         return _words(X) @ self.weights_.astype(np.float32) + np.log(self.class_prior_)
@@ -113,6 +120,13 @@ class NGramBayes(FeatureEstimator):
 
 def _words(X: FeatureMatrix) -> sparse.csr_array:
     return sparse.csr_array((len(X.numbers), 0), dtype=np.float32) if X.words is None else X.words
+
+
+def _log_likelihoods(totals: np.ndarray, smoothing: float) -> np.ndarray:
+    """Return each n-gram's log-probability in each class, less its mean over the classes."""
+    logs = totals + np.float32(smoothing)
+    logs = np.log(logs / logs.sum(axis=0))
+    return logs - logs.mean(axis=1, keepdims=True)
 
 
 def _divergences(words: sparse.csr_array, shares: np.ndarray) -> np.ndarray:
