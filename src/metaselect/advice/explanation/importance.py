@@ -24,6 +24,7 @@ from metaselect.race.budget import Clock
 
 MAX_ROWS, MIN_ROWS = 8000, 600  # Altered rows that one pass scores,
 PASS_CELLS = 2_000_000  # and their cells, between those limits.
+MIN_SERIES = 60  # A series takes far longer to score than a row.
 TEXT_CELLS = 300  # A free text takes about as long to score as this many numbers.
 MAX_ATTRIBUTES = 64  # Attributes. Those of a wider table are screened first.
 REPEATED_ATTRIBUTES = 8  # The strongest ones are measured a second time.
@@ -67,6 +68,8 @@ class _Swaps(NamedTuple):
 def of_blend(verification: Verification, seed: int, clock: Clock) -> list[Importance]:
     """Return the importance of each attribute to a verified blend, within the clock's time."""
     dataset, folds = verification.design.dataset, held_out_folds(verification, MIN_RARE_ROWS)
+    if dataset.is_temporal and dataset.X.shape[1] == 1:
+        return []  # The one channel is all that there is to depend on.
     found = permutation_importance(dataset, folds, seed, lambda: clock.left > 0)
     texts = {
         name: TextColumn(dataset, name, held_out_folds(verification, MIN_WORD_ROWS))
@@ -115,7 +118,7 @@ def _rows_per_pass(dataset: Dataset) -> int:
     rows = min(PASS_CELLS / cells, MAX_ROWS * 2 / max(dataset.target.width, 4) ** 0.5)
     if not dataset.classes:  # A number says more of each row than a class does.
         rows = min(rows, MAX_ROWS / 3)
-    return max(int(rows), 200 if dataset.is_temporal else MIN_ROWS)
+    return max(int(rows), MIN_SERIES if dataset.is_temporal else MIN_ROWS)
 
 
 def _screen(dataset: Dataset, fold: HeldOut, rows: int, random: np.random.Generator) -> np.ndarray:
