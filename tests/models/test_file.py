@@ -15,10 +15,11 @@ import skops.io
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.naive_bayes import GaussianNB
-from support.models import member, replace_member, trained
+from support.models import member, model_of, replace_member, trained
 
 from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.classifiers.trees.c45 import C45
+from metaselect.data.load import load_file
 from metaselect.errors import DataWarning, InputError
 from metaselect.models.file import check_destination, load_model, save_model
 from metaselect.models.storage import graph, names
@@ -27,6 +28,19 @@ from metaselect.models.storage import graph, names
 FORMAT_1 = Path(__file__).parents[1] / "advice" / "models-v1"
 # What files hold of each class. Change a line only together with what keeps older files opening.
 ATTRIBUTES = json.loads(Path(__file__).with_name("stored-attributes.json").read_text())
+
+
+@pytest.fixture
+def frames(tmp_path):
+    """A file of twelve series of unequal lengths, with a numeric and a nominal channel."""
+    random, owners = np.random.default_rng(0), np.arange(12).repeat(np.arange(20, 32))
+    channels = {
+        "x": random.normal(size=len(owners)),
+        "door": random.choice(["a", "b"], len(owners)),
+    }
+    table = pd.DataFrame({"id": owners, **channels, "class": owners % 3})
+    table.to_csv(tmp_path / "frames.csv", index=False)
+    return tmp_path / "frames.csv"
 
 
 def estimator_of(model):
@@ -39,18 +53,21 @@ def round_trip(value):
     return graph.read(json.loads(json.dumps(written.parts)), data, ())
 
 
-def assert_attributes_are_as_recorded(path):
+def assert_attributes_are_as_recorded(path, form=""):
     for part in member(path, "objects.json"):
         assert "foreign" not in part, f"{part['foreign']} has no form as plain arrays"
         if name := part.get("class"):
-            assert " ".join(sorted(part["state"])) == ATTRIBUTES.get(name), (
+            recorded = ATTRIBUTES.get(name + form, ATTRIBUTES.get(name))
+            assert " ".join(sorted(part["state"])) == recorded, (
                 f"{name} is stored differently now. For a renamed attribute, add to RENAMED. For a "
                 "new one, give the class a default for older files, then record it."
             )
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("name", [n for n, a in CATALOGUE.items() if "classification" in a.tasks])
+@pytest.mark.parametrize(
+    "name", [n for n, a in CATALOGUE.items() if "classification" in a.tasks and a.input != "series"]
+)
 def test_every_algorithm_survives_saving_as_plain_arrays(name, n_classes, table, path):
     training = table[:60] if n_classes == 3 else table[:60].query("`class` != 'top'")
     model = trained(name, training, imputation="knn")
@@ -69,6 +86,27 @@ def test_models_of_format_1_predict_as_they_did_and_can_be_saved_again(file, pat
     for predicted in (load_model(file).predict(rows), load_model(path).predict(rows)):
         assert list(predicted["predicted"]) == list(expected["predicted"])
         assert list(predicted["score_low"]) == pytest.approx(list(expected["score_low"]), abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["SeriesRidge", "QUANT"])
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_model_of_the_series_themselves_survives_saving(name, task, frames, path):
+    dataset = load_file(frames, "class", series="id", task=task)
+    model = model_of(CATALOGUE[name], dataset)
+    save_model(model, path)
+    assert_attributes_are_as_recorded(path, " of numbers" * (task == "regression"))
+    found, expected = (each.classify(dataset.X).scores for each in (load_model(path), model))
+    np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["Rocket", "Hydra", "Shapelets"])
+def test_a_transform_of_series_whose_arrays_do_not_fit_is_refused(kind, frames):
+    model = model_of(CATALOGUE["SeriesRidge"], load_file(frames, "class", series="id"))
+    [transform] = [t for t in estimator_of(model).features_.transforms_ if type(t).__name__ == kind]
+    round_trip(transform)
+    transform.dilations_[0] = -5
+    with pytest.raises(ValueError, match="do not fit together"):
+        round_trip(transform)
 
 
 def test_the_classes_of_a_model_of_series_are_stored_as_recorded():

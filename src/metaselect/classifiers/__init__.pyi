@@ -26,6 +26,8 @@ from .prototypes.kohonen import Kohonen as Kohonen
 from .prototypes.lvq import LVQ as LVQ
 from .rules.cn2 import CN2 as CN2
 from .rules.itrule import ITRule as ITRule
+from .series.forest import SeriesForest as SeriesForest
+from .series.ridge import SeriesRidge as SeriesRidge
 from .trees.ac2 import AC2 as AC2
 from .trees.bayes_tree import BayesTree as BayesTree
 from .trees.c45 import C45 as C45

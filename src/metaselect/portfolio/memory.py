@@ -21,6 +21,9 @@ def model_megabytes(algorithm: Algorithm, rows: int, classes: int, tree_error: f
     `tree_error` is the error rate of a single decision tree, or NaN if it is not known.
     """
     kind, params = algorithm.estimator.rpartition(".")[2], algorithm.params
+    if kind == "SeriesForest":
+        kind = "ExtraTreesClassifier"
+        params = {"n_estimators": params.get("trees", DEFAULT_TREES), "max_leaf_nodes": 2000}
     if kind in REGRESSION_FORESTS:
         grown = rows / max(params.get("min_samples_split", 2) - 1, 1)
     elif kind in NODES_PER_MISTAKE:

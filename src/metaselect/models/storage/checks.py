@@ -138,7 +138,47 @@ def _is_sound_space(space: Any) -> bool:
     return space.centroids.shape[1:] == space.scale.shape == (len(kind.parameters),)
 
 
+def _has_sound_signals(transform: Any, count: int) -> bool:
+    """Return whether a transform of series says how to make each of `count` signals."""
+    return (
+        transform.mixtures_.shape[:-1] == (count,)
+        and transform.orders_.shape == transform.dilations_.shape == (count,)
+        and _within(transform.orders_, 0, 2)
+        and _within(transform.dilations_, 1, 2**31)
+    )
+
+
+def _is_sound_rocket(rocket: Any) -> bool:
+    from metaselect.classifiers.series.rocket import TAPS
+
+    return (
+        _has_sound_signals(rocket, len(rocket.biases_))
+        and rocket.kernels_.shape == (*rocket.biases_.shape[:-1], 3)
+        and _within(rocket.kernels_, 0, TAPS)
+    )
+
+
+def _is_sound_hydra(hydra: Any) -> bool:
+    from metaselect.classifiers.series.hydra import RIVALS, TAPS
+
+    count, *group = hydra.weights_.shape
+    return _has_sound_signals(hydra, count) and group == [RIVALS, TAPS]
+
+
+def _is_sound_shapelets(shapelets: Any) -> bool:
+    from metaselect.classifiers.series.shapelets import TAPS
+
+    return (
+        _has_sound_signals(shapelets, len(shapelets.thresholds_))
+        and shapelets.standardised_.shape == shapelets.orders_.shape
+        and shapelets.shapelets_.shape == (*shapelets.thresholds_.shape, TAPS)
+    )
+
+
 _CHECKS = {
+    "Rocket": _is_sound_rocket,
+    "Hydra": _is_sound_hydra,
+    "Shapelets": _is_sound_shapelets,
     "Tree": _is_sound_tree,
     "Forest": _is_sound_forest,
     "Space": _is_sound_space,

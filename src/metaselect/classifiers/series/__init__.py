@@ -1,0 +1,1 @@
+"""Estimators that read time series themselves: convolutions, shapelets and intervals."""
