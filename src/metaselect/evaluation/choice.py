@@ -9,11 +9,13 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from metaselect.data.dataset import Dataset
+from metaselect.data.series.attributes import as_attributes, constant_channels, levels_and_spreads
 from metaselect.evaluation.protocol import SplitMode
 from metaselect.evaluation.structure import clumps, copies, drift, entities
-from metaselect.evaluation.structure.cells import Cells, one_of_each, repeated_share
+from metaselect.evaluation.structure.cells import Cells, Related, one_of_each, repeated_share
 
 FEWEST_ROWS = 30  # With fewer, chance could explain any pattern.
 MANY_RELATED = 0.1  # Below this share of every class, related rows hardly change a model.
@@ -61,7 +63,7 @@ def choose_split(dataset: Dataset, mode: SplitMode = "auto") -> tuple[Dataset, S
         return dataset, given
     if mode == "random":
         return dataset, SplitChoice("random", None, "Folds are random, as asked.")
-    if dataset.is_temporal or len(dataset.y) < FEWEST_ROWS:
+    if len(dataset.y) < FEWEST_ROWS or (dataset.is_temporal and not constant_channels(dataset.X)):
         return dataset, SplitChoice("random", None, "Folds are random.")
     examined, choice, evidence = _examine(dataset)
     if mode == "auto" and dataset.is_benchmark:
@@ -87,13 +89,15 @@ def _given(dataset: Dataset) -> SplitChoice | None:
 
 def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
     """Return the dataset and the choice, with a clause that says what was found, if anything."""
-    cells, random = Cells.of(plain.X, plain.strata), np.random.default_rng(0)
+    attributes = constant_channels(plain.X) if plain.is_temporal else None
+    table = plain.X if attributes is None else _describe_series(plain.X, attributes)
+    cells, random = Cells.of(table, plain.strata), np.random.default_rng(0)
     dataset, rows, evidence = plain, np.arange(len(plain.y)), ""
     choice = SplitChoice("random", None, "Folds are random, as no copies, entities or drift show.")
     patterns = cells.patterns(np.arange(len(cells.values)))
     # Entities are looked for among distinct rows, or any column of a copied table would name one.
     distinct = one_of_each(patterns, rows)
-    if groups := _find_groups(cells, patterns, distinct, random):
+    if groups := _find_groups(cells, patterns, distinct, random, attributes):
         dataset = replace(plain, groups=groups.codes[cells.positions], group_column=groups.column)
         evidence = groups.evidence
         reason = f"{groups.members.capitalize()} share a fold, as {evidence}."
@@ -113,7 +117,7 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
         unordered = replace(dataset, order=None, order_column=None)
         alternative = Alternative(when, choice.kind, choice.column, unordered)
         choice = SplitChoice("order", date, reason, alternative=alternative)
-    elif drift.runs_in_file(cells, rows, random):
+    elif not plain.is_temporal and drift.runs_in_file(cells, rows, random):
         runs = f"the {plain.target.noun} runs in the order of the rows"
         when = "The rows are in time order as they stand, and the next rows come after them."
         alternative = Alternative(when, "order", None, _in_file_order(dataset))
@@ -138,14 +142,36 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
     return dataset, choice, evidence
 
 
+def _describe_series(X: pd.DataFrame, attributes: list[str]) -> pd.DataFrame:
+    """Return the series' attributes, beside numbers that show how alike their other channels are.
+
+    The numbers are ranks, offset by a third so that none is taken for a code.
+    """
+    summaries = pd.DataFrame(levels_and_spreads(X.drop(columns=attributes)), X.index)
+    summaries = (summaries.rank() + 1 / 3).add_prefix("summary of series ")
+    return pd.concat([as_attributes(X[attributes]), summaries], axis=1)
+
+
+def _named(entity: Related) -> _Groups:
+    [column] = entity.key
+    members = f"rows with the same {column!r}"
+    return _Groups(*entity, "group", column, members, f"{column!r} seems to name an entity")
+
+
 def _find_groups(
-    cells: Cells, patterns: np.ndarray, distinct: np.ndarray, random: np.random.Generator
+    cells: Cells,
+    patterns: np.ndarray,
+    distinct: np.ndarray,
+    random: np.random.Generator,
+    attributes: list[str] | None,
 ) -> _Groups | None:
+    """Return the groups of related rows. Time series are related through `attributes` alone."""
+    if attributes is not None:
+        named = entities.by_column(cells, distinct, random) or entities.by_class(cells, attributes)
+        return _named(named) if named else None
     if len(distinct) >= FEWEST_ROWS:
         if named := entities.by_column(cells, distinct, random):
-            [column] = named.key
-            members = f"rows with the same {column!r}"
-            return _Groups(*named, "group", column, members, f"{column!r} seems to name an entity")
+            return _named(named)
         near = entities.by_fixed_attributes(cells, distinct, random)
         if near := near or clumps.find(cells, distinct, random):
             evidence = f"{repeated_share(near.groups):.0%} of the rows have a near-copy"

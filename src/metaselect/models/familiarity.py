@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metaselect.data.dataset import without_text
+from metaselect.data.series.attributes import as_attributes
 
 STEADIEST = 8  # Columns by which rows are compared.
 PROBES = 2000  # Related pairs of rows on which the distances are measured.
@@ -26,11 +27,11 @@ class KnownKeys:
     def fit(cls, X: pd.DataFrame, columns: list[str]) -> Self:
         """Remember a hash of each training row's values in these columns."""
         # Rows that have no key at all are not of one entity.
-        return cls(columns, np.unique(_hashes(X[columns].dropna(how="all"))))
+        return cls(columns, np.unique(_hashes(_keys(X, columns).dropna(how="all"))))
 
     def recognises(self, X: pd.DataFrame) -> np.ndarray:
         """Return whether each row is familiar."""
-        hashes = _hashes(X[self.columns])
+        hashes = _hashes(_keys(X, self.columns))
         return self.hashes.take(self.hashes.searchsorted(hashes), mode="clip") == hashes
 
 
@@ -104,6 +105,12 @@ class KnownRegion:
 
 
 Familiarity = KnownKeys | KnownPeriod | KnownRegion
+
+
+def _keys(X: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """Return these columns. A key of time series is a channel that is constant within each."""
+    keys = X[columns]
+    return as_attributes(keys) if len(X) and isinstance(keys.iat[0, 0], np.ndarray) else keys
 
 
 def _hashes(X: pd.DataFrame) -> np.ndarray:

@@ -16,6 +16,7 @@ from metaselect.evaluation.structure.cells import (
 from metaselect.evaluation.structure.copies import unlikely_repeats
 
 FEWEST_ENTITIES = 10
+FEWEST_RECORDERS = 5  # The entities that time series must have, which is one for each fold.
 PAIRS = 400
 # The share of the usual difference between rows that an entity's rows must lack, and the share of
 # the rows that must be in entities.
@@ -80,6 +81,25 @@ def by_column(
         if not is_clear and _are_large(groups):
             continue
         if repeated_share(groups[distinct]) >= IN_ENTITIES and _are_entities(cells, groups):
+            return Related(groups, (cells.names[j],))
+    return None
+
+
+def by_class(cells: Cells, names: list[str]) -> Related | None:
+    """Group the rows by one of these names or codes, if those that share it are of one class.
+
+    This is for the attributes of time series, where a few machines may have recorded all the rows.
+    """
+    for j in np.flatnonzero(np.isin(cells.names, names)):
+        if cells.numeric[j] and not _could_name(cells.names[j], cells.values[j]):
+            continue
+        groups = as_groups(cells.values[j])
+        if (
+            groups.max() + 1 >= FEWEST_RECORDERS
+            and repeated_share(groups) >= IN_ENTITIES
+            and cells.agreement_within(groups) > STEADY_CLASS
+            and _are_entities(cells, groups)
+        ):
             return Related(groups, (cells.names[j],))
     return None
 
