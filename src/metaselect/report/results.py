@@ -4,6 +4,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.errors import InputError
 from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.metalearning.settings import ROPE
@@ -50,6 +51,19 @@ class Results:
         if self.config.get("imported_table"):
             return self.wide("fit_seconds")
         return self.wide("fit_seconds_per_1000") + self.wide("predict_seconds_per_1000")
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The representation that each algorithm was given, where the study ran them itself."""
+        if self.config.get("imported_table"):
+            return {}
+        specs = (AlgorithmSpec(**entry) for entry in self.config.get("algorithms", ()))
+        return {spec.name: spec.resolve().input for spec in specs}
+
+    @property
+    def has_series(self) -> bool:
+        """Whether any dataset is of time series."""
+        return "frames" in self.datasets and bool((self.datasets["frames"] > 0).any())
 
     @property
     def time_name(self) -> str:

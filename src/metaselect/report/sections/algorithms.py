@@ -118,8 +118,14 @@ def _ranking_table(summary: pd.DataFrame, results: Results) -> FormattedTable:
     caption = "Means over the datasets, except that Runs, Best and Applicable count them."
     if summary["seconds"].notna().any():
         caption += f" {results.time_name} are a geometric mean."
+    if results.has_series:
+        caption += (
+            " Of time series, an algorithm whose input is series was given the series themselves,"
+            " and any other was given TClass's table of their events and statistics."
+        )
     columns: Columns = {
         "algorithm": ("Algorithm", ""),
+        "input": ("Input", ""),
         "mean_rank": ("Rank", ".2f"),
         "adjusted_rank": ("Adjusted", ".2f"),
         "runs": ("Runs", ".0f"),
@@ -129,6 +135,7 @@ def _ranking_table(summary: pd.DataFrame, results: Results) -> FormattedTable:
         "mean_norm_error": ("Norm_error", ".2f"),
         "seconds": ("Seconds", significant_digits),
     }
+    summary = summary.assign(input=summary["algorithm"].map(results.inputs))
     return tabulate("algorithms", caption, summary, columns)
 
 

@@ -74,6 +74,7 @@ def _dataset_table(
         "family": ("Family", ""),
         "rows": ("Rows", ",.0f"),
         "attributes": ("Attributes", ",.0f"),
+        "frames": ("Frames", ",.0f"),
         "classes": ("Classes", ",.0f"),
         "scale": ("Target's SD", quantity),
         "tested": ("Tested", ",.0f"),
@@ -81,9 +82,11 @@ def _dataset_table(
         "costs": ("Costs", ""),
     }
     del columns["classes" if is_regression else "scale"]
+    frames = datasets.reindex(columns=["frames"])["frames"]
     shown = datasets.assign(
         dataset=datasets["dataset"].map(marks.label),
         family=datasets["family"].where(datasets["family"] != datasets["dataset"]),
+        frames=frames.where(frames > 0),
         costs=datasets["costs"].map({True: "yes"}),
     )
     table = tabulate("datasets", "The datasets.", shown, columns)
