@@ -60,7 +60,7 @@ KEPT_COLUMNS = {
         "dataset algorithm loss relative_loss norm_error fit_seconds_per_1000 "
         "predict_seconds_per_1000"
     ),
-    "datasets": "dataset family rows attributes width classes tested protocol task scale",
+    "datasets": "dataset family rows attributes width frames classes tested protocol task scale",
 }
 
 

@@ -53,6 +53,11 @@ class Dataset:
     def is_temporal(self) -> bool:
         return isinstance(self.X.iat[0, 0], np.ndarray)
 
+    @cached_property
+    def frames(self) -> float:
+        """The mean length of the series, which is 0 for a table."""
+        return float(self.X.iloc[:, 0].map(len).mean()) if self.is_temporal else 0.0
+
     @property
     def classes(self) -> tuple[str, ...]:
         """The sorted names of the classes, in which `y` holds positions."""

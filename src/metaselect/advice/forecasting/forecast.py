@@ -11,6 +11,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.metalearning.forecast import RankingForecast, forecast_ranking
 from metaselect.portfolio.memory import model_megabytes
 from metaselect.portfolio.order import Portfolio
+from metaselect.portfolio.timing import preparing_seconds
 from metaselect.preprocessing.width import width_of
 
 FIT_SECONDS, CELL_SECONDS = 0.008, 6e-8  # Preparing and calibrating, which a study does not time.
@@ -54,8 +55,11 @@ class Forecast:
 
     def seconds(self, rows: int) -> pd.Series:
         """Forecast each candidate's time for one fit on this many rows."""
-        attributes = self._width
-        fitting = self.evidence.timing.expected(rows, attributes, self.dataset.target.width)
+        attributes, frames = self._width, self.dataset.frames
+        fitting = self.evidence.timing.expected(rows, attributes, self.dataset.target.width, frames)
+        for name in self.candidates if self.dataset.is_temporal else ():
+            representation = self.evidence.algorithms[name].input
+            fitting[name] += preparing_seconds(representation, rows, attributes, frames)
         return fitting[self.candidates] + FIT_SECONDS + CELL_SECONDS * rows * attributes
 
     def megabytes(self, rows: int) -> pd.Series:

@@ -20,14 +20,21 @@ from metaselect.race.budget import Clock
 from metaselect.race.compilation import timing_compilation
 
 MOST_CELLS, MOST_ATTRIBUTES = 500_000, 1500  # Of the sample that is measured.
+# A sample of time series is smaller, since their table must be built first.
+FEWEST_SERIES, MOST_SERIES, MOST_CHANNELS, MOST_FRAMES = 20, 200, 4, 150_000
 
 
 def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
     """The meta-features, on no more rows than the study measured, and on part of a wide table."""
-    if (width := dataset.X.shape[1]) > MOST_ATTRIBUTES:
-        columns = np.random.default_rng(seed).choice(width, MOST_ATTRIBUTES, replace=False)
+    widest = MOST_CHANNELS if dataset.is_temporal else MOST_ATTRIBUTES
+    if (width := dataset.X.shape[1]) > widest:
+        columns = np.random.default_rng(seed).choice(width, widest, replace=False)
         dataset = replace(dataset, X=dataset.X.iloc[:, columns])
-    rows = max(MOST_CELLS // dataset.X.shape[1], 2 * dataset.target.width)
+    rows = MOST_CELLS // dataset.X.shape[1]
+    if dataset.is_temporal:
+        affordable = MOST_FRAMES / (dataset.X.shape[1] * max(dataset.frames, 1))
+        rows = int(np.clip(affordable, FEWEST_SERIES, MOST_SERIES))
+    rows = max(rows, 2 * dataset.target.width)
     sample = dataset.take(
         stratified_sample(dataset.strata, min(rows, evidence.max_rows or rows), seed)
     )
