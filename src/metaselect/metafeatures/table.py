@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from metaselect.data.dataset import Dataset
 from metaselect.metafeatures.order import fingerprints, rank
@@ -12,6 +13,8 @@ from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 from metaselect.preprocessing.encoder import Encoder
 from metaselect.preprocessing.text.columns import TextColumns
 from metaselect.preprocessing.text.ngrams import spelt_columns
+
+MAX_SCORES = 12  # Or the time would grow with the square of the classes.
 
 
 class MeasuredTable:
@@ -36,9 +39,9 @@ class MeasuredTable:
             self.tested = tested
         X = dataset.X
         self.texts = X.iloc[:, spelt_columns(X)]
+        by_text = np.empty((len(X), 0))
         if self.texts.size:
-            scorer = TextColumns(spelt_columns(X))
-            X = scorer.fit_transform(dataset, seed)
+            X, by_text = _with_scores(dataset, seed)
         self.n, self.p = X.shape
 
         levels = find_levels(X)
@@ -63,10 +66,8 @@ class MeasuredTable:
         self.memo: dict[Any, Any] = {}
         self._frame = X.iloc[rows, columns]
         # Each class's probability by the text alone, where there is any.
-        self.text_probabilities = np.empty((self.n, 0))
-        if self.texts.size and dataset.classes:
-            by_class = scorer.probabilities(X)[rows]
-            self.text_probabilities = by_class[:, np.argsort(class_keys)]
+        has_classes = by_text.size and dataset.classes
+        self.text_probabilities = by_text[rows][:, np.argsort(class_keys) if has_classes else []]
 
     def random(self) -> np.random.Generator:
         """Return a new generator each time, so that no measure's draws depend on another's."""
@@ -92,3 +93,18 @@ class MeasuredTable:
     def sample(self, size: int) -> np.ndarray:
         """Return at most `size` rows, in which each class keeps its share."""
         return stratified_sample(self.y, size, self.seed)
+
+
+def _with_scores(dataset: Dataset, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the table with scores in place of its text, and the probabilities that they give.
+
+    Of many scores, it has only the leading principal components.
+    """
+    scorer = TextColumns(spelt_columns(dataset.X))
+    X = scorer.fit_transform(dataset, seed)
+    probabilities, names = scorer.probabilities(X), scorer.names_[:-1]
+    if len(names) > MAX_SCORES:
+        centred = (X[names] - X[names].mean()).to_numpy()
+        X[names[:MAX_SCORES]] = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -MAX_SCORES:]
+        X = X.drop(columns=names[MAX_SCORES:])
+    return X, probabilities

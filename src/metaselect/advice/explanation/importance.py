@@ -20,12 +20,13 @@ from metaselect.advice.explanation.held_out import HeldOut, held_out_folds
 from metaselect.advice.explanation.words import TextColumn, Word
 from metaselect.advice.verification.conclusion import Verification
 from metaselect.data.dataset import Dataset, text_columns
+from metaselect.preprocessing.text.ngrams import mean_length
 from metaselect.race.budget import Clock
 
 MAX_ROWS, MIN_ROWS = 8000, 600  # Altered rows that one pass scores,
 PASS_CELLS = 2_000_000  # and their cells, between those limits.
-MIN_SERIES = 60  # A series takes far longer to score than a row.
-TEXT_CELLS = 300  # A free text takes about as long to score as this many numbers.
+MIN_LONG_ROWS = 60  # Series and texts, which take far longer to score.
+CHARACTER_CELLS = 12  # A character of text takes about as long to score as this many numbers.
 MAX_ATTRIBUTES = 64  # Attributes. Those of a wider table are screened first.
 REPEATED_ATTRIBUTES = 8  # The strongest ones are measured a second time.
 SCREENING_ROWS = 24
@@ -113,12 +114,13 @@ def _rows_per_pass(dataset: Dataset) -> int:
     """Return how many altered rows a pass scores, by the data alone so that a seed repeats it."""
     X = dataset.X
     frames = np.mean([len(series) for series in X.iloc[:, 0]]) if dataset.is_temporal else 0
-    cells = X.shape[1] * (1 + 10 * frames) + TEXT_CELLS * len(text_columns(X))
+    characters = mean_length(X[text_columns(X)])
+    cells = X.shape[1] * (1 + 10 * frames) + CHARACTER_CELLS * characters
     # A boosted model has a tree per class.
     rows = min(PASS_CELLS / cells, MAX_ROWS * 2 / max(dataset.target.width, 4) ** 0.5)
     if not dataset.classes:  # A number says more of each row than a class does.
         rows = min(rows, MAX_ROWS / 3)
-    return max(int(rows), MIN_SERIES if dataset.is_temporal else MIN_ROWS)
+    return max(int(rows), MIN_LONG_ROWS if frames or characters else MIN_ROWS)
 
 
 def _screen(dataset: Dataset, fold: HeldOut, rows: int, random: np.random.Generator) -> np.ndarray:
