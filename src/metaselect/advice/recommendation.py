@@ -121,7 +121,7 @@ def advise(
     with threadpool_limits(1):
         given = evidence or (read_evidence(options.study, loss) if options.study else None)
         first = given or shipped_evidence(dataset, loss, options.algorithms)
-        first = first.among(options.algorithms)
+        first = first.candidates_for(options.algorithms, options.budget is not None)
         dataset, choice = choose_split(dataset, options.split)
 
         def foresee(future: Dataset) -> Forecast:

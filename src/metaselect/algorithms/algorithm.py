@@ -25,6 +25,7 @@ class Algorithm:
     needs_compiling: bool = False  # Whether Numba must compile it before its first fit.
     is_modern: bool = False  # Whether it is of the families that usually lead a race.
     bags: bool = True  # Whether a model keeps its fold fits, or else one fit on all the rows.
+    needs_budget: bool = False  # Whether advice runs it only within a budget, or if it is named.
     regressor: str | None = None  # The import path of what learns numbers, if it is another class.
     regressor_params: dict[str, Any] = field(default_factory=dict)  # Defaults for numbers alone.
 

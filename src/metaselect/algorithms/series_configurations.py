@@ -1,5 +1,7 @@
 """The algorithms for time series alone."""
 
+from dataclasses import replace
+
 from metaselect.algorithms.algorithm import Algorithm
 
 RIDGE = "metaselect.classifiers.series.ridge.SeriesRidge"
@@ -19,13 +21,18 @@ def _series(name: str, estimator: str, **params: float) -> Algorithm:
     )
 
 
-SERIES_CONFIGURATIONS = (
-    _series("SeriesRidge", RIDGE),
+# They add little to SeriesRidge for their time.
+_VARIANTS = (
     _series("SeriesRidge-Large", RIDGE, rocket=30000, hydra=5000, shapelets=12000, quantiles=8000),
     _series("MultiRocket-Hydra", RIDGE, rocket=20000, hydra=3000, shapelets=0, quantiles=0),
     _series("Shapelets", RIDGE, rocket=0, hydra=0, shapelets=10000, quantiles=0),
-    _series("QUANT", FOREST),
     _series("SeriesForest", FOREST, hydra=1500, shapelets=3000, trees=200, feature_share=0.03),
+)
+
+SERIES_CONFIGURATIONS = (
+    _series("SeriesRidge", RIDGE),
+    _series("QUANT", FOREST),
+    *(replace(algorithm, needs_budget=True) for algorithm in _VARIANTS),
     Algorithm(
         "TClass",
         "metaselect.temporal.tclass.TableClassifier",

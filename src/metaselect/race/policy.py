@@ -29,6 +29,7 @@ class Policy:
     seconds_growth: float = 0.7
     most_seconds: float = 40.0
     regression_share: float = 0.4  # Of that time. Numbers gain less from further members.
+    series_share: float = 0.2  # So do time series, whose first member joins four methods.
     winner_share: float = 0.2  # Of the planned time, allowed on top for finding the best algorithm.
     hung_seconds: float = 900.0  # A fit is given up after this long.
 

@@ -54,6 +54,14 @@ class Evidence:
         drawn = brier + METRIC_SHARE * apart.sub(apart.mean(axis=1), axis=0)
         return replace(self.table, losses=(np.exp(drawn) - floor).clip(lower=0))
 
+    def candidates_for(self, names: Sequence[str] | None, has_budget: bool) -> "Evidence":
+        """Return the evidence with the named candidates, or else those that repay their time."""
+        if names is None and not has_budget:
+            names = [
+                name for name, each in self.algorithms.items() if not each.needs_budget
+            ] or None
+        return self.among(names)
+
     def among(self, names: Sequence[str] | None) -> "Evidence":
         """With only these algorithms as candidates."""
         if names is None:

@@ -57,6 +57,8 @@ def verify(
         _may_compile(forecast, options),
     ) as fitter:
         share = POLICY.regression_share if dataset.target.task == "regression" else 1.0
+        if any(each.input == "series" for each in algorithms.values()) and dataset.is_temporal:
+            share = POLICY.series_share
         allowance = Allowance(clock, fitter.workers, first * trusted, options.memory, share)
         # More folds steady the comparison and the model; fewer leave time for more algorithms.
         folds = round(math.sqrt(max(allowance.left, 0) / first) / POLICY.fold_divisor)
