@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from metaselect.classifiers.series.base import SeriesEstimator
+from metaselect.classifiers.series.linear import MAX_SCORE, LinearSeriesModel
 from metaselect.numerics.probabilities import softmax
 
 PENALTIES = np.geomspace(1e-3, 10, 9)  # The features of a series have a total variance of 1.
 SHARPNESSES = np.geomspace(0.5, 40, 20)
 TUNING_SERIES = 1500  # Leave-one-out takes a time that grows with the cube of this.
-MAX_SCORE = 5.0  # A rare pattern has a huge standard score, which would sway a linear model.
 INTERCEPT = 1e3  # The square of a constant feature, so large that it is hardly penalised.
 
 
@@ -45,23 +45,21 @@ class SeriesRidge(SeriesEstimator):
         self.random_state = random_state
 
     def _learn(self, table: np.ndarray, y: np.ndarray, random: np.random.Generator) -> None:
-        self.means_ = table.mean(axis=0, dtype=np.float64).astype(np.float32)
-        table -= self.means_
-        self.scales_ = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table)) + np.float32(1e-6)
-        table /= self.scales_
+        means = table.mean(axis=0, dtype=np.float64).astype(np.float32)
+        table -= means
+        scales = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table)) + np.float32(1e-6)
+        table /= scales
         table.clip(-MAX_SCORE, MAX_SCORE, out=table)
         balance = _balance(table, self.features_.widths_)
         table *= balance
 
         targets = np.eye(len(self.classes_))[y] if self._classifies() else y[:, None].astype(float)
-        self.intercepts_ = targets.mean(axis=0)
-        targets = targets - self.intercepts_
+        intercepts = targets.mean(axis=0)
+        targets = targets - intercepts
         is_small = len(y) <= TUNING_SERIES
         tuning = slice(None) if is_small else random.choice(len(y), TUNING_SERIES, replace=False)
         self.penalty_, duals, left_out = _leave_one_out(table[tuning], targets[tuning])
-        self.sharpness_ = (
-            _sharpness(left_out + self.intercepts_, y[tuning]) if self._classifies() else None
-        )
+        sharpness = _sharpness(left_out + intercepts, y[tuning]) if self._classifies() else None
         if is_small:
             weights, shift = table.T @ duals.astype(np.float32), INTERCEPT * duals.sum(axis=0)
         else:
@@ -69,13 +67,13 @@ class SeriesRidge(SeriesEstimator):
 
             ridge = Ridge(self.penalty_, copy_X=False).fit(table, targets)
             weights, shift = np.atleast_2d(ridge.coef_).T, ridge.intercept_
-        self.weights_ = weights * balance[:, None]
-        self.intercepts_ += shift
+        weights, intercepts = weights * balance[:, None], intercepts + shift
+        self.model_ = LinearSeriesModel(
+            self.features_, means, scales, weights, intercepts, sharpness
+        )
 
     def _apply(self, table: np.ndarray) -> np.ndarray:
-        scores = ((table - self.means_) / self.scales_).clip(-MAX_SCORE, MAX_SCORE)
-        fitted = scores @ self.weights_ + self.intercepts_
-        return fitted if self.sharpness_ is None else softmax(self.sharpness_ * fitted, axis=1)
+        return self.model_.apply(table)
 
 
 def _balance(scores: np.ndarray, widths: list[int]) -> np.ndarray:

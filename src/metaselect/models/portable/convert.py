@@ -22,7 +22,7 @@ _FORESTS = {
 def as_portable(name: str, fitted: Any, owner: str) -> Any:
     """Return plain arrays that predict as `fitted` does, or None if it has no such form.
 
-    `name` is its class in scikit-learn, and `owner` the stable name of the object that holds it.
+    `name` is the name of its class, and `owner` the stable name of the object that holds it.
     """
     match name, owner:
         case _ if name in _FORESTS and hasattr(fitted, "estimators_"):
@@ -47,6 +47,8 @@ def as_portable(name: str, fitted: Any, owner: str) -> Any:
             return Scaler(fitted.mean_, fitted.scale_)
         case "RidgeCV", "TableClassifier":
             return Regression(fitted.coef_, fitted.intercept_)
+        case "SeriesRidge", "Fitted" if fitted.encoder_ is None:
+            return fitted.model_
     return None
 
 

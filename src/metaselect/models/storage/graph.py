@@ -56,15 +56,15 @@ class Writer:
         if type(value) is np.ndarray and value.dtype.kind == "O":
             return {"items": self._encode(list(value.flat), owner), "shape": value.shape}
         path = names.path_of(value)
+        if path.startswith(("sklearn.", "metaselect.")) and (
+            portable := as_portable(type(value).__name__, value, owner)
+        ):
+            return self._part(portable, owner)
         if name := names.stable_name(path):
             state = names.state_of(name, value)
             return {"class": name, "state": {k: self._encode(v, name) for k, v in state.items()}}
         if path.startswith("metaselect."):
             raise TypeError(f"{path} is not among the classes in {names.__name__}")
-        if path.startswith("sklearn.") and (
-            portable := as_portable(type(value).__name__, value, owner)
-        ):
-            return self._part(portable, owner)
         archive = foreign.dump(value)
         self.trust_needed.update(foreign.trust_needed(archive))
         return {"foreign": path, "start": self._append(archive), "size": len(archive)}

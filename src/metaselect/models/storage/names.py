@@ -96,6 +96,7 @@ CLASSES = {
     "SeriesRidge": "classifiers.series.ridge.SeriesRidge",
     "SeriesForest": "classifiers.series.forest.SeriesForest",
     "SeriesFeatures": "classifiers.series.features.SeriesFeatures",
+    "LinearSeriesModel": "classifiers.series.linear.LinearSeriesModel",
     "Rocket": "classifiers.series.rocket.Rocket",
     "Hydra": "classifiers.series.hydra.Hydra",
     "Shapelets": "classifiers.series.shapelets.Shapelets",
