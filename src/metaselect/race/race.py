@@ -11,6 +11,7 @@ from metaselect.race.entrants import Candidates, Entrant
 from metaselect.race.fitter import ALL_ROWS, Fit, Fitter, Task
 from metaselect.race.order import next_entrant
 from metaselect.race.policy import POLICY
+from metaselect.race.resources import Resources
 from metaselect.race.standings import Standings
 from metaselect.targets.losses import Loss
 from metaselect.targets.target import Predictions
@@ -49,8 +50,9 @@ class Race:
         self._scores: dict[str, float] = {}  # Mean squared errors on the first fold.
         self._fruitless = 0
         self._is_ordered = fitter.design.dataset.order is not None
-        has_spare_folds = folds < len(fitter.design.splits) and not self._is_ordered
-        self._reserve = POLICY.bagging_share * allowance.left if has_spare_folds else 0.0
+        self._resources = Resources(
+            fitter, allowance, candidates, folds, self.entrants, self._standings
+        )
 
     def run(self, progress: Callable[[str], None], until_first: bool = False) -> None:
         """Run the race, or with `until_first` only until one algorithm has finished."""
@@ -88,18 +90,20 @@ class Race:
         for entrant in self.entrants.values():
             if entrant not in members:
                 entrant.models.clear()
-        refits = [Task(e.name, ALL_ROWS) for e in members if self._refit_cost(e.name)]
+        refits = [Task(e.name, ALL_ROWS) for e in members if self._resources.refit_cost(e.name)]
         for place, task in enumerate(refits):
             entrant = self.entrants[task.algorithm]
             for fit in self._fit(entrant, [ALL_ROWS], refits[place + 1 :]):
                 entrant.models = [fit.model]
-        members = [entrant for entrant in members if not self._refit_cost(entrant.name)]
+        members = [entrant for entrant in members if not self._resources.refit_cost(entrant.name)]
         for fold in range(self.folds, len(self.fitter.design.splits)):
             for entrant in members:
-                if self._affords(entrant.fold_seconds, 1) and self._has_room(entrant.name, 1):
+                if self._resources.has_time(entrant.fold_seconds, 1) and self._resources.has_room(
+                    entrant.name, 1
+                ):
                     ahead = [Task(e.name, f) for f in (fold, fold + 1) for e in members]
                     ahead = ahead[members.index(entrant) + 1 :][: self.fitter.workers - 1]
-                    ahead = [task for task in ahead if self._has_room(task.algorithm, 2)]
+                    ahead = [task for task in ahead if self._resources.has_room(task.algorithm, 2)]
                     ahead = [task for task in ahead if task.fold < len(self.fitter.design.splits)]
                     entrant.models += [fit.model for fit in self._fit(entrant, [fold], ahead)]
 
@@ -112,7 +116,9 @@ class Race:
         gains = self._untried_gains()
         if gains.empty or self.allowance.clock.left <= 0:
             return None
-        affordable = self._seconds[gains.index].map(lambda s: self._affords(s, POLICY.opener_fits))
+        affordable = self._seconds[gains.index].map(
+            lambda s: self._resources.has_time(s, POLICY.opener_fits)
+        )
         if affordable.any():
             return next_entrant(gains[affordable], self._seconds, True)
         return next_entrant(gains, self._seconds, True, POLICY.urgent_time_penalty)
@@ -121,7 +127,9 @@ class Race:
         """Return the algorithm that adds most to the blend for its time, if any is worth it."""
         gains = self._untried_gains()
         seconds = self._seconds[gains.index]
-        affordable = np.array([self._affords_whole(name) for name in gains.index], bool)
+        affordable = np.array(
+            [self._resources.has_time_to_finish(name) for name in gains.index], bool
+        )
         worthwhile = affordable & (gains > self.allowance.price * seconds * self.folds)
         return next_entrant(gains[worthwhile], seconds, False) if worthwhile.any() else None
 
@@ -135,14 +143,14 @@ class Race:
         gains = gains[is_quicker & (gains > 0)]
         if len(gains):
             name = next_entrant(gains, self._seconds, False)
-            if not self._affords_whole(name):
+            if not self._resources.has_time_to_finish(name):
                 self._assured.add(name)
                 self._enter(name, progress)
 
     def _next_further(self) -> str | None:
         """Return the next configuration that there is time for, until too many have been no use."""
         names = (name for name in self._further if name not in self.entrants)
-        names = (n for n in names if self._affords_whole(n))
+        names = (n for n in names if self._resources.has_time_to_finish(n))
         return next(names, None) if self._fruitless < POLICY.patience else None
 
     def _enter(self, name: str, progress: Callable[[str], None]) -> None:
@@ -181,8 +189,10 @@ class Race:
         """Run an algorithm's first fold, unless its models would take too much memory."""
         entrant = self.entrants[name] = Entrant(name, self._seconds[name])
         is_last_hope = not self.finishers and self._next_opener() is None
-        if not (self._has_room(name, self._runs(name)) or is_last_hope):
-            entrant.failure = memory_refusal(self._megabytes_with(name, self._runs(name)))
+        if not (self._resources.has_room(name, self._resources.fits_needed(name)) or is_last_hope):
+            entrant.failure = memory_refusal(
+                self._resources.megabytes_with(name, self._resources.fits_needed(name))
+            )
             return entrant
         progress(name)
         rest = [Task(name, fold) for fold in range(1, self.folds)]
@@ -196,7 +206,11 @@ class Race:
     def _guess(self) -> list[Task]:
         """Return the first fold of the likely next entrant, for a worker that would be idle."""
         name = (self._next_for_blend() or self._next_further()) if self.fitter.workers > 1 else None
-        return [Task(name, 0)] if name and self._has_room(name, self._runs(name) + 1) else []
+        return (
+            [Task(name, 0)]
+            if name and self._resources.has_room(name, self._resources.fits_needed(name) + 1)
+            else []
+        )
 
     def _may_finish(self, entrant: Entrant) -> bool:
         """Return whether there is time for the fits that an entrant still needs.
@@ -205,13 +219,11 @@ class Race:
         """
         if entrant.name in self._assured and not self.allowance.is_timed:
             return True
-        return self._affords(
-            entrant.fold_seconds, self._runs(entrant.name) - len(entrant.fits), self._reserved
-        )
+        return self._resources.has_time_to_finish(entrant.name)
 
     def _may_win(self, entrant: Entrant) -> bool:
         """Return whether it can finish, and is within reach of the leader on the rows so far."""
-        has_room = self._has_room(entrant.name, self._runs(entrant.name) - len(entrant.fits))
+        has_room = self._resources.has_room(entrant.name, self._resources.fits_needed(entrant.name))
         if entrant.failure or not (has_room and self._may_finish(entrant)):
             return False
         return self._standings.behind_leader(entrant) < POLICY.out_of_reach
@@ -257,37 +269,3 @@ class Race:
                     self._seconds[entrant.name], outcome.seconds
                 )
         return fits
-
-    def _refit_cost(self, name: str) -> float:
-        """Return the cost in fold fits of a fit on all the rows, or 0 if it is to have none."""
-        if self._is_ordered:
-            return POLICY.ordered_refit_cost
-        return 0.0 if self.fitter.algorithms[name].bags else POLICY.refit_cost
-
-    def _runs(self, name: str) -> float:
-        """Return the fits that an entrant needs, if it is to be in the saved model."""
-        return self.folds + self._refit_cost(name)
-
-    def _affords_whole(self, name: str) -> bool:
-        return self._affords(self._seconds[name], self._runs(name), self._reserved)
-
-    @property
-    def _reserved(self) -> float:
-        """The seconds that are kept back for `complete`."""
-        members = self._standings.members
-        costs = [self._refit_cost(member.name) * member.fold_seconds for member in members]
-        return sum(costs) + (0.0 if costs and all(costs) else self._reserve)
-
-    def _megabytes_with(self, name: str, fits: float) -> float:
-        """Forecast the size of the models that are kept, with this many more of one algorithm."""
-        sizes = self._candidates.megabytes
-        kept = sum(sizes.get(each.name, 0) * len(each.models) for each in self.entrants.values())
-        return kept + sizes[name] * fits
-
-    def _has_room(self, name: str, fits: float) -> bool:
-        is_small = not self._candidates.megabytes.get(name)
-        return is_small or self._megabytes_with(name, fits) <= self.allowance.megabytes
-
-    def _affords(self, seconds: float, fits: float, reserved: float = 0.0) -> bool:
-        has_time = seconds * fits < self.allowance.left - reserved
-        return has_time and self.allowance.fits_in_time(seconds)
