@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metaselect.algorithms.algorithm import Algorithm
+from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.data.load import from_memory
 from metaselect.evaluation.pool import Failure
 from metaselect.evaluation.protocol import Protocol
@@ -27,6 +29,7 @@ class ScriptedFitter:
 
     def __init__(self, skills):
         self.skills = skills
+        self.algorithms = {name: Algorithm(name, name) for name in skills}
 
     def run(self, wanted, likely=()):
         return [self._fit(*task) for task in wanted]
@@ -41,7 +44,10 @@ class ScriptedFitter:
 
 
 def race_of(skills, gains, *, folds=5, budget=None, memory=None, single=False, **forecasts):
-    """Run a race. `skills` is in the forecast's order, and `forecasts` overrules its figures."""
+    """Run a race. `skills` is in the forecast's order, and `forecasts` overrules its figures.
+
+    An algorithm's family is its name up to any hyphen.
+    """
 
     def by_name(values, default):
         return pd.Series({name: values.get(name, default) for name in skills}, dtype=float)
@@ -52,6 +58,8 @@ def race_of(skills, gains, *, folds=5, budget=None, memory=None, single=False, *
         by_name(forecasts.get("seconds", {}), 0.01),
         by_name(forecasts.get("megabytes", {}), 0),
         [],
+        {name: name.partition("-")[0] for name in skills},
+        forecasts.get("unlike", False),
     )
     allowance = Allowance(Clock(budget), 1, 0.05, memory)
     race = Race(ScriptedFitter(skills), allowance, candidates, folds, LOSSES["error"], single)
@@ -126,3 +134,65 @@ def test_a_second_algorithm_runs_though_the_first_took_all_the_planned_time():
     seconds |= {"second": 0.3, "third": 0.3}
     race = race_of(skills, {"opener": 1, "second": 0.2, "third": 0.1}, seconds=seconds)
     assert folds_run(race) == {"opener": 5, "second": 5}
+
+
+VARIANTS = {"net-1": 0.5, "net-2": 0.5, "tree-1": 0, "tree-2": 0, "linear-1": 2}
+VARIANT_GAINS = {"net-1": 1, "net-2": 0.1}
+
+
+def test_a_trusted_forecast_leaves_other_families_untried():
+    assert list(race_of(VARIANTS, VARIANT_GAINS).entrants) == ["net-1", "net-2"]
+
+
+@pytest.mark.parametrize("budget", [None, 60])
+def test_on_unlike_data_each_family_is_tried_before_any_variant(budget):
+    race = race_of(VARIANTS, VARIANT_GAINS, unlike=True, budget=budget)
+    assert list(race.entrants) == ["net-1", "tree-1", "linear-1", "net-2"]
+    assert (folds_run(race)["tree-1"], folds_run(race)["linear-1"]) == (1, 5)
+
+
+@pytest.mark.parametrize(
+    ("skill", "chance", "doubts"), [(1.2, 0.01, True), (1.2, 0.5, False), (0.5, 0.01, False)]
+)
+def test_only_an_outsider_that_is_far_ahead_contradicts_the_forecast(skill, chance, doubts):
+    race = race_of(VARIANTS | {"net-2": skill}, VARIANT_GAINS, chances={"net-2": chance})
+    assert ("linear-1" in race.entrants) == doubts
+
+
+def test_a_family_is_tried_by_a_quick_member_or_not_at_all():
+    race = race_of(VARIANTS, VARIANT_GAINS, unlike=True, seconds={"tree-1": 5, "linear-1": 5})
+    assert set(race.entrants) == {"net-1", "net-2", "tree-2"}
+
+
+def test_a_trial_that_is_far_ahead_is_finished_though_the_planned_time_has_run_out():
+    race = race_of(VARIANTS, VARIANT_GAINS, unlike=True, seconds={"net-1": 0.6, "linear-1": 0.24})
+    assert folds_run(race)["linear-1"] == 5
+
+
+def test_a_doubted_forecasts_slow_first_choice_is_not_run():
+    race = race_of({"first": 1, "opener": 1}, {"opener": 1}, seconds={"first": 100}, unlike=True)
+    assert list(race.entrants) == ["opener"]
+
+
+def test_a_failed_trial_does_not_end_the_trials():
+    race = race_of(VARIANTS | {"tree-1": None}, VARIANT_GAINS, unlike=True)
+    assert folds_run(race)["linear-1"] == 5
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "task", "are_variants"),
+    [
+        ("MLP-Wide", "MLP-Deep", "classification", True),
+        ("C4.5", "CART", "classification", True),
+        ("MLP-Splines", "Splines", "classification", False),
+        ("C4.5", "CN2", "classification", False),
+        ("CART", "kNN", "regression", False),
+    ],
+)
+def test_variants_share_an_estimator_or_a_classic_package(first, second, task, are_variants):
+    families = {CATALOGUE[name].for_task(task).family for name in (first, second)}
+    assert (len(families) == 1) == are_variants
+
+
+def test_each_of_a_users_own_estimators_is_a_family():
+    assert Algorithm("a", "mine.Forest").family != Algorithm("b", "mine.Network").family

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import pkgutil
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -28,6 +29,12 @@ class Algorithm:
     needs_budget: bool = False  # Whether advice runs it only within a budget, or if it is named.
     regressor: str | None = None  # The import path of what learns numbers, if it is another class.
     regressor_params: dict[str, Any] = field(default_factory=dict)  # Defaults for numbers alone.
+
+    @property
+    def family(self) -> str:
+        """The estimator's path, or for a classic algorithm its package, such as `trees`."""
+        classic = re.match(r"metaselect\.classifiers\.(?!modern|series)(\w+)\.", self.estimator)
+        return classic[1] if classic else self.estimator
 
     def for_task(self, task: str) -> Self:
         """Return the algorithm with the estimator and the params that it has in this task."""

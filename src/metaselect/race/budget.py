@@ -66,7 +66,8 @@ class Allowance:
         self.is_timed = clock.budget is not None
         growth = POLICY.seconds_scale * first_seconds**POLICY.seconds_growth
         self._planned = share * min(POLICY.base_seconds + growth, POLICY.most_seconds)
-        self._extension = POLICY.winner_share * self._planned
+        self._whole = self._planned
+        self.trial_seconds = POLICY.trial_share * self._whole  # For a fit that tries a family.
         self._paces = [1.0]
         self.price = POLICY.price  # The relative fall in loss that is worth a second.
         if self.is_timed:
@@ -79,13 +80,13 @@ class Allowance:
         return self._planned
 
     @contextmanager
-    def extended(self) -> Iterator[None]:
-        """Allow the block a little more time, and charge the blend for nothing that it spends.
+    def extended(self, share: float) -> Iterator[None]:
+        """Allow the block a further share of the planned time, and charge nothing that it spends.
 
         A user's budget is never extended.
         """
         planned = self._planned
-        self._planned = max(planned, 0) + self._extension
+        self._planned = max(planned, 0) + share * self._whole
         yield
         self._planned = planned
 

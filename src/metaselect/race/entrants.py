@@ -21,6 +21,8 @@ class Candidates:
     seconds: pd.Series  # For one fit.
     megabytes: pd.Series  # Of one fitted model. An algorithm that is absent takes no room.
     further: list[str]  # Configurations to go on to when the others have nothing left to add.
+    families: dict[str, str]  # Algorithms of one family are variants of each other.
+    is_unlike: bool  # Whether the data is unlike all that the forecast was learnt from.
 
 
 @dataclass(eq=False)

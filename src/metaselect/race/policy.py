@@ -1,7 +1,8 @@
 """Every setting of the race, in one place.
 
 The settings were chosen on the design families: those about the winner by benchmarks/winner.py,
-those about intervals and trust by benchmarks/expected.py, and the rest by benchmarks/peers.py.
+those about doubt by benchmarks/doubt.py, those about intervals and trust by benchmarks/expected.py,
+and the rest by benchmarks/peers.py.
 """
 
 from dataclasses import dataclass
@@ -52,6 +53,11 @@ class Policy:
     urgent_time_penalty: float = 0.2  # The same, when no entrant may end in time.
     opener_fits: float = 1.5  # A first entrant is affordable if there is time for so many fits.
     overhead: float = 0.5  # The share of the most promising entrant's time that each is charged.
+
+    # When the forecast is in doubt.
+    outside_chance: float = 0.1  # A leader that was given less chance contradicts the forecast.
+    doubt_share: float = 0.5  # Of the planned time, allowed on top for trying the families.
+    trial_share: float = 0.15  # Of the planned time, which one fit may take to try a family.
 
     # Completing the members.
     bagging_share: float = 0.35  # Of the time, kept for the folds that the race did not need.

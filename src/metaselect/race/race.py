@@ -7,6 +7,7 @@ import pandas as pd
 
 from metaselect.evaluation.pool import Failure
 from metaselect.race.budget import Allowance, memory_refusal
+from metaselect.race.doubt import is_in_doubt, of_untried_families
 from metaselect.race.entrants import Candidates, Entrant
 from metaselect.race.fitter import ALL_ROWS, Fit, Fitter, Task
 from metaselect.race.order import next_entrant
@@ -23,6 +24,7 @@ class Race:
     Each entrant runs one fold, and the rest only if it may add to the blend or be the best.
 
     The blend is served first. Then come the algorithms that could be the best alone by `loss`.
+    As soon as the forecast is in doubt, each family of algorithms is tried before all of those.
     With `single`, an entrant is finished only if it could be the best. Entrants are compared on the
     first `folds` folds.
     """
@@ -49,6 +51,7 @@ class Race:
         self.finishers = self._standings.finishers  # Those that ran every compared fold, or most.
         self._scores: dict[str, float] = {}  # Mean squared errors on the first fold.
         self._fruitless = 0
+        self.doubts_forecast = False
         self._is_ordered = fitter.design.dataset.order is not None
         self._resources = Resources(
             fitter, allowance, candidates, folds, self.entrants, self._standings
@@ -65,11 +68,14 @@ class Race:
             if self.allowance.is_timed:
                 # The blend may use up a budget, so the forecast's first choice cannot wait.
                 self._contend(self._first_choice, progress)
-            else:
+            self._reconsider(progress)
+            if not self.allowance.is_timed and len(self.finishers) == 1:
                 self._ask_second_opinion(progress)
+                self._reconsider(progress)
             while name := self._next_for_blend():
                 self._enter(name, progress)
-            with self.allowance.extended():
+                self._reconsider(progress)
+            with self.allowance.extended(POLICY.winner_share):
                 for name in self._contenders():
                     self._contend(name, progress)
             while name := self._next_further():
@@ -147,6 +153,30 @@ class Race:
                 self._assured.add(name)
                 self._enter(name, progress)
 
+    def _reconsider(self, progress: Callable[[str], None]) -> None:
+        """Try each family of algorithms, the first time that the forecast is in doubt.
+
+        The forecast's first choice then runs only if there is time. A trial that is far ahead of
+        the leader is assured of time instead.
+        """
+        if self.doubts_forecast or not is_in_doubt(self._candidates, self._standings):
+            return
+        self.doubts_forecast = True
+        self._assured.discard(self._first_choice)
+        with self.allowance.extended(POLICY.doubt_share):
+            trials = []
+            while name := self._next_trial():
+                trials.append(self._start(name, progress))
+            for entrant in sorted(trials, key=lambda each: self._scores.get(each.name, np.inf)):
+                if entrant.fits and self._standings.behind_leader(entrant) < -POLICY.out_of_reach:
+                    self._assured.add(entrant.name)
+                self._finish(entrant)
+
+    def _next_trial(self) -> str | None:
+        """Return the forecast's choice among the quick algorithms of the untried families."""
+        names = of_untried_families(self._candidates, self.entrants)
+        return next(filter(self._resources.has_time_to_try, names), None)
+
     def _next_further(self) -> str | None:
         """Return the next configuration that there is time for, until too many have been no use."""
         names = (name for name in self._further if name not in self.entrants)
@@ -155,12 +185,15 @@ class Race:
 
     def _enter(self, name: str, progress: Callable[[str], None]) -> None:
         """Run an algorithm for what it may add to the blend."""
-        entrant = self._start(name, progress)
+        self._finish(self._start(name, progress))
+
+    def _finish(self, entrant: Entrant) -> None:
+        """Run an entrant's other folds, if its first shows that it may add to the blend."""
         if entrant.fits and self.folds > 1 and self._may_help(entrant):
             self._validate(entrant, range(1, self.folds), self._guess())
         if len(entrant.fits) == self.folds:
             self._admit(entrant)
-        elif self.finishers and name in self._further:
+        elif self.finishers and entrant.name in self._further:
             entrant.models.clear()
 
     def _contenders(self) -> list[str]:
@@ -215,7 +248,7 @@ class Race:
     def _may_finish(self, entrant: Entrant) -> bool:
         """Return whether there is time for the fits that an entrant still needs.
 
-        Without a budget there is always time for the forecast's first choice and a second opinion.
+        Without a budget there is always time for an entrant that has been assured of it.
         """
         if entrant.name in self._assured and not self.allowance.is_timed:
             return True

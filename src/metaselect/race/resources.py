@@ -50,6 +50,18 @@ class Resources:
         seconds = entrant.fold_seconds if entrant else self._candidates.seconds[name]
         return self.has_time(seconds, self.fits_needed(name), self._reserved)
 
+    def has_time_to_try(self, name: str) -> bool:
+        """Return whether an algorithm is quick enough to run one fold on behalf of its family.
+
+        A budget is never extended, so there it must also leave the time to finish.
+        """
+        seconds = self._candidates.seconds[name]
+        if seconds > self._allowance.trial_seconds:
+            return False
+        return (
+            self.has_time_to_finish(name) if self._allowance.is_timed else self.has_time(seconds, 1)
+        )
+
     def megabytes_with(self, name: str, fits: float) -> float:
         """Forecast the size of the models that are kept, with this many more of one algorithm."""
         sizes = self._candidates.megabytes

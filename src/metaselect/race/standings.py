@@ -25,6 +25,11 @@ class Standings:
         return [e for e, weight in zip(self.finishers, self._weights, strict=True) if weight]
 
     @property
+    def leader(self) -> Entrant:
+        """The finisher with the least loss by the metric."""
+        return self.finishers[int(np.argmin(self._values))]
+
+    @property
     def blend_loss(self) -> float:
         """The mean row loss of the blend, which is infinite until there is one."""
         return float(self._row_loss.mean(self._weights @ self._terms)) if self._terms else np.inf
@@ -53,10 +58,9 @@ class Standings:
 
     def behind_leader(self, entrant: Entrant) -> float:
         """Return how many standard errors the entrant is behind the leader, on its folds so far."""
-        leader = self.finishers[int(np.argmin(self._values))]
         base = self._base.take(slice(len(entrant.scores)))
         own, leaders = (
             row_losses(each.scores[: len(base.truth)], base, self._loss)
-            for each in (entrant, leader)
+            for each in (entrant, self.leader)
         )
         return standard_errors_behind(own, leaders, base.groups)

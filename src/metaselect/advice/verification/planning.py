@@ -64,7 +64,15 @@ def verify(
         folds = round(math.sqrt(max(allowance.left, 0) / first) / POLICY.fold_divisor)
         folds = int(np.clip(folds, trusted, len(planned.splits)))
         megabytes = forecast.megabytes(max(len(split.train) for split in planned.splits))
-        candidates = Candidates(gains, forecast.chances, seconds, megabytes, list(further))
+        candidates = Candidates(
+            gains,
+            forecast.chances,
+            seconds,
+            megabytes,
+            list(further),
+            {name: algorithm.family for name, algorithm in algorithms.items()},
+            forecast.ranking.unlike,
+        )
         race = Race(fitter, allowance, candidates, folds, options.loss_for(dataset), options.single)
         race.run(progress, until_first=not options.verify)
         verification = conclude(race, options, trusted) if race.finishers else None
