@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metaselect.data.load import from_memory
+from metaselect.errors import InputError
 from metaselect.preprocessing.text import ngrams
 from metaselect.preprocessing.text.ngrams import count_ngrams, spelt_columns
 
@@ -75,3 +76,23 @@ def test_names_are_spelt_as_well_as_coded_only_if_new_ones_are_common():
     X = typed(names(100) + names(20) * 10)
     assert X["title"].dtype == "category" and list(spelt_columns(X)) == [0]
     assert not len(spelt_columns(typed(names(100) * 3)))
+
+
+def test_letters_that_count_up_are_left_out_in_any_order():
+    codes = ["".join(letters) for letters in product("ABCDEFG", repeat=3)]
+    assert list(typed(np.random.default_rng(0).permutation(codes))) == ["size"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "is_noted"),
+    [(["Cat", "Dog"], True), (["cat", "cat"], False), (["cat-dog"] * 2, False)],
+)
+def test_a_text_that_has_the_name_of_its_class_is_said_to_give_it_away(folders, is_noted):
+    paths = [f"images/{folders[n % 2]}/{name}.jpg" for n, name in enumerate(names(300))]
+    notes = from_memory(pd.DataFrame({"file": paths}), ["cat", "dog"] * 150).notes
+    assert any("Gives the class away: 'file'" in note for note in notes) == is_noted
+
+
+def test_half_of_an_emoji_is_refused_with_the_name_of_its_column():
+    with pytest.raises(InputError, match="'title' has half of a character"):
+        typed(pd.Series(["cut \ud83d", *names(30)], dtype=object))

@@ -1,6 +1,7 @@
 """Tell words from the codes and serial numbers that are also written with letters."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,13 @@ def are_words(cells: pd.Index) -> bool:
     sample = _sample(cells)
     worded = sum(len("".join(_PIECE_WITH_DIGIT.sub("", cell).split())) for cell in sample)
     return worded >= LETTER_SHARE * sum(len("".join(cell.split())) for cell in sample)
+
+
+def count_up(cells: pd.Index) -> bool:
+    """Return whether most cells, once sorted, follow on in their last letter, as AAB does AAA."""
+    pairs = pairwise(filter(None, map(str, cells.sort_values()[:SAMPLE])))
+    follows = [a[:-1] == b[:-1] and ord(b[-1]) - ord(a[-1]) == 1 for a, b in pairs]
+    return sum(follows) > len(follows) / 2
 
 
 def _sample(cells: pd.Index) -> list[str]:

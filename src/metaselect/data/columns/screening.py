@@ -1,12 +1,12 @@
 """Find the columns that are useless or harmful to learn from."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
-from metaselect.data.cells.wording import are_words, words_per_cell
+from metaselect.data.cells.wording import are_words, count_up, words_per_cell
 from metaselect.data.columns.counters import is_counter
 from metaselect.data.table import listed
 from metaselect.targets.target import Target
@@ -19,6 +19,7 @@ MIN_NAMES = 100  # The spelling of fewer short names teaches nothing.
 SAMPLE = 1000  # Rows in which to look for a column that gives the target away.
 COMPARED = 100  # Rows that repeat a number, and are compared with the row that had it first.
 LEAK_SHARE = 0.02  # Of the changes of class that chance would give.
+NAMED_SHARE = 0.25  # Of the texts, which may have another class's name by chance.
 LEAK_CORRELATION = 0.998  # Of ranks. A numeric target, rounded to 20 values, still reaches it.
 
 _INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?")
@@ -58,7 +59,10 @@ def screen(
         identifier |= counter
     dropped = empty | identifier
     leaks = _separates(sample, target.strata(y)[rows], nominal)
-    if not target.classes:
+    if target.classes:
+        for j in np.flatnonzero(text):
+            leaks[j] |= _names_the_class(X.iloc[rows, j], y[rows], target.classes)
+    else:
         leaks |= _ranks_alike(sample, y[rows]) & ~nominal
     noun = target.noun
     found = {
@@ -92,7 +96,19 @@ def _is_free_text(column: pd.Series) -> bool:
         return False
     is_named_as_id = _ID_NAME.fullmatch(column.name) or _INDEX_NAME.fullmatch(column.name)
     are_names = len(cells) > max(UNIQUE_SHARE * column.count(), MIN_NAMES) and not is_named_as_id
-    return words_per_cell(cells) >= TEXT_WORDS or (are_names and are_words(cells))
+    if words_per_cell(cells) >= TEXT_WORDS:
+        return True
+    return are_names and are_words(cells) and not count_up(cells)
+
+
+def _names_the_class(cells: pd.Series, y: np.ndarray, classes: Sequence[str]) -> bool:
+    """Return whether nearly every text has its own class's name, and few have another's."""
+    texts, names = cells.astype("str").fillna("").str.lower(), np.char.lower(classes)
+    own, other = (
+        np.mean([name in text for name, text in zip(names[codes], texts, strict=True)])
+        for codes in (y, (y + 1) % len(names))
+    )
+    return bool(own > 1 - LEAK_SHARE and other < NAMED_SHARE)
 
 
 def _counter_candidates(sample: np.ndarray) -> np.ndarray:

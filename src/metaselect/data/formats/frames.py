@@ -112,6 +112,11 @@ def _to_arrow(column: pd.Series) -> pa.ChunkedArray:
         converted = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # Values of several types.
         converted = None
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"column {column.name!r} has half of a character, {error.object[error.start]!a}, as "
+            "when an emoji is cut in two. Remove it."
+        ) from None
     # Arrow would move times of several zones to the first one's, whereas text keeps their offsets.
     if converted is not None and column.dtype == object and getattr(converted.type, "tz", None):
         several = len({str(getattr(time, "tzinfo", None)) for time in column.dropna()}) > 1
