@@ -1,12 +1,15 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from support.models import trained
 
 import metaselect
 from metaselect.algorithms.catalogue import CATALOGUE
+from metaselect.classifiers import NGramBayes, NGramNetwork
 from metaselect.data.dataset import Split
 from metaselect.data.load import from_memory
+from metaselect.errors import InputError
 from metaselect.evaluation.fitting import run_fold
 from metaselect.evaluation.folds import Fold
 from metaselect.models.file import load_model, save_model
@@ -68,3 +71,25 @@ def test_the_study_of_text_advises_only_where_the_text_has_the_signal(tickets):
     assert "Text-Network" not in set(metaselect.recommend(X, X["amount"] > 0).ranking["algorithm"])
     for name, labels in (("CART", y), ("Text-Bayes", X["amount"] > 0)):
         assert metaselect.recommend(X, labels, algorithms=[name]).chosen == name
+
+
+@pytest.mark.filterwarnings("ignore::metaselect.errors.DataWarning")
+def test_an_algorithm_of_text_is_refused_for_the_true_reason(tickets):
+    X, y = tickets(60, 2)
+    numbers = np.random.default_rng(0).normal(size=(60, 2))
+    for table, names in ((numbers, ["Text-Bayes"]), (X, ["Text-Bayes", "CART"])):
+        with pytest.raises(InputError, match="study of text"):
+            metaselect.recommend(table, y, algorithms=names)
+
+
+@pytest.mark.parametrize("dtype", [object, pd.ArrowDtype(pa.string())])
+def test_an_estimator_reads_text_whatever_type_holds_it(dtype, tickets):
+    X, y = tickets(300, 3)
+    X = X.astype(dtype)
+    assert NGramBayes(random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.9
+
+
+@pytest.mark.parametrize(("name", "value"), [("dropout", 1), ("passes", 0), ("width", -1)])
+def test_an_impossible_setting_of_the_network_is_named(name, value, tickets):
+    with pytest.raises(ValueError, match=name):
+        NGramNetwork(**{name: value}).fit(*tickets(30, 2))

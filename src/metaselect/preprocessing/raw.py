@@ -65,7 +65,7 @@ class RawEncoder:
     def fit(self, X: pd.DataFrame) -> Self:
         """Find the columns of text and of dates, and the values of the nominal ones."""
         self.texts_ = np.flatnonzero(X.columns.isin(text_columns(X)))
-        self.spelt_ = spelt_columns(X)
+        self.spelt_ = spelt_columns(_with_categories(X))
         table = self._without_text(X)
         is_datetime = np.array([dtype.kind == "M" for dtype in table.dtypes], bool)
         self.dates_ = np.flatnonzero(table.columns.isin(X.attrs.get("dates", ())) | is_datetime)
@@ -98,3 +98,9 @@ class RawEncoder:
 
     def _without_text(self, X: pd.DataFrame) -> pd.DataFrame:
         return X.iloc[:, np.delete(np.arange(X.shape[1]), self.texts_)] if len(self.texts_) else X
+
+
+def _with_categories(X: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with columns of objects, or of Arrow's strings, typed as nominal."""
+    untyped = [name for name, dtype in X.dtypes.items() if dtype == "object" or dtype.kind == "U"]
+    return X.astype(dict.fromkeys(untyped, "category")) if untyped else X

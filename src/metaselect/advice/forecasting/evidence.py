@@ -10,6 +10,7 @@ import pandas as pd
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.algorithms.spec import AlgorithmSpec
+from metaselect.algorithms.text_configurations import TEXT_CONFIGURATIONS
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metafeatures.settings import OwnMeasures
@@ -73,6 +74,11 @@ class Evidence:
                 hint = did_you_mean(name, self.algorithms)
                 if name in CATALOGUE and len(tasks := CATALOGUE[name].tasks) == 1:
                     hint = f" It is for {tasks[0]}, which `task` can ask for."
+                if CATALOGUE.get(name) in TEXT_CONFIGURATIONS:
+                    hint = (
+                        " It is for classes that are learnt from text, and can be named only with"
+                        " other algorithms of the study of text."
+                    )
                 raise InputError(f"the study has no results for an algorithm {name!r}.{hint}")
             chosen[found] = self.algorithms[found]
         return replace(self, algorithms=chosen)

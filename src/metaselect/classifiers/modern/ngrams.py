@@ -1,9 +1,11 @@
 """Classifiers that learn from the n-grams of text themselves, and stay quick in many classes."""
 
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import check_scalar
 
 from metaselect.classifiers.modern.base import FeatureEstimator, Training
 from metaselect.numerics.sparse_descent import Layers, descend
@@ -57,6 +59,10 @@ class NGramNetwork(FeatureEstimator):
         self.random_state = random_state
 
     def _fit(self, training: Training) -> None:
+        check_scalar(self.width, "width", Integral, min_val=0)
+        check_scalar(self.emphasis, "emphasis", Real, min_val=0)
+        check_scalar(self.dropout, "dropout", Real, min_val=0, max_val=1, include_boundaries="left")
+        check_scalar(self.passes, "passes", Integral, min_val=1)
         shares, words = class_shares(training.y), _words(training.X)
         self.emphases_ = _divergences(words, shares) ** np.float32(self.emphasis)
         self.dense_ = DenseEncoder(extrapolates=not training.is_ordered).fit(training.X)
