@@ -60,7 +60,7 @@ def screen(
     dropped = empty | identifier
     leaks = _separates(sample, target.strata(y)[rows], nominal)
     if target.classes:
-        for j in np.flatnonzero(text):
+        for j in np.flatnonzero(text).tolist():
             leaks[j] |= _names_the_class(X.iloc[rows, j], y[rows], target.classes)
     else:
         leaks |= _ranks_alike(sample, y[rows]) & ~nominal
