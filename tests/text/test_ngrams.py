@@ -72,6 +72,15 @@ def test_serial_numbers_are_still_left_out(values, name):
     assert list(typed(values, name)) == ["size"]
 
 
+def test_paths_are_left_out_since_their_folders_often_name_the_class():
+    assert list(typed([f"images/{name}.jpg" for name in names(300)])) == ["size"]
+
+
+def test_only_the_start_of_a_very_long_text_is_read():
+    start = "word " * 4000
+    assert (counted(start + "more") != counted(start)).nnz == 0
+
+
 def test_names_are_spelt_as_well_as_coded_only_if_new_ones_are_common():
     X = typed(names(100) + names(20) * 10)
     assert X["title"].dtype == "category" and list(spelt_columns(X)) == [0]
@@ -88,7 +97,7 @@ def test_letters_that_count_up_are_left_out_in_any_order():
     [(["Cat", "Dog"], True), (["cat", "cat"], False), (["cat-dog"] * 2, False)],
 )
 def test_a_text_that_has_the_name_of_its_class_is_said_to_give_it_away(folders, is_noted):
-    paths = [f"images/{folders[n % 2]}/{name}.jpg" for n, name in enumerate(names(300))]
+    paths = [f"Photo of a {folders[n % 2]} {name}" for n, name in enumerate(names(300))]
     notes = from_memory(pd.DataFrame({"file": paths}), ["cat", "dog"] * 150).notes
     assert any("Gives the class away: 'file'" in note for note in notes) == is_noted
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from metaselect.preprocessing.preparation import Preparation
 from metaselect.preprocessing.representations import REPRESENTATIONS
 
 KEPT_BYTES = 1 << 30  # Past this, a fold keeps its fitted preprocessing but not the matrices.
+
+# Counting a text's n-grams learns nothing, so all the folds of a dataset share the counts.
+_BATCHES = WeakKeyDictionary[Dataset, Batch]()
 
 
 class Fold:
@@ -27,8 +31,11 @@ class Fold:
     ) -> None:
         self.dataset = dataset
         self.split = split
-        self.preparation = Preparation(imputation, seed)
-        self._scored = self.preparation.fit_batch(dataset.take(split.train), representations).scored
+        self._whole = _BATCHES.setdefault(dataset, Batch(dataset.X))
+        train = self._whole.take(split.train)
+        training = dataset.take(split.train)
+        self.preparation = Preparation(imputation, seed).fit(training, representations, train)
+        self._scored = train.scored
         self._kept: dict[str, tuple[Any, Any]] = {}
 
     def inputs(self, representation: str) -> tuple[Any, Any]:
@@ -43,11 +50,10 @@ class Fold:
         return sum(8 * int(np.prod(part.shape)) for part in self._kept[representation])
 
     def _transform(self, representation: str) -> tuple[Any, Any]:
-        train, test = (
-            self.preparation.transform(Batch(self.dataset.take(rows).X, scored), representation)
-            for rows, scored in ((self.split.train, self._scored), (self.split.test, None))
-        )
-        return train, test
+        train, test = self._whole.take(self.split.train), self._whole.take(self.split.test)
+        train.scored = self._scored
+        transform = self.preparation.transform
+        return transform(train, representation), transform(test, representation)
 
 
 def prepare_folds(

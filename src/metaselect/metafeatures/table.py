@@ -12,7 +12,7 @@ from metaselect.numerics.sampling import stratified_sample
 from metaselect.preprocessing.columns import count_levels, find_levels, to_codes
 from metaselect.preprocessing.encoder import Encoder
 from metaselect.preprocessing.text.columns import TextColumns
-from metaselect.preprocessing.text.ngrams import spelt_columns
+from metaselect.preprocessing.text.ngrams import Texts, spelt_columns
 
 MAX_SCORES = 12  # Or the time would grow with the square of the classes.
 
@@ -101,7 +101,7 @@ def _with_scores(dataset: Dataset, seed: int) -> tuple[pd.DataFrame, np.ndarray]
     Of many scores, it has only the leading principal components.
     """
     scorer = TextColumns(spelt_columns(dataset.X))
-    X = scorer.fit_transform(dataset, seed)
+    X = scorer.fit_transform(dataset, Texts.of(dataset.X.iloc[:, scorer.positions]), seed)
     probabilities, names = scorer.probabilities(X), scorer.names_[:-1]
     if len(names) > MAX_SCORES:
         centred = (X[names] - X[names].mean()).to_numpy()

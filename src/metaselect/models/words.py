@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from metaselect.data.cells.wording import READ_CHARACTERS
+
 MAX_SHOWN = 40  # Characters of a word or a value.
 
 _HAN_AND_HIRAGANA = "\u3005\u3041-\u3096\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -25,7 +27,7 @@ class Text:
     """
 
     def __init__(self, text: str, characters: int = 1) -> None:
-        self._text = text
+        self._text = text = text[:READ_CHARACTERS]
         self.places: dict[str, list[tuple[int, int]]] = {}
         for match in _word_pattern().finditer(text):
             start, end = match.span()

@@ -1,6 +1,7 @@
 """Rows to classify, with the work on them that all of a blend's fold models can share."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,19 @@ from metaselect.temporal.channels import Channels, read_channels
 class Batch:
     """Rows to predict for, which are parsed at most once however many models read them.
 
-    Training rows come with `scored`, their table with cross-fitted scores in place of the text.
+    Training rows are given `scored`, their table with cross-fitted scores in place of the text.
     """
 
-    def __init__(self, X: pd.DataFrame, scored: pd.DataFrame | None = None) -> None:
-        self.frame, self.scored = X, scored
-        self._counts: dict[int, Any] = {}
+    def __init__(self, X: pd.DataFrame) -> None:
+        self.frame = X
+        self.scored: pd.DataFrame | None = None
+        self._count: Callable[[int], Any] = cache(lambda j: count_ngrams(X.iloc[:, j]))
+
+    def take(self, rows: np.ndarray) -> "Batch":
+        """Return a batch of some rows, whose n-grams are counted once for all such batches."""
+        part = Batch(self.frame.iloc[rows].reset_index(drop=True))
+        part._count = cache(lambda j: self._count(j)[rows])
+        return part
 
     @cached_property
     def columns(self) -> Columns:
@@ -34,6 +42,4 @@ class Batch:
 
     def texts(self, positions: np.ndarray) -> Texts:
         """Return the columns at these positions, with their n-grams."""
-        for j in set(positions) - set(self._counts):
-            self._counts[j] = count_ngrams(self.frame.iloc[:, j])
-        return Texts(self.frame.iloc[:, positions], [self._counts[j] for j in positions])
+        return Texts(self.frame.iloc[:, positions], [self._count(j) for j in positions])

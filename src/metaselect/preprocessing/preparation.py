@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
 
-import pandas as pd
-
 from metaselect.data.dataset import Dataset
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import Columns
@@ -34,23 +32,26 @@ class Preparation:
         self.imputation = imputation
         self.seed = seed
 
-    def fit(self, training: Dataset, representations: Iterable[str] = REPRESENTATIONS) -> Self:
-        """Fit the steps that these representations need."""
-        self.fit_batch(training, representations)
-        return self
+    def fit(
+        self,
+        training: Dataset,
+        representations: Iterable[str] = REPRESENTATIONS,
+        batch: Batch | None = None,
+    ) -> Self:
+        """Fit the steps that these representations need.
 
-    def fit_batch(self, training: Dataset, representations: Iterable[str]) -> Batch:
-        """Fit the steps, and return the batch in which to transform the training rows."""
+        If the training rows are to be transformed, pass the `batch` in which they will be.
+        """
         self.steps_: dict[str, Any] = {}
-        passed_on: dict[str, pd.DataFrame] = {}
+        first, passed_on = batch or Batch(training.X), dict[str, Batch]()
         for representation in representations:
-            X = training.X
+            rows = first
             for name in REPRESENTATIONS[representation].steps:
                 if name not in self.steps_:
-                    self.steps_[name], passed_on[name] = STEPS[name].fit(X, training, self)
-                X = passed_on[name]
+                    self.steps_[name], passed_on[name] = STEPS[name].fit(rows, training, self)
+                rows = passed_on[name]
         self.unseen_ = UnseenValueAverager().fit(training.X)
-        return Batch(training.X, passed_on["score_text"] if self.steps_.get("score_text") else None)
+        return self
 
     def transform(self, batch: Batch, representation: str) -> Any:
         """Return the rows in a representation.
@@ -68,37 +69,34 @@ class Preparation:
 class Step(NamedTuple):
     """How one step of the pipeline is fitted and applied.
 
-    `fit` takes the table that the previous step passed on, the training data and the pipeline. It
-    returns what it has learnt, and the table on which to fit the next step. `apply` takes what was
+    `fit` takes the rows that the previous step passed on, the training data and the pipeline. It
+    returns what it has learnt, and the rows on which to fit the next step. `apply` takes what was
     learnt and the previous step's output, which for the first step is a `Batch`.
     """
 
-    fit: Callable[[pd.DataFrame, Dataset, Preparation], tuple[Any, pd.DataFrame]]
+    fit: Callable[[Batch, Dataset, Preparation], tuple[Any, Batch]]
     apply: Callable[[Any, Any], Any]
 
 
-def _fit_summaries(
-    X: pd.DataFrame, training: Dataset, pipeline: Preparation
-) -> tuple[Any, pd.DataFrame]:
+def _fit_summaries(rows: Batch, training: Dataset, pipeline: Preparation) -> tuple[Any, Batch]:
     if not training.is_temporal:
-        return None, X
+        return None, rows
     from metaselect.temporal.features import TemporalFeatures
 
     features = TemporalFeatures(random_state=pipeline.seed)
-    return features, features.fit_transform(X, training.strata)
+    return features, Batch(features.fit_transform(rows.frame, training.strata))
 
 
 def _summarise(features: Any, batch: Batch) -> Batch:
     return batch if features is None else Batch(features.transform(batch.frame))
 
 
-def _fit_text(
-    X: pd.DataFrame, training: Dataset, pipeline: Preparation
-) -> tuple[Any, pd.DataFrame]:
-    if training.is_temporal or not len(positions := spelt_columns(X)):
-        return None, X
+def _fit_text(rows: Batch, training: Dataset, pipeline: Preparation) -> tuple[Any, Batch]:
+    if training.is_temporal or not len(positions := spelt_columns(rows.frame)):
+        return None, rows
     columns = TextColumns(positions)
-    return columns, columns.fit_transform(training, pipeline.seed)
+    rows.scored = columns.fit_transform(training, rows.texts(positions), pipeline.seed)
+    return columns, Batch(rows.scored)
 
 
 def _score_text(columns: TextColumns | None, batch: Batch) -> Columns:
@@ -109,16 +107,19 @@ def _score_text(columns: TextColumns | None, batch: Batch) -> Columns:
     return Columns(columns.transform(batch.frame, batch.texts(columns.positions)))
 
 
-def _fit_series(X: pd.DataFrame, training: Dataset, _: Preparation) -> tuple[Any, pd.DataFrame]:
-    return (SeriesEncoder().fit(Batch(X).channels) if training.is_temporal else None), X
+def _fit_series(rows: Batch, training: Dataset, _: Preparation) -> tuple[Any, Batch]:
+    return (SeriesEncoder().fit(rows.channels) if training.is_temporal else None), rows
 
 
 STEPS = {
     "summarise_series": Step(_fit_summaries, _summarise),
     "score_text": Step(_fit_text, _score_text),
     "encode": Step(
-        lambda X, _, pipeline: (Encoder(pipeline.imputation).fit(X), X), Encoder.transform
+        lambda rows, _, pipeline: (Encoder(pipeline.imputation).fit(rows.frame), rows),
+        Encoder.transform,
     ),
-    "parse": Step(lambda X, *_: (RawEncoder().fit(X), X), RawEncoder.transform_batch),
+    "parse": Step(
+        lambda rows, *_: (RawEncoder().fit(rows.frame), rows), RawEncoder.transform_batch
+    ),
     "encode_series": Step(_fit_series, lambda encoder, batch: encoder.transform(batch.channels)),
 }

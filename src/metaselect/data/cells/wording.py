@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 SAMPLE = 1000  # Cells.
+READ_CHARACTERS = 20_000  # Of one text. The rest of a longer one is neither learnt nor explained.
 LETTER_SHARE = 0.7
 
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
-_PIECE_WITH_DIGIT = re.compile(r"[!-~]*\d[!-~]*")
+_CODE_OR_PATH = re.compile(r"[!-~]*[\d/\\][!-~]*")
 
 
 def words_per_cell(cells: pd.Index) -> float:
@@ -19,9 +20,9 @@ def words_per_cell(cells: pd.Index) -> float:
 
 
 def are_words(cells: pd.Index) -> bool:
-    """Return whether most of the characters are in words that have no digit, as in names."""
+    """Return whether most of the characters are in words with no digit or slash, as in names."""
     sample = _sample(cells)
-    worded = sum(len("".join(_PIECE_WITH_DIGIT.sub("", cell).split())) for cell in sample)
+    worded = sum(len("".join(_CODE_OR_PATH.sub("", cell).split())) for cell in sample)
     return worded >= LETTER_SHARE * sum(len("".join(cell.split())) for cell in sample)
 
 

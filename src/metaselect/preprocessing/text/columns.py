@@ -22,12 +22,11 @@ class TextColumns:
     def __init__(self, positions: np.ndarray) -> None:
         self.positions = positions
 
-    def fit_transform(self, training: Dataset, seed: int) -> pd.DataFrame:
+    def fit_transform(self, training: Dataset, texts: Texts, seed: int) -> pd.DataFrame:
         """Learn the scores, and return the training table with cross-fitted ones."""
         X, random = training.X, np.random.default_rng(seed)
         folds = deal_folds(training.strata, INNER_FOLDS, random, training.dependence)
         self.encoder_ = TextEncoder()
-        texts = Texts.of(X.iloc[:, self.positions])
         numbers, _ = self.encoder_.fit_transform(texts, training.y, folds)
         seen = ["a high value"]
         if training.classes:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from metaselect.data.cells.wording import are_words
+from metaselect.data.cells.wording import READ_CHARACTERS, are_words
 from metaselect.data.dataset import text_columns
 from metaselect.preprocessing.encoder import MAX_INDICATORS
 
@@ -67,7 +67,9 @@ def count_ngrams(column: pd.Series) -> sparse.csr_array:
 
     Letter case and the forms of Unicode are ignored, and a mark of punctuation is a word.
     """
-    codes, distinct = pd.factorize(column.astype("str"), use_na_sentinel=False)
+    codes, distinct = pd.factorize(
+        column.astype("str").str[:READ_CHARACTERS], use_na_sentinel=False
+    )
     cells = pc.utf8_lower(
         pc.utf8_normalize(pa.array(distinct.fillna(""), pa.large_string()), "NFKC")
     )
