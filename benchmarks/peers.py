@@ -62,11 +62,11 @@ def write_parts(table, folder):
     return table.loc[held_out, "class"].to_numpy()
 
 
-def write_blind_study(folder, task, family=None):
-    """Copy a shipped study without the set-aside families, and without this one."""
+def write_blind_study(folder, task, *families):
+    """Copy a shipped study without the set-aside families, and without these."""
     shutil.copytree(SHIPPED / task, folder)
     datasets = read_csv(folder / "datasets.csv")
-    is_left_out = datasets["family"].map(is_set_aside) | (datasets["family"] == family)
+    is_left_out = datasets["family"].map(is_set_aside) | datasets["family"].isin(families)
     kept = set(datasets.loc[~is_left_out, "dataset"])
     runs = read_csv(folder / "calibrated.csv").groupby("dataset", sort=False).size()
     pairs = np.repeat(runs.index.isin(kept), runs * (runs - 1) // 2)

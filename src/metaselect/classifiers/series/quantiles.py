@@ -7,7 +7,7 @@ classification. Data Mining and Knowledge Discovery 38.
 """
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def _stretched(series: Packed, length: int) -> np.ndarray:
 def _views(values: np.ndarray) -> list[np.ndarray]:
     slopes = np.diff(values)
     padded = np.pad(slopes, ((0, 0), (0, 0), (SMOOTHING // 2,) * 2), "edge")
-    smooth = sum(padded[..., shift:][..., : slopes.shape[-1]] for shift in range(SMOOTHING))
+    smooth: Any = sum(padded[..., shift:][..., : slopes.shape[-1]] for shift in range(SMOOTHING))
     return [values, smooth / np.float32(SMOOTHING), np.diff(slopes), np.abs(np.fft.rfft(values))]
 
 
