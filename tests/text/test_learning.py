@@ -5,11 +5,13 @@ import pytest
 from support.models import trained
 
 import metaselect
+from metaselect.advice.verification.alternative import futures_of
 from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.classifiers import NGramBayes, NGramNetwork
 from metaselect.data.dataset import Split
 from metaselect.data.load import from_memory
 from metaselect.errors import InputError
+from metaselect.evaluation.choice import choose_split
 from metaselect.evaluation.fitting import run_fold
 from metaselect.evaluation.folds import Fold
 from metaselect.models.file import load_model, save_model
@@ -93,3 +95,12 @@ def test_an_estimator_reads_text_whatever_type_holds_it(dtype, tickets):
 def test_an_impossible_setting_of_the_network_is_named(name, value, tickets):
     with pytest.raises(ValueError, match=name):
         NGramNetwork(**{name: value}).fit(*tickets(30, 2))
+
+
+def test_the_race_for_new_job_titles_keeps_their_spelling(tickets):
+    X, y = tickets(400, 4)
+    repeats = np.r_[np.arange(400), np.tile(np.arange(100), 8)]
+    X = X.iloc[repeats].assign(pay=np.random.default_rng(0).normal(size=len(repeats)))
+    futures = futures_of(*choose_split(from_memory(X, y[repeats]), "auto"))
+    assert {each.group_column for each in futures} == {None, "body"}
+    assert all("body" in each.X for each in futures)

@@ -9,21 +9,28 @@ from metaselect.evaluation.choice import Alternative, SplitChoice
 from metaselect.models.blend import Blend
 from metaselect.models.familiarity import Familiarity, KnownKeys, KnownPeriod, KnownRegion
 from metaselect.models.switch import Switch
+from metaselect.preprocessing.text.ngrams import spelt_columns
 
 
 def futures_of(dataset: Dataset, choice: SplitChoice) -> list[Dataset]:
     """Return the dataset as it is raced for the expected rows, and for any alternative.
 
-    The race for new entities leaves out the column that names them, which says nothing there.
+    The race for new entities leaves out the column that names them, which says nothing there,
+    unless the names are read as text.
     """
     if (alternative := choice.alternative) is None:
         return [dataset]
     return [
         replace(each, X=each.X.drop(columns=each.group_column))
-        if alternative.key == (each.group_column,) and each.X.shape[1] > 1
+        if alternative.key == (each.group_column,) and _can_spare_names(each)
         else each
         for each in (dataset, alternative.dataset)
     ]
+
+
+def _can_spare_names(dataset: Dataset) -> bool:
+    X = dataset.X
+    return X.shape[1] > 1 and dataset.group_column not in X.columns[spelt_columns(X)]
 
 
 def switch_to(blend: Blend, alternative: Alternative, expected: Dataset) -> Switch:
