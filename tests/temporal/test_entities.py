@@ -56,3 +56,15 @@ def test_noise_is_expected_to_fail_on_new_machines_and_known_ones_are_recognised
     assert list(model.predict(path)["predicted"]) == list(machine % 2)
     others = recordings(path, ["m3", "new", None], np.array([0, 1, 1]))
     assert list(model.switch.familiarity.recognises(others.X)) == [True, False, False]
+
+
+def test_the_machines_of_a_few_series_are_found(tmp_path):
+    machine = np.arange(24) % 6
+    dataset = recordings(tmp_path / "frames.csv", [f"m{i}" for i in machine], machine % 2)
+    assert choose_split(dataset)[1][:2] == ("group", "machine")
+
+
+@pytest.mark.parametrize("count", [4, 12, 60])
+def test_series_are_not_said_to_be_free_of_copies_or_drift(count, tmp_path):
+    dataset = recordings(tmp_path / "frames.csv", np.arange(count) * 0.37, np.arange(count) % 2)
+    assert choose_split(dataset)[1].reason == "Folds are random, as no entities show."

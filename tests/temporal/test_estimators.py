@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from metaselect.classifiers import SeriesForest, SeriesRidge
 from metaselect.classifiers.series import features, ridge
 from metaselect.classifiers.series.features import TRANSFORMS
 from metaselect.classifiers.series.hydra import Hydra
+from metaselect.classifiers.series.quantiles import IntervalQuantiles
 from metaselect.classifiers.series.rocket import Rocket
 from metaselect.classifiers.series.shapelets import Shapelets
 from metaselect.classifiers.series.signals import Packed
@@ -164,3 +167,17 @@ def test_many_series_get_fewer_features_and_are_tuned_on_a_sample(monkeypatch):
 def test_a_bad_parameter_is_named(params, message):
     with pytest.raises(ValueError, match=message):
         SeriesRidge(**params).fit(*waves(4, 0))
+
+
+def test_short_series_take_little_memory_in_a_model_of_long_ones():
+    random = np.random.default_rng(0)
+    frames = random.standard_normal((1, 20_000), np.float32)
+    quantiles = IntervalQuantiles().fit(Packed(frames, np.array([0, 20_000])), 300, random)
+    starts = np.arange(301) * 10
+    tracemalloc.start()
+    table = quantiles.transform(Packed(frames, starts))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 80e6
+    assert table.shape == (300, 300)
+    assert np.allclose(table[-1], quantiles.transform(Packed(frames, starts[-2:]))[0], atol=1e-4)

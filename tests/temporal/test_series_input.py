@@ -2,12 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metaselect.advice.options import Options
+from metaselect.advice.recommendation import advise
 from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.data.dataset import Dataset, Split
 from metaselect.data.load import from_memory
+from metaselect.errors import InputError
 from metaselect.evaluation.api import evaluate
 from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.protocol import Protocol
+from metaselect.race.budget import Clock
 from metaselect.targets.classes.target import Classes
 from metaselect.temporal import TClass
 
@@ -92,3 +96,20 @@ def test_tclass_by_its_import_path_reads_the_series():
 def test_tclass_refuses_a_table_of_named_attributes():
     with pytest.raises(ValueError, match="table of named attributes"):
         TClass().fit(pd.DataFrame({"age": [30.0, 40], "height": [1.6, 1.8]}), [0, 1])
+
+
+def test_a_huge_value_is_refused_as_bad_input():
+    dataset = dataset_of(np.arange(16) % 2, x=[np.array([i, 9.97e36, 1]) for i in range(16)])
+    with pytest.raises(InputError, match="Channel 'x' has infinity or a value beyond"):
+        advise(dataset, Options(n_jobs=1), Clock(None))
+
+
+def test_the_length_of_a_series_is_that_of_its_longest_channel():
+    dataset = dataset_of([0, 1], age=[np.ones(1)] * 2, x=[np.zeros(100), np.zeros(300)])
+    assert dataset.frames == 200
+
+
+def test_advice_on_a_table_says_what_an_algorithm_of_series_is_for():
+    table = from_memory(np.arange(40.0).reshape(20, 2) % 7, np.arange(20) % 2)
+    with pytest.raises(InputError, match="learnt from time series"):
+        advise(table, Options(algorithms=["QUANT"], n_jobs=1), Clock(None))

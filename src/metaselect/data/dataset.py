@@ -55,8 +55,8 @@ class Dataset:
 
     @cached_property
     def frames(self) -> float:
-        """The mean length of the series, which is 0 for a table."""
-        return float(self.X.iloc[:, 0].map(len).mean()) if self.is_temporal else 0.0
+        """The mean length of the series, each by its longest channel. It is 0 for a table."""
+        return float(self.X.map(len).max(axis=1).mean()) if self.is_temporal else 0.0
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -63,7 +63,7 @@ def choose_split(dataset: Dataset, mode: SplitMode = "auto") -> tuple[Dataset, S
         return dataset, given
     if mode == "random":
         return dataset, SplitChoice("random", None, "Folds are random, as asked.")
-    if len(dataset.y) < FEWEST_ROWS or (dataset.is_temporal and not constant_channels(dataset.X)):
+    if not (constant_channels(dataset.X) if dataset.is_temporal else len(dataset.y) >= FEWEST_ROWS):
         return dataset, SplitChoice("random", None, "Folds are random.")
     examined, choice, evidence = _examine(dataset)
     if mode == "auto" and dataset.is_benchmark:
@@ -93,7 +93,8 @@ def _examine(plain: Dataset) -> tuple[Dataset, SplitChoice, str]:
     table = plain.X if attributes is None else _describe_series(plain.X, attributes)
     cells, random = Cells.of(table, plain.strata), np.random.default_rng(0)
     dataset, rows, evidence = plain, np.arange(len(plain.y)), ""
-    choice = SplitChoice("random", None, "Folds are random, as no copies, entities or drift show.")
+    absent = "copies, entities or drift" if attributes is None else "entities"
+    choice = SplitChoice("random", None, f"Folds are random, as no {absent} show.")
     patterns = cells.patterns(np.arange(len(cells.values)))
     # Entities are looked for among distinct rows, or any column of a copied table would name one.
     distinct = one_of_each(patterns, rows)

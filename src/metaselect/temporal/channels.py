@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metaselect.errors import InputError
+
 # By channel, an array per series: floats, or strings for a symbolic channel.
 Channels = dict[str, list[np.ndarray]]
 
@@ -107,7 +109,10 @@ def _filled(name: str, cell: Any) -> np.ndarray:
         return _carried_forward(values.astype(str))
     values = values.astype(np.float64)
     if (np.abs(values) > MAX_VALUE).any():
-        raise ValueError(f"Channel {name!r} has infinity or a value beyond {MAX_VALUE:g}.")
+        raise InputError(
+            f"Channel {name!r} has infinity or a value beyond {MAX_VALUE:g}. Use a larger unit, or "
+            "mark the value as missing."
+        )
     return _interpolated(values)
 
 

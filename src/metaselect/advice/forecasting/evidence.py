@@ -9,6 +9,7 @@ import pandas as pd
 
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.catalogue import CATALOGUE
+from metaselect.algorithms.series_configurations import SERIES_CONFIGURATIONS
 from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.algorithms.text_configurations import TEXT_CONFIGURATIONS
 from metaselect.data.dataset import Dataset
@@ -78,6 +79,11 @@ class Evidence:
                     hint = (
                         " It is for classes that are learnt from text, and can be named only with"
                         " other algorithms of the study of text."
+                    )
+                if CATALOGUE.get(name) in SERIES_CONFIGURATIONS:
+                    hint = (
+                        " It is advised for classes that are learnt from time series, and can be"
+                        " named only with other algorithms of the study of series."
                     )
                 raise InputError(f"the study has no results for an algorithm {name!r}.{hint}")
             chosen[found] = self.algorithms[found]

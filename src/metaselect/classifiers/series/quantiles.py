@@ -16,6 +16,7 @@ from metaselect.classifiers.series.signals import Packed
 DEPTH = 6  # The series is halved until it has up to 2 ** (DEPTH - 1) intervals.
 FRAMES_PER_QUANTILE = 4
 SMOOTHING = 5  # Frames, for the first differences.
+BLOCK_VALUES = 2**20  # The most that are stretched at once, since short series may grow long.
 
 
 class IntervalQuantiles:
@@ -42,7 +43,12 @@ class IntervalQuantiles:
 
     def transform(self, series: Packed) -> np.ndarray:
         """Return a row of features for each series."""
-        return self._all_features(series).take(self.columns_, axis=1)
+        size = max(BLOCK_VALUES // (self.length_ * len(series.frames)), 1)
+        blocks = (
+            Packed(series.frames, series.starts[first : first + size + 1])
+            for first in range(0, series.size, size)
+        )
+        return np.vstack([self._all_features(each).take(self.columns_, axis=1) for each in blocks])
 
     def _all_features(self, series: Packed) -> np.ndarray:
         parts = [
