@@ -113,3 +113,21 @@ def test_advice_on_a_table_says_what_an_algorithm_of_series_is_for():
     table = from_memory(np.arange(40.0).reshape(20, 2) % 7, np.arange(20) % 2)
     with pytest.raises(InputError, match="learnt from time series"):
         advise(table, Options(algorithms=["QUANT"], n_jobs=1), Clock(None))
+
+
+def test_an_algorithm_that_the_study_of_series_lacks_is_not_blamed_on_the_task():
+    with pytest.raises(InputError, match=r"'C4\.5'\. It has .*QUANT"):
+        advise(peaks_and_dips(), Options(algorithms=["QUANT", "C4.5"], n_jobs=1), Clock(None))
+
+
+def test_a_channel_does_not_seem_to_matter_for_its_length_alone():
+    random, y = np.random.default_rng(0), np.arange(40) % 2
+    times = [np.arange(length) for length in random.integers(15, 120, len(y))]
+    x = [np.sin(t / (2 + c)) + random.normal(0, 0.7, len(t)) for t, c in zip(times, y, strict=True)]
+    dataset = dataset_of(y, x=x, flat=[np.ones(len(t)) for t in times])
+    advice = advise(
+        dataset, Options(verify=True, algorithms=["SeriesRidge"], n_jobs=1), Clock(None)
+    )
+    values = {each.attribute: each.value for each in advice.permutations}
+    assert values["x"] > 0.3
+    assert values["flat"] == pytest.approx(0, abs=1e-4)

@@ -20,6 +20,7 @@ from metaselect.advice.explanation.held_out import HeldOut, held_out_folds
 from metaselect.advice.explanation.words import TextColumn, Word
 from metaselect.advice.verification.conclusion import Verification
 from metaselect.data.dataset import Dataset, text_columns
+from metaselect.data.series.long_tables import from_cells
 from metaselect.preprocessing.text.ngrams import mean_length
 from metaselect.race.budget import Clock
 
@@ -151,7 +152,10 @@ def _swap(
         favour /= favour.mean()
         pairs = random.choice(len(tested), (2, -(-count // len(folds))), p=favour / len(tested))
         rows, donors = tested[pairs]
-        scores = predict(_swapped(dataset.X, rows, donors, [np.empty(0, int), *sets]))
+        table = _swapped(dataset.X, rows, donors, [np.empty(0, int), *sets])
+        if dataset.is_temporal:
+            table = _at_lengths_of(dataset.X.iloc[np.tile(rows, len(sets) + 1)], table)
+        scores = predict(table)
         before, *after = scores.reshape(len(sets) + 1, len(rows), -1)
         shifts = np.swapaxes(after - before, 0, 1)
         parts.append((rows, donors, 1 / favour[pairs].prod(axis=0), before, shifts))
@@ -178,3 +182,18 @@ def _swapped(
         table = pd.concat([table, pd.DataFrame(others)], axis=1)[X.columns]
     table.attrs = X.attrs
     return table
+
+
+def _at_lengths_of(own: pd.DataFrame, swapped: pd.DataFrame) -> pd.DataFrame:
+    """Cut or repeat each swapped channel to the length of the one that it replaces.
+
+    A longer channel would lengthen the whole series, and so seem to matter whatever it held.
+    """
+    cells = {
+        name: [
+            np.resize(given, len(old)) if len(given) and len(old) > 1 else given
+            for given, old in zip(swapped[name], own[name], strict=True)
+        ]
+        for name in swapped
+    }
+    return from_cells(cells)

@@ -72,22 +72,25 @@ class Evidence:
         chosen = {}
         for name in names or [""]:
             if (found := name if name in self.algorithms else known.get(name.casefold())) is None:
-                hint = did_you_mean(name, self.algorithms)
-                if name in CATALOGUE and len(tasks := CATALOGUE[name].tasks) == 1:
-                    hint = f" It is for {tasks[0]}, which `task` can ask for."
-                if CATALOGUE.get(name) in TEXT_CONFIGURATIONS:
-                    hint = (
-                        " It is for classes that are learnt from text, and can be named only with"
-                        " other algorithms of the study of text."
-                    )
-                if CATALOGUE.get(name) in SERIES_CONFIGURATIONS:
-                    hint = (
-                        " It is advised for classes that are learnt from time series, and can be"
-                        " named only with other algorithms of the study of series."
-                    )
+                hint = self._hint_for(name)
                 raise InputError(f"the study has no results for an algorithm {name!r}.{hint}")
             chosen[found] = self.algorithms[found]
         return replace(self, algorithms=chosen)
+
+    def _hint_for(self, name: str) -> str:
+        """Return a sentence that says why the study may lack this algorithm."""
+        if (algorithm := CATALOGUE.get(name)) is None:
+            return did_you_mean(name, self.algorithms)
+        for kind, members in ("text", TEXT_CONFIGURATIONS), ("time series", SERIES_CONFIGURATIONS):
+            if algorithm in members:
+                return (
+                    f" It is for classes that are learnt from {kind}, and can be named only with"
+                    f" other algorithms of the study of {kind}."
+                )
+        task, *others = algorithm.tasks
+        if others or all(task in each.tasks for each in self.algorithms.values()):
+            return f" It has {', '.join(self.algorithms)}."
+        return f" It is for {task}, which `task` can ask for."
 
 
 def shipped_evidence(
