@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     started = time.monotonic() - EXIT_SECONDS
     from metaselect.advice.options import Options
     from metaselect.advice.recommendation import advise
-    from metaselect.cli.advice_text import as_text
+    from metaselect.advice.text import as_text
     from metaselect.race.budget import Clock
 
     given = {field.name: vars(args)[field.name] for field in fields(Options) if field.name in args}
