@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from metaselect.models.assessment import Estimates
-from metaselect.targets.losses import LOSSES
+from metaselect.targets.losses import Loss
 
 if TYPE_CHECKING:
     from metaselect.advice.explanation.importance import Importance
@@ -40,6 +40,8 @@ class Advice:
         Its `kind`, and the `column` that it follows or None.
     positive : str or None
         The class that F1 and average precision are about. None where they are means over classes.
+    threshold : float or None
+        The positive class's score from which the model gives a row that class.
     verified : bool
         Whether the model was measured on enough of the data to trust the result.
     expected, baseline : dict or None
@@ -56,7 +58,7 @@ class Advice:
     """
 
     ranking: pd.DataFrame
-    metric: str
+    loss: Loss = field(repr=False)
     similar: dict[str, float]
     warnings: list[str]
     notes: list[str]
@@ -74,8 +76,16 @@ class Advice:
     permutations: list["Importance"] = field(default_factory=list, repr=False)
 
     @property
+    def metric(self) -> str:
+        return self.loss.name
+
+    @property
     def task(self) -> str:
-        return LOSSES[self.metric].task
+        return self.loss.task
+
+    @property
+    def threshold(self) -> float | None:
+        return self.model.threshold if self.model else None
 
     @property
     def importance(self) -> list[dict[str, Any]]:
@@ -93,6 +103,7 @@ class Advice:
                 "task",
                 "metric",
                 "positive",
+                "threshold",
                 "split",
                 "expected",
                 "baseline",

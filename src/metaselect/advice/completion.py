@@ -50,17 +50,14 @@ def measured(
         each.blend.unread = list(dataset.X.columns.difference(each.design.dataset.X.columns))
     model = Model.of(dataset, found.blend, str(found.results.index[0]), metric=advice.metric)
     notes, split = list(advice.notes), advice.split
-    expectations = [Expectation.of(found.outcomes, dataset, advice.metric)]
+    expectations = [Expectation.of(found.outcomes, dataset, advice.loss)]
     if alternative and other:
         model.switch = switch_to(other.blend, alternative, dataset)
-        expectations.append(Expectation.of(other.outcomes, dataset, advice.metric))
+        expectations.append(Expectation.of(other.outcomes, dataset, advice.loss))
     if test is not None:
         tested = assess(model, [test])
-        expectations = [
-            replace(
-                Expectation.of(tested.outcomes, dataset, advice.metric), expected=tested.measured
-            )
-        ]
+        on_test = Expectation.of(tested.outcomes, dataset, advice.loss)
+        expectations = [replace(on_test, expected=on_test.expected | tested.measured)]
         split = {"kind": "test", "column": None}
         notes += [f"The expected scores are those on {tested.rows:,} test rows.", *tested.notes]
     elif not found.is_trusted:

@@ -116,6 +116,7 @@ def advise(
     test: "NewRows | None" = None,
 ) -> Advice:
     """`evidence` stands in for that of `options.study`. `test` has rows to judge the model on."""
+    dataset = options.aimed(dataset)
     loss = options.loss_for(dataset)
     # The matrices are small, so more threads would only wait on each other.
     with threadpool_limits(1):
@@ -138,7 +139,7 @@ def advise(
         ranking["expected_seconds"] = forecast.seconds(len(dataset.y))
         advice = Advice(
             ranking.rename_axis("algorithm").reset_index(),
-            loss.name,
+            loss,
             forecast.similar,
             forecast.warnings() + ([choice.caveat + ORDER_HINT] if choice.caveat else []),
             [*dataset.notes, choice.reason],

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from metaselect.advice.advice import Advice
-from metaselect.targets.losses import LOSSES, Loss
+from metaselect.targets.losses import LOSSES, Loss, loss_shown
 from metaselect.targets.tasks import TARGETS
 
 ATTRIBUTES = 5
@@ -50,7 +50,7 @@ def _forecast(rows: pd.DataFrame) -> str:
 
 def _measured(advice: Advice) -> str:
     rows = advice.ranking.dropna(subset="error")
-    loss, error = LOSSES[advice.metric], LOSSES[TARGETS[advice.task].metrics[0]]
+    loss, error = advice.loss, LOSSES[TARGETS[advice.task].metrics[0]]
     shown = {
         "": range(1, len(rows) + 1),
         "algorithm": rows["algorithm"],
@@ -66,9 +66,9 @@ def _measured(advice: Advice) -> str:
 def _expected(advice: Advice) -> list[str]:
     rows = {}
     for name, each in (advice.expected or {}).items():
-        guess = (advice.baseline or {})[name]["value"]
+        guess = (advice.baseline or {}).get(name)
         rows[_label(advice, name)] = _interval(name, each) | {
-            "always guessing": LOSSES[name].text(guess)
+            "always guessing": loss_shown(name).text(guess["value"]) if guess else ""
         }
     lines = [pd.DataFrame.from_dict(rows, orient="index").to_string()]
     if advice.positive is not None:
@@ -83,7 +83,7 @@ def _expected(advice: Advice) -> list[str]:
 
 
 def _interval(name: str, estimate: dict[str, float]) -> dict[str, str]:
-    loss = LOSSES[name]
+    loss = loss_shown(name)
     span = _span(loss, estimate["low"], estimate["high"])
     return {"expected": loss.text(estimate["value"]), "95% interval": span}
 
@@ -95,4 +95,4 @@ def _span(loss: Loss, low: float, high: float) -> str:
 def _label(advice: Advice, name: str | None = None) -> str:
     name = name or advice.metric
     has_costs = advice.model is not None and advice.model.target.costs is not None
-    return "mean cost" if name == "error" and has_costs else LOSSES[name].label
+    return "mean cost" if name == "error" and has_costs else loss_shown(name).label

@@ -34,7 +34,7 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
     import pandas as pd
 
     from metaselect.data.table import listed
-    from metaselect.targets.losses import LOSSES, quantity
+    from metaselect.targets.losses import loss_shown, quantity
 
     measured, expected = assessment.measured, assessment.expected
     alternative = assessment.alternative
@@ -44,7 +44,7 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
         if alternative:
             shown["alternative"] = [_interval(alternative["expected"], name) for name in measured]
         shown[""] = [assessment.verdicts[name] or "" for name in measured]
-    labels = ["mean cost" if has_costs and m == "error" else LOSSES[m].label for m in measured]
+    labels = ["mean cost" if has_costs and m == "error" else loss_shown(m).label for m in measured]
     lines = [pd.DataFrame(shown, labels).to_string(), "Intervals are 95%."]
     if assessment.positive is not None:
         lines.append(
@@ -72,9 +72,11 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
 
 
 def _interval(metrics: "Estimates", name: str) -> str:
-    from metaselect.targets.losses import LOSSES
+    from metaselect.targets.losses import loss_shown
 
     if name not in metrics:
         return ""
-    value, low, high = (LOSSES[name].text(metrics[name][end]) for end in ("value", "low", "high"))
+    value, low, high = (
+        loss_shown(name).text(metrics[name][end]) for end in ("value", "low", "high")
+    )
     return f"{value} ({low} to {high})"

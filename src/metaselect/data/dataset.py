@@ -47,6 +47,8 @@ class Dataset:
     order: np.ndarray | None = None  # A float per row; rows are tested on models of earlier ones.
     group_column: str | None = None
     order_column: str | None = None
+    weights: np.ndarray | None = None  # A positive float per row. Only their ratios matter.
+    weight_column: str | None = None
     is_benchmark: bool = False  # A built-in or OpenML dataset, on which others have published.
 
     @property
@@ -85,11 +87,13 @@ class Dataset:
         """Return the predictions for these rows beside their true values and their groups."""
         groups = None if self.groups is None else self.groups[rows]
         tested = int(np.count_nonzero(np.bincount(rows)))
-        return Outcomes.of(self.target, self.y[rows], predictions, groups, tested)
+        weights = None if self.weights is None else self.weights[rows]
+        return Outcomes.of(self.target, self.y[rows], predictions, groups, tested, weights)
 
     def guessing(self, rows: np.ndarray) -> Outcomes:
         """Return the outcomes on these rows of a model that ignores the attributes."""
-        scores = np.broadcast_to(self.target.baseline(self.y), (len(rows), self.target.width))
+        usual = self.target.baseline(self.y, self.weights)
+        scores = np.broadcast_to(usual, (len(rows), self.target.width))
         return self.outcomes(rows, self.target.predictions(scores))
 
     def take(self, rows: np.ndarray) -> "Dataset":
@@ -101,6 +105,7 @@ class Dataset:
             splits=None,
             groups=None if self.groups is None else self.groups[rows],
             order=None if self.order is None else self.order[rows],
+            weights=None if self.weights is None else self.weights[rows],
         )
 
 

@@ -30,5 +30,5 @@ def evaluate(
         {"dataset": "", "algorithm": algorithm.name, **score(run, experiment)}
         for algorithm, run in cross_validate(experiment, chosen, protocol, seed, workers)
     ]
-    rank_by = loss_named(dataset.target.metrics[0]).name
+    rank_by = loss_named(dataset.target.metrics[0])
     return error_table(rows, rank_by).drop(columns=["dataset", "predictions"])

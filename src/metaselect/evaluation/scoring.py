@@ -1,5 +1,6 @@
 """What a run's out-of-fold predictions are worth."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +10,17 @@ from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
 from metaselect.numerics.resampling import deal_folds
 from metaselect.targets.classes.calibration import held_out_probabilities
-from metaselect.targets.losses import LOSSES
+from metaselect.targets.losses import LOSSES, Loss
 from metaselect.targets.outcomes import Outcomes
 
 CALIBRATION_PARTS = 5
 
 
-def score(run: Run, design: Design) -> dict[str, Any]:
-    """Return a run's row of the error table, except for what depends on the other algorithms."""
+def score(run: Run, design: Design, further: Sequence[Loss] = ()) -> dict[str, Any]:
+    """Return a run's row of the error table, except for what depends on the other algorithms.
+
+    It has the target's metrics and the `further` ones.
+    """
     row: dict[str, Any] = {"status": run.status, "reason": run.reason}
     if run.predictions is None:
         return row
@@ -30,9 +34,9 @@ def score(run: Run, design: Design) -> dict[str, Any]:
         "ranking": replace(outcomes, score_kind="margin"),
         "probabilities": _with_probabilities(outcomes, design),
     }
-    for name in outcomes.target.metrics:
-        estimate = LOSSES[name].estimate(by_need[LOSSES[name].needs])
-        row |= {name: estimate.value, f"{name}_se": estimate.standard_error}
+    for loss in (*(LOSSES[name] for name in outcomes.target.metrics), *further):
+        estimate = loss.estimate(by_need[loss.needs])
+        row |= {loss.name: estimate.value, f"{loss.name}_se": estimate.standard_error}
     trained = sum(len(split.train) for split in design.splits)
     return row | {
         "score_kind": outcomes.score_kind,
@@ -59,6 +63,6 @@ def _with_probabilities(outcomes: Outcomes, design: Design) -> Outcomes:
         return outcomes
     drifts = dependence.order is not None
     scores = held_out_probabilities(
-        outcomes.scores, outcomes.score_kind, outcomes.truth, parts, drifts
+        outcomes.scores, outcomes.score_kind, outcomes.truth, parts, drifts, outcomes.weights
     )
     return replace(outcomes, scores=scores, score_kind="probability")

@@ -34,7 +34,7 @@ def tune(
     candidates, training = combinations(algorithm.tune), fold.dataset.take(fold.split.train)
     metrics = training.target.metrics
     loss = LOSSES[metrics[0] if algorithm.tune_by == "error" else algorithm.tune_by]
-    if loss.name not in metrics:
+    if not loss.applies_to(training.target.task):
         raise ValueError(
             f"tune_by: {loss.name} does not apply to {training.target.task}. "
             f"Choose from {', '.join(metrics)}."

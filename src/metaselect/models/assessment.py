@@ -14,8 +14,9 @@ from metaselect.models.predictor import Predictor
 from metaselect.models.profile import shifts
 from metaselect.models.verdicts import Verdict, verdict
 from metaselect.targets.classes.target import Classes, rarer_of_two
-from metaselect.targets.losses import LOSSES, Loss
+from metaselect.targets.losses import LOSSES, Loss, loss_shown
 from metaselect.targets.outcomes import Outcomes
+from metaselect.targets.target import Target
 
 Estimates = dict[str, dict[str, float]]  # By metric: value, and low and high of a 95% interval.
 
@@ -35,6 +36,7 @@ class Assessment:
 
     # Of classes.
     positive: str | None = None  # The class that F1 and average precision are about; None for all.
+    threshold: float | None = None  # The positive class's score from which a row was given it.
     confusion: pd.DataFrame | None = None  # Rows by true class, and columns by predicted class.
     unseen_classes: list[str] = field(default_factory=list)
 
@@ -61,12 +63,19 @@ def assess(
     for rows in chunks:
         found, y = model.classify(rows.X, coverage), np.asarray(rows.y)
         known = y >= 0 if target.classes else ~np.isnan(y)
-        parts.append((y[known], found.scores[known], found.predicted[known]))
+        weights = np.ones(len(y)) if rows.weights is None else rows.weights
+        known &= weights > 0
+        parts.append((y[known], found.scores[known], found.predicted[known], weights[known]))
         for name, distribution in model.profile.items():
             counts[name] += distribution.count(rows.X[name])
-    truth, scores, decided = map(np.concatenate, zip(*parts, strict=True))
+    truth, scores, decided, weights = map(np.concatenate, zip(*parts, strict=True))
     every = Outcomes(target, truth, scores, decided, found.score_kind)
-    own = _of_numbers(every, coverage) if coverage else _of_classes(every, list(rows.new_classes))
+    every = replace(every, weights=weights if len(np.unique(weights)) > 1 else None)
+    own = (
+        _of_numbers(every, coverage)
+        if coverage
+        else _of_classes(every, list(rows.new_classes), model.metric)
+    )
     notes = list(rows.notes)
     if not model.profile:
         notes.append("This model has no record of its columns' distributions to find a shift by.")
@@ -77,11 +86,12 @@ def assess(
         verdicts=_verdicts(model, own["measured"]),
         shifted=shifts(model.profile, counts),
         notes=notes,
+        threshold=model.threshold,
         **own,
     )
 
 
-def _of_classes(every: Outcomes, unseen: list[str]) -> dict[str, Any]:
+def _of_classes(every: Outcomes, unseen: list[str], metric: str | None) -> dict[str, Any]:
     target, truth = every.target, every.truth
     if target.positive is None and target.width == 2:  # Format 1 did not record one.
         target = Classes(target.classes, target.name, target.costs, rarer_of_two(truth[truth < 2]))
@@ -90,7 +100,7 @@ def _of_classes(every: Outcomes, unseen: list[str]) -> dict[str, Any]:
     cells = np.bincount(truth * len(known) + every.decided, None, len(known + unseen) * len(known))
     return {
         "outcomes": outcomes,
-        "measured": estimates(outcomes) | _of_decisions(every, len(unseen)),
+        "measured": estimates(outcomes) | _of_decisions(every, len(unseen), metric),
         "positive": None if target.positive is None else known[target.positive],
         "confusion": pd.DataFrame(cells.reshape(-1, len(known)), known + unseen, known),
         "unseen_classes": unseen,
@@ -103,15 +113,21 @@ def _of_numbers(every: Outcomes, coverage: float) -> dict[str, Any]:
     return {
         "outcomes": outcomes,
         "measured": estimates(outcomes),
-        "coverage": float(np.mean((low <= every.truth) & (every.truth <= high))),
+        "coverage": float(every.evened((low <= every.truth) & (every.truth <= high)).mean()),
         "nominal_coverage": coverage,
-        "interval_width": float(np.mean(high - low)),
+        "interval_width": float(every.evened(high - low).mean()),
     }
+
+
+def losses_of(target: Target, metric: str | None = None) -> list[Loss]:
+    """Return the built-in losses that are reported of a model that was chosen by this metric."""
+    names = *target.metrics, *[metric] * (metric in LOSSES), *target.reported
+    return [loss_shown(str(name)) for name in dict.fromkeys(names)]
 
 
 def estimates(outcomes: Outcomes, losses: Iterable[Loss] = ()) -> Estimates:
     """Estimate these losses, or by default the target's, and leave out those that are undefined."""
-    losses = losses or [LOSSES[name] for name in outcomes.target.metrics]
+    losses = losses or losses_of(outcomes.target)
     found = {loss.name: loss.estimate(outcomes) for loss in losses}
     return {
         name: {"value": each.value, "low": each.low, "high": each.high}
@@ -123,15 +139,15 @@ def estimates(outcomes: Outcomes, losses: Iterable[Loss] = ()) -> Estimates:
 def _verdicts(model: Predictor, measured: Estimates) -> dict[str, Verdict]:
     futures = [model.expected or {}, model.alternative["expected"] if model.alternative else {}]
     return {
-        name: verdict(LOSSES[name], found, [each[name] for each in futures if name in each])
+        name: verdict(loss_shown(name), found, [each[name] for each in futures if name in each])
         for name, found in measured.items()
     }
 
 
-def _of_decisions(every: Outcomes, n_unseen: int) -> Estimates:
+def _of_decisions(every: Outcomes, n_unseen: int, metric: str | None) -> Estimates:
     """Estimate the metrics that count a class unseen in training as a mistake that costs 1."""
     known = every.target
     costs = None if known.costs is None else np.pad(known.costs, (0, n_unseen), constant_values=1)
     target = Classes(known.classes, known.name, costs, known.positive)
-    losses = [loss for loss in LOSSES.values() if loss.needs == "decisions"]
+    losses = [loss for loss in losses_of(target, metric) if loss.needs == "decisions"]
     return estimates(replace(every, target=target), losses)

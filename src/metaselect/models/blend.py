@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ class Blend:
     target: Target
     members: list[Member]  # The heaviest first.
     calibration: Calibrator | None  # A mean of calibrated members is too cautious without it.
-    decision: np.ndarray | None  # The parameters by which the target decides, such as costs.
+    decision: Any  # The parameters by which the target decides, such as costs.
     unread: Sequence[str] = ()  # Columns of the training data that it was fitted without.
     intervals: Intervals | None = None  # For a numeric target.
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,9 @@ from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
 from metaselect.models.switch import Switch
 from metaselect.models.threads import one_thread
+from metaselect.targets.classes.operating_point import OperatingPoint, Threshold
+from metaselect.targets.classes.target import Classes
+from metaselect.targets.losses import loss_shown
 from metaselect.targets.target import Predictions, Target
 
 if TYPE_CHECKING:
@@ -61,6 +64,34 @@ class Model:
     def labels(self) -> np.ndarray:
         """Return the classes, in the type that they had in training."""
         return self.schema.labels()
+
+    @property
+    def threshold(self) -> float | None:
+        """Return the positive class's score from which a row is given it, if there is one."""
+        target = self.target
+        return target.threshold_of(self.blend.decision) if isinstance(target, Classes) else None
+
+    def with_threshold(self, threshold: float) -> "Model":
+        """Return a model that decides by this threshold, with no expectation of its decisions."""
+        point = OperatingPoint("threshold", threshold)
+        if not isinstance(self.target, Classes) or self.target.positive is None:
+            raise InputError(
+                "`threshold` is for a model that has a positive class, and this has none."
+            )
+        if self.blend.calibration is None:
+            raise InputError(
+                "`threshold` needs calibrated scores, which this model lacks. Train again."
+            )
+        decision, switch = Threshold(self.target.positive, threshold), self.switch
+        return replace(
+            self,
+            schema=replace(self.schema, target=self.target.at(point)),
+            blend=replace(self.blend, decision=decision),
+            switch=switch and replace(switch, blend=replace(switch.blend, decision=decision)),
+            expected=self.expected and _of_scores(self.expected),
+            alternative=self.alternative
+            and self.alternative | {"expected": _of_scores(self.alternative["expected"])},
+        )
 
     def predict(
         self,
@@ -125,3 +156,8 @@ class Model:
     def __repr__(self) -> str:
         members = " + ".join(member.algorithm for member in self.blend.members)
         return f"<Model {members}: {len(self.schema.columns)} columns, {self.target.summary}>"
+
+
+def _of_scores(expected: dict[str, Any]) -> dict[str, Any]:
+    """Return the expectations that hold at any threshold."""
+    return {name: each for name, each in expected.items() if loss_shown(name).needs != "decisions"}

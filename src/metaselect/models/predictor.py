@@ -17,12 +17,17 @@ class Predictor(Protocol):
     algorithm: str
     schema: Schema
     profile: Profile
+    metric: str | None
     expected: dict[str, dict[str, float]] | None
     alternative: dict[str, Any] | None
 
     @property
     def labels(self) -> np.ndarray:
         """Return the classes, in the type that they had in training."""
+
+    @property
+    def threshold(self) -> float | None:
+        """Return the positive class's score from which a row is given that class."""
 
     def read(self, rows: Any, **reading: Any) -> NewRows:
         """Return new rows, typed as the training rows were."""

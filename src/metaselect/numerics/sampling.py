@@ -30,6 +30,26 @@ def stratified_sample(
     return np.sort(_queue(y, random)[:size])
 
 
+def weighted_resample(weights: np.ndarray, random: Random, size: int | None = None) -> np.ndarray:
+    """Return `size` sorted positions, in which each row occurs in proportion to its weight.
+
+    The draw is systematic, so a row's count is its expected count rounded up or down.
+    """
+    size, shuffled = size or len(weights), random.permutation(len(weights))
+    ends = np.cumsum(weights[shuffled])
+    points = (random.random() + np.arange(size)) * ends[-1] / size
+    return np.sort(shuffled[np.searchsorted(ends[:-1], points, "right")])
+
+
+def as_weighted(count: int, weights: np.ndarray | None) -> np.ndarray:
+    """Return the positions of rows whose quantiles are the weighted ones, or of all the rows."""
+    return (
+        np.arange(count)
+        if weights is None
+        else weighted_resample(weights, np.random.default_rng(0))
+    )
+
+
 def training_sample(y: np.ndarray, limit: int, random: Random) -> np.ndarray:
     """Return about `limit` rows in the classes' shares, but enough of a rare one to learn."""
     if len(y) <= limit:

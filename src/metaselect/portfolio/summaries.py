@@ -43,7 +43,7 @@ def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
     for name in target.metrics:
         loss, tuned = LOSSES[name], plain
         if loss.needs in ("decisions", "values"):
-            tuned = [outcomes.tuned_for(name, outcomes.scores) for outcomes in plain]
+            tuned = [loss.decided(outcomes, outcomes.scores) for outcomes in plain]
         unit = target.scale if loss.has_units else 1.0
         columns[name] = values = loss.as_loss(np.array([loss.value(o) for o in tuned])) / unit
         columns[f"{name}_se"] = errors = np.full(len(runs), np.nan)

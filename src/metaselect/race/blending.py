@@ -1,6 +1,7 @@
 """From the finishers' out-of-fold scores to a blend's parameters, and to its expected scores."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class BlendParameters:
 
     weights: np.ndarray  # Per finisher.
     calibration: Calibrator
-    decision: np.ndarray | None
+    decision: Any  # As the target's `fit_decision` gives it.
 
     def scores(self, members: np.ndarray) -> np.ndarray:
         """Return the blend's calibrated scores."""
@@ -46,10 +47,10 @@ def fit_blend(members: np.ndarray, base: Outcomes, objective: BlendObjective) ->
         weights = np.eye(len(members))[best_of(members, base, objective.loss)]
     else:
         terms = np.array([target.row_terms(each, truth) for each in members])
-        weights = ensemble_selection(terms, target.row_loss)
+        weights = ensemble_selection(terms, target.row_loss, base.weights)
     mean = np.tensordot(weights, members, 1)
-    calibration = target.calibrate(target.predictions(mean), truth, objective.drifts)
-    decision = target.fit_decision(objective.loss.name, calibration.apply(mean), truth)
+    calibration = target.calibrate(target.predictions(mean), truth, objective.drifts, base.weights)
+    decision = target.fit_decision(objective.loss, replace(base, scores=calibration.apply(mean)))
     return BlendParameters(weights, calibration, decision)
 
 

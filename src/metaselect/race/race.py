@@ -46,8 +46,8 @@ class Race:
         self.entrants: dict[str, Entrant] = {}
         dataset = fitter.design.dataset
         self.rows = np.concatenate([split.test for split in fitter.design.splits[:folds]])
-        self._target, self._truth = dataset.target, dataset.y[self.rows]
-        self._standings = Standings(dataset.guessing(self.rows), loss)
+        self._target, self._base = dataset.target, dataset.guessing(self.rows)
+        self._standings = Standings(self._base, loss)
         self.finishers = self._standings.finishers  # Those that ran every compared fold, or most.
         self._scores: dict[str, float] = {}  # Mean squared errors on the first fold.
         self._fruitless = 0
@@ -231,8 +231,9 @@ class Race:
         rest = [Task(name, fold) for fold in range(1, self.folds)]
         self._validate(entrant, [0], rest or self._guess())
         if entrant.fits:
-            truth = self._truth[: len(entrant.scores)]
-            self._scores[name] = float(self._target.squared_errors(entrant.scores, truth).mean())
+            base = self._base.take(slice(len(entrant.scores)))
+            squares = self._target.squared_errors(entrant.scores, base.truth)
+            self._scores[name] = float(base.evened(squares).mean())
             self._fruitless += name in self._further
         return entrant
 
@@ -284,8 +285,10 @@ class Race:
         entrant.fits += [fit.predictions for fit in fits]
         if fits:
             found = Predictions.joined(entrant.fits)
-            truth = self._truth[: len(found.scores)]
-            entrant.calibration = self._target.calibrate(found, truth, self._is_ordered)
+            base = self._base.take(slice(len(found.scores)))
+            entrant.calibration = self._target.calibrate(
+                found, base.truth, self._is_ordered, base.weights
+            )
             entrant.scores = entrant.calibration.apply(found.scores)
 
     def _fit(

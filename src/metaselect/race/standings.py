@@ -32,14 +32,18 @@ class Standings:
     @property
     def blend_loss(self) -> float:
         """The mean row loss of the blend, which is infinite until there is one."""
-        return float(self._row_loss.mean(self._weights @ self._terms)) if self._terms else np.inf
+        if not self._terms:
+            return np.inf
+        return float(self._row_loss.mean(self._weights @ self._terms, self._base.row_weights))
 
     def admit(self, entrant: Entrant) -> None:
         """Add an entrant that has run every compared fold, and choose the weights again."""
         self.finishers.append(entrant)
         self._terms.append(self._base.target.row_terms(entrant.scores, self._base.truth))
         self._values.append(row_losses(entrant.scores, self._base, self._loss).mean())
-        self._weights = ensemble_selection(np.array(self._terms), self._row_loss)
+        self._weights = ensemble_selection(
+            np.array(self._terms), self._row_loss, self._base.weights
+        )
 
     def drop_last_if_unused(self) -> None:
         """Forget the latest finisher and its models, if it got no weight."""
@@ -53,8 +57,9 @@ class Standings:
         tested = len(entrant.scores)
         blend = (self._weights @ self._terms)[:tested]
         own = self._base.target.row_terms(entrant.scores, self._base.truth[:tested])
-        gain = possible_gain(blend, own, self._row_loss)
-        return float(gain / (self._row_loss.mean(blend) + self._base.target.score_floor))
+        weights = self._base.take(slice(tested)).row_weights
+        gain = possible_gain(blend, own, self._row_loss, weights)
+        return float(gain / (self._row_loss.mean(blend, weights) + self._base.target.score_floor))
 
     def behind_leader(self, entrant: Entrant) -> float:
         """Return how many standard errors the entrant is behind the leader, on its folds so far."""

@@ -16,7 +16,7 @@ TINY = 1e-9  # So that rounding sets no two equal algorithms apart.
 
 def member_outcomes(scores: np.ndarray, base: Outcomes, loss: Loss) -> Outcomes:
     """Return one algorithm's outcomes on the first rows of `base`, decided as suits the loss."""
-    return base.take(slice(len(scores))).tuned_for(loss.name, scores)
+    return loss.decided(base.take(slice(len(scores))), scores)
 
 
 def best_of(members: np.ndarray, base: Outcomes, loss: Loss) -> int:
@@ -27,7 +27,7 @@ def best_of(members: np.ndarray, base: Outcomes, loss: Loss) -> int:
     lead in that which is within noise yields to the forecast.
     """
     tied = _within_noise([row_losses(each, base, loss) for each in members], base.groups)
-    squares = [base.target.squared_errors(members[j], base.truth) for j in tied]
+    squares = [base.evened(base.target.squared_errors(members[j], base.truth)) for j in tied]
     return int(tied[_within_noise(squares, base.groups)[0]])
 
 
@@ -45,7 +45,7 @@ def row_losses(scores: np.ndarray, base: Outcomes, loss: Loss) -> np.ndarray:
     """
     outcomes = member_outcomes(scores, base, loss)
     if (statistic := loss.statistic(outcomes)) is None:
-        return base.target.squared_errors(scores, outcomes.truth)
+        return outcomes.evened(base.target.squared_errors(scores, outcomes.truth))
     influence = statistic.influence()
     return loss.as_loss(statistic.value + influence - influence.mean())
 
@@ -80,7 +80,7 @@ def results(
             row |= {"error": measured.value, "error_low": measured.low, "error_high": measured.high}
             for column, key in ("estimate", error), ("loss", loss):
                 value = key.value(best) + key.value(own) - key.value(shared)
-                row[column] = max(key.as_loss(value), 0)
+                row[column] = value if key.function else max(key.as_loss(value), 0)
         rows[entrant.name] = row
     columns = ["loss", "error", "error_low", "error_high", "estimate", "folds", "seconds", "reason"]
     table = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=columns)

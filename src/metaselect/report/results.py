@@ -10,7 +10,7 @@ from metaselect.evaluation.protocol import APPLICABILITY_THRESHOLD
 from metaselect.metalearning.settings import ROPE
 from metaselect.report.split_marks import SplitMarks
 from metaselect.results.folder import ResultsFolder
-from metaselect.targets.losses import LOSSES
+from metaselect.targets.losses import LOSSES, loss_shown
 from metaselect.targets.tasks import TARGETS
 
 RUN_COLUMNS = "dataset", "algorithm", "status", "reason", "loss", "norm_error", "score_kind", "note"
@@ -34,7 +34,7 @@ class Results:
         self.provenance = folder.provenance if folder.has("provenance.json") else {}
         self.config = self.provenance.get("config", {})
         self.threshold = self.config.get("applicability_threshold", APPLICABILITY_THRESHOLD)
-        self.loss = LOSSES[self.config.get("rank_by", TARGETS[folder.task].metrics[0])]
+        self.loss = loss_shown(self.config.get("rank_by", TARGETS[folder.task].metrics[0]))
         self.rope = self.config.get("rope", ROPE)
         self.has_norm_errors = bool(self.runs["norm_error"].notna().any())
         self.datasets = folder.table("datasets", "dataset", "family", "costs")
@@ -83,7 +83,7 @@ class Results:
     @property
     def is_relative(self) -> bool:
         """Whether the losses have their targets' units, and so are compared over their scales."""
-        return self.is_regression and self.loss.has_units
+        return self.is_regression and self.loss.has_units and self.loss in LOSSES.values()
 
     @property
     def loss_name(self) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from metaselect.base.files import write_text
 from metaselect.evaluation.ranking import applicability, error_table
 from metaselect.tables import write_csv
-from metaselect.targets.losses import LOSSES, LossName
+from metaselect.targets.losses import Loss
 
 TUNING_COLUMNS = ["dataset", "algorithm", "repeat", "fold", "parameter", "value"]
 
@@ -27,7 +27,7 @@ class DatasetRecord(NamedTuple):
     tuning: list[list[Any]]  # Its rows of tuning.csv, without the dataset.
 
 
-def study_tables(records: Iterable[DatasetRecord], rank_by: LossName, threshold: float) -> Tables:
+def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: float) -> Tables:
     """Return the tables of a study that ran its own algorithms, by file name."""
     records = sorted(records, key=lambda record: record.name)
     runs, measures, datasets, tuning = [], [], [], []
@@ -38,9 +38,10 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: LossName, threshold:
         measures.append(label | {k: v for g in groups.values() for k, v in g["values"].items()})
         tuning += [[name, *row] for row in chosen]
     errors = error_table(runs, rank_by, threshold)
-    if LOSSES[rank_by].task == "regression":
+    if rank_by.task == "regression":
         scales = errors["dataset"].map({record.name: record.about["scale"] for record in records})
-        errors["relative_loss"] = errors["loss"] / (scales if LOSSES[rank_by].has_units else 1)
+        is_in_units = rank_by.has_units and not rank_by.function  # A user's may have any unit.
+        errors["relative_loss"] = errors["loss"] / (scales if is_in_units else 1)
     features = pd.DataFrame(measures)
     return {
         "errors.csv": errors,

@@ -26,7 +26,7 @@ from metaselect.metalearning.settings import (
     MetaLearnerSpec,
 )
 from metaselect.study.tasks import DEFAULT_LOSSES, declared_task, one_task
-from metaselect.targets.losses import LOSSES, LossName
+from metaselect.targets.losses import LOSSES, is_import_path
 
 # Told apart first, so that a mistake in one form is not also reported as a failure of the other.
 Group = Annotated[
@@ -50,7 +50,7 @@ class Config(Settings):
     datasets: list[DatasetSpec] = Field(default_factory=list)
     algorithms: list[AlgorithmSpec] = Field([ALL], validate_default=True)
     evaluation: Protocol = Protocol()
-    rank_by: LossName | None = None  # By default, the error of the datasets' task.
+    rank_by: str | None = None  # By default, the error of the datasets' task.
     applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
     focus: list[str] = Field(default_factory=list)  # Algorithms to compare with each other one.
     rope: float = Field(ROPE, gt=0, allow_inf_nan=False)
@@ -62,6 +62,18 @@ class Config(Settings):
     imported_table: ImportedTable | None = None  # In place of datasets and algorithms.
     openml: OpenMLSettings = OpenMLSettings()
     _entries: list[AlgorithmSpec] | None = None  # The algorithms as written, once expanded.
+
+    @property
+    def own_loss(self) -> str | None:
+        """The import path of the user's function that ranks, if there is one."""
+        return self.rank_by if self.rank_by not in LOSSES else None
+
+    @field_validator("rank_by")
+    @classmethod
+    def _check_loss(cls, name: str | None) -> str | None:
+        if name is not None and name not in LOSSES and not is_import_path(name):
+            raise ValueError(f"should be one of {', '.join(LOSSES)}, or your own module.function")
+        return name
 
     @field_validator("algorithms", mode="before")
     @classmethod

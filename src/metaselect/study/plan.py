@@ -22,7 +22,9 @@ TUNING = "metaselect.evaluation.tuning"
 # runs and measures need not count them, since their keys hold the values that were parsed.
 READING = "metaselect.data.schema", "metaselect.data.spec"
 # A `Target` imports these to score predictions, which is done whenever a stored run is read.
-SCORING = tuple(f"metaselect.targets.classes.{name}" for name in ("metrics", "decision"))
+SCORING = tuple(
+    f"metaselect.targets.classes.{name}" for name in ("metrics", "decision", "operating_point")
+)
 
 # The rules that span all datasets, and the config keys that each reads.
 STUDY_RULES = {
@@ -76,6 +78,8 @@ class Plan:
             "evaluate": [self.algorithm_keys, config.seed, config.store],
             **{rule: [settings[name] for name in names] for rule, names in STUDY_RULES.items()},
         }
+        if config.own_loss:  # The stored runs are scored again, and none is fitted.
+            parts["evaluate"] += [config.own_loss, self._code_key(config.own_loss)]
         parts["select"].append(self._code_key(*META_LEARNERS.values(), *learners))
         parts["report"].append(_template_checksums())
         for rule, part in parts.items():
@@ -156,6 +160,7 @@ def canonical(config: Config) -> dict[str, Any]:
 def _refuse_missing_modules(config: Config, learners: list[str]) -> None:
     places = dict.fromkeys(learners, "meta_learners: estimator")
     places |= {own.function: f"metafeatures ({own.name}): function" for own in config.own_measures}
+    places |= {config.own_loss: "rank_by: function"} if config.own_loss else {}
     for spec in config.algorithms:
         places |= dict.fromkeys(spec.resolve().import_paths(), f"{spec.place}: estimator")
     for path, place in places.items():

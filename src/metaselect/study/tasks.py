@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from metaselect.data.sources.builtins import BUILTINS
 from metaselect.data.spec import DatasetSpec
 from metaselect.errors import InputError
-from metaselect.targets.losses import LOSSES, LossName
+from metaselect.targets.losses import LOSSES
 
-DEFAULT_LOSSES: dict[str, LossName] = {"classification": "error", "regression": "rmse"}
+DEFAULT_LOSSES: dict[str, str] = {"classification": "error", "regression": "rmse"}
 MOST_NAMED = 10  # Of the datasets of each task, in a message.
 
 
@@ -22,7 +22,7 @@ def declared_task(spec: DatasetSpec) -> str | None:
     return spec.task
 
 
-def one_task(tasks: Mapping[str, str | None], rank_by: LossName | None) -> str | None:
+def one_task(tasks: Mapping[str, str | None], rank_by: str | None) -> str | None:
     """Return the task of the datasets whose task is known, after checking that they share it."""
     names = {task: sorted(n for n in tasks if tasks[n] == task) for task in DEFAULT_LOSSES}
     found = [task for task in names if names[task]]
@@ -32,7 +32,7 @@ def one_task(tasks: Mapping[str, str | None], rank_by: LossName | None) -> str |
             f"datasets: a study has one task, but this one mixes {both}. Make two studies, or give "
             "`task` to a dataset that was misread."
         )
-    if found and rank_by and LOSSES[rank_by].task != found[0]:
+    if found and rank_by in LOSSES and LOSSES[rank_by].task != found[0]:
         fitting = ", ".join(name for name, loss in LOSSES.items() if loss.task == found[0])
         raise TaskError(
             f"rank_by: {rank_by} is a metric of {LOSSES[rank_by].task}, but the datasets are read "

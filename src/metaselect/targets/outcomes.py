@@ -1,7 +1,7 @@
 """Predictions beside the truth, from which every loss is computed."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Outcomes:
     groups: np.ndarray | None = None  # Predictions that share a code are not independent.
     tested: int | None = None  # Distinct examples, where some were predicted more than once.
     are_periods: bool = False  # The groups are stretches of time, and the next may differ too.
+    weights: np.ndarray | None = None  # Of the rows. Only their ratios matter.
 
     @classmethod
     def of(
@@ -29,12 +30,26 @@ class Outcomes:
         predictions: Predictions,
         groups: np.ndarray | None = None,
         tested: int | None = None,
+        weights: np.ndarray | None = None,
     ) -> Self:
         """Return the outcomes of these predictions, decided under the target's costs."""
         decided = target.decide(predictions, target.costs)
-        return cls(
-            target, truth, predictions.scores, decided, predictions.score_kind, groups, tested
+        scores, kind = predictions.scores, predictions.score_kind
+        return cls(target, truth, scores, decided, kind, groups, tested, weights=weights)
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        """The weights scaled to a mean of 1, which are all 1 if there are none."""
+        return (
+            np.ones(len(self.truth)) if self.weights is None else self.weights / self.weights.mean()
         )
+
+    def evened(self, losses: np.ndarray) -> np.ndarray:
+        """Return values whose plain mean is the losses' weighted one, and varies as it does."""
+        if self.weights is None:
+            return losses
+        mean = np.average(losses, weights=self.weights)
+        return mean + self.row_weights * (losses - mean)
 
     def take(self, rows: np.ndarray | slice) -> Self:
         """Return the outcomes of these rows alone."""
@@ -44,15 +59,12 @@ class Outcomes:
             scores=self.scores[rows],
             decided=self.decided[rows],
             groups=None if self.groups is None else self.groups[rows],
+            weights=None if self.weights is None else self.weights[rows],
             tested=None,
         )
 
-    def with_scores(self, scores: np.ndarray, decision: np.ndarray | None) -> Self:
+    def with_scores(self, scores: np.ndarray, decision: Any) -> Self:
         """Return the outcomes with other calibrated scores, under these decision parameters."""
         predictions = self.target.predictions(scores)
         decided = self.target.decide(predictions, decision)
         return replace(self, scores=scores, decided=decided, score_kind=predictions.score_kind)
-
-    def tuned_for(self, metric: str, scores: np.ndarray) -> Self:
-        """Return the outcomes with other calibrated scores, decided as suits the metric."""
-        return self.with_scores(scores, self.target.fit_decision(metric, scores, self.truth))

@@ -15,8 +15,8 @@ class RowLoss(Protocol):
     gives them.
     """
 
-    def mean(self, terms: np.ndarray) -> np.ndarray:
-        """Return the mean loss along the last axis."""
+    def mean(self, terms: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        """Return the mean loss along the last axis, with each row times its weight."""
 
     def descent(self, blend: np.ndarray, candidate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return how fast each row's loss falls with the candidate's weight, and its curvature."""
@@ -25,8 +25,8 @@ class RowLoss(Protocol):
 class LogLoss:
     """The log loss, whose number is the probability that was given to the true class."""
 
-    def mean(self, terms: np.ndarray) -> np.ndarray:
-        return -np.log(terms).mean(axis=-1, dtype=np.float64)
+    def mean(self, terms: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return -_mean(np.log(terms), weights)
 
     def descent(self, blend: np.ndarray, candidate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         slopes = np.minimum(candidate / blend, LARGEST_RATIO).astype(np.float64) - 1
@@ -36,8 +36,12 @@ class LogLoss:
 class SquaredLoss:
     """The squared error, whose number is the residual."""
 
-    def mean(self, terms: np.ndarray) -> np.ndarray:
-        return np.square(terms).mean(axis=-1)
+    def mean(self, terms: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return _mean(np.square(terms), weights)
 
     def descent(self, blend: np.ndarray, candidate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return 2 * blend * (blend - candidate), 2 * (blend - candidate) ** 2
+
+
+def _mean(losses: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    return np.asarray((losses if weights is None else losses * weights).mean(-1, np.float64))

@@ -1,7 +1,7 @@
 """The interface through which every stage learns what is to be predicted."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class Target(ABC):
     task: ClassVar[str]
     noun: ClassVar[str]  # What messages call the column.
     metrics: ClassVar[tuple[str, ...]]  # The losses that apply. The first is the plain error.
+    reported: ClassVar[tuple[str, ...]] = ()  # Further measures, by which nothing can be ranked.
     score_floor: ClassVar[float]  # Added to a mean loss, or the ratio of two tiny ones is noise.
     row_loss: ClassVar[RowLoss]  # The loss by which a blend's weights are chosen.
     default_coverage: ClassVar[float | None] = None  # Of prediction intervals, if it has any.
@@ -79,7 +80,7 @@ class Target(ABC):
         """Return the scores that a flawless model would give."""
 
     @abstractmethod
-    def baseline(self, y: np.ndarray) -> np.ndarray:
+    def baseline(self, y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Return the one row of scores of a model that ignores the attributes."""
 
     @abstractmethod
@@ -91,7 +92,13 @@ class Target(ABC):
         """Reduce each row's scores to the one number on which `row_loss` depends."""
 
     @abstractmethod
-    def calibrate(self, predictions: Predictions, y: np.ndarray, drifts: bool) -> Calibrator:
+    def calibrate(
+        self,
+        predictions: Predictions,
+        y: np.ndarray,
+        drifts: bool,
+        weights: np.ndarray | None = None,
+    ) -> Calibrator:
         """Fit a calibration to out-of-fold predictions. `drifts` says they are in time order."""
 
     @abstractmethod
@@ -103,16 +110,19 @@ class Target(ABC):
         """Return the columns that `predict` writes. `labels` are the classes as they are shown."""
 
     @abstractmethod
-    def fit_decision(self, metric: str, scores: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-        """Return the parameters by which decisions suit the metric, or None if none are needed."""
+    def fit_decision(self, loss: Any, outcomes: Any) -> Any:
+        """Return the parameters by which decisions suit a `Loss`, or None if none are needed.
+
+        They are fitted to `Outcomes` that have calibrated out-of-fold scores.
+        """
 
     @abstractmethod
-    def decide(self, predictions: Predictions, decision: np.ndarray | None) -> np.ndarray:
+    def decide(self, predictions: Predictions, decision: Any) -> np.ndarray:
         """Return each row's answer under the parameters that `fit_decision` gave."""
 
-    def guess(self, y: np.ndarray, metric: str) -> np.ndarray:
+    def guess(self, y: np.ndarray, metric: str, weights: np.ndarray | None = None) -> np.ndarray:
         """Return the scores that a model chosen by this metric has to beat."""
-        return self.baseline(y)
+        return self.baseline(y, weights)
 
     def prediction_rates(self, decided: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return how often each class is predicted, for each row that it has."""

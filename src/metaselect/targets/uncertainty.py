@@ -51,7 +51,8 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
     influence, groups = statistic.influence(), outcomes.groups
     tested = outcomes.tested or len(influence)
     spread = influence.std() / math.sqrt(tested)
-    reach, units = Z_95 * spread, float(tested)
+    # With unequal weights, the rows are worth fewer: Kish's effective sample size.
+    reach, units = Z_95 * spread, tested / float(np.square(outcomes.row_weights).mean())
     if groups is not None:
         from scipy.special import stdtrit
 
@@ -75,6 +76,8 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
     if statistic.parts:
         parts = [estimate(part, outcomes) for part in statistic.parts]
         low, high = _interval_of_mean(parts, spread)
+    elif not np.isfinite(statistic.bounds).any():
+        low, high = float(statistic.value - reach), float(statistic.value + reach)
     elif statistic.is_scale:
         low, high = _log_interval(statistic, reach)
     else:

@@ -162,12 +162,10 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
 
 def _in_metric(table: MetaTable, calibrated: pd.DataFrame, loss: Loss) -> MetaTable:
     """The table with the losses of the algorithms once calibrated, as they are when saved."""
-    wide = calibrated.pivot(
-        index="dataset", columns="algorithm", values=[loss.name, f"{loss.name}_se"]
-    )
-    losses, spreads = (
-        wide[name].reindex_like(table.losses) for name in (loss.name, f"{loss.name}_se")
-    )
+    known = loss.name if loss.name in calibrated else loss.stand_in
+    names = [known, f"{known}_se"]
+    wide = calibrated.pivot(index="dataset", columns="algorithm", values=names)
+    losses, spreads = (wide[name].reindex_like(table.losses) for name in names)
     of_best = np.fmin.reduce(spreads.to_numpy(), axis=1, keepdims=True)
     norm_errors = pd.DataFrame(norm_error(losses.to_numpy(), of_best), losses.index, losses.columns)
     return replace(table, losses=losses, norm_errors=norm_errors)

@@ -40,6 +40,8 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
     base, loss = _base_outcomes(dataset, rows), options.loss_for(dataset)
     objective = blending.BlendObjective(loss, options.single, dataset.order is not None)
     parameters = blending.fit_blend(members, base, objective)
+    if point := options.operating_point:
+        point.check(replace(base, scores=parameters.scores(members)))
     heaviest = np.argsort(-parameters.weights, kind="stable")
     weights = {finishers[j]: float(w) for j in heaviest if (w := parameters.weights[j])}
     fold_models = {entrant.name: list(entrant.models) for entrant in weights}

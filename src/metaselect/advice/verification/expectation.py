@@ -8,7 +8,7 @@ import numpy as np
 from metaselect.advice.verification.intervals import future_range
 from metaselect.data.dataset import Dataset
 from metaselect.data.table import listed
-from metaselect.models.assessment import Estimates, estimates
+from metaselect.models.assessment import Estimates, estimates, losses_of
 from metaselect.models.model import Model
 from metaselect.targets.losses import LOSSES, Loss, quantity
 from metaselect.targets.outcomes import Outcomes
@@ -27,11 +27,15 @@ class Expectation:
     baseline: Estimates
 
     @classmethod
-    def of(cls, outcomes: Outcomes, training: Dataset, metric: str) -> Self:
+    def of(cls, outcomes: Outcomes, training: Dataset, loss: Loss) -> Self:
         """Score the outcomes, and a model that knows only the training rows' target values."""
-        scores = np.broadcast_to(training.target.guess(training.y, metric), outcomes.scores.shape)
-        guessing = outcomes.with_scores(scores, training.target.costs)
-        return cls(outcomes, estimates(outcomes), estimates(guessing))
+        target = training.target
+        guess = target.guess(training.y, loss.name, training.weights)
+        guessing = outcomes.with_scores(np.broadcast_to(guess, outcomes.scores.shape), target.costs)
+        if loss.function:  # The best guess is then not always the commonest class.
+            guessing = min(guessing, loss.decided(guessing, guessing.scores), key=loss.value)
+        losses = [*losses_of(target, loss.name), *[loss] * bool(loss.function)]
+        return cls(outcomes, estimates(outcomes, losses), estimates(guessing, losses))
 
     def beats_guessing(self, loss: Loss) -> bool:
         """Return whether the whole interval is better than guessing, if the loss is defined."""
@@ -48,7 +52,7 @@ class Expectation:
 def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dataset) -> list[str]:
     """Return plain warnings with their remedies. Each is true whichever of the futures comes."""
     found = []
-    has_threshold = loss.name in ("balanced_error", "f1")
+    has_threshold = loss.name in ("balanced_error", "f1", "mcc") or bool(loss.function)
     key = loss if has_threshold else LOSSES[data.target.metrics[0]]
     # A few large values widen an RMSE's interval. R² sets them against guessing on the same rows.
     keys = [key] if data.target.classes else [loss, LOSSES["r2"]]

@@ -13,6 +13,7 @@ from metaselect.models.intervals import Intervals, size_inputs
 from metaselect.models.members import FoldModel
 from metaselect.numerics.dependence import Dependence
 from metaselect.numerics.resampling import k_fold
+from metaselect.numerics.sampling import as_weighted
 from metaselect.targets.numbers.conformal import Conformal
 from metaselect.targets.numbers.target import Numbers
 
@@ -61,5 +62,6 @@ def fit_intervals(
             fitted, result = fit_fold(ERROR_SIZE, fold, seed)
             sizes[test] = result.predictions.predicted
             models.append(FoldModel(fold.preparation, fitted))
-    conformal = Conformal.fit(predicted, np.maximum(sizes, least), sample.y)
+    drawn = as_weighted(len(rows), sample.weights)
+    conformal = Conformal.fit(predicted[drawn], np.maximum(sizes, least)[drawn], sample.y[drawn])
     return Intervals(models, least, conformal, *future_range(dataset))

@@ -44,6 +44,7 @@ class NewRows:
     y: np.ndarray | None = None
     new_classes: tuple[str, ...] = ()
     progress: float = 1.0  # The share of the source that has been read.
+    weights: np.ndarray | None = None  # Of labelled rows, where the source has any.
 
     @property
     def kept(self) -> pd.DataFrame:

@@ -13,6 +13,8 @@ from typing import Any
 CLASSES = {
     "Model": "models.model.Model",
     "Classes": "targets.classes.target.Classes",
+    "OperatingPoint": "targets.classes.operating_point.OperatingPoint",
+    "Threshold": "targets.classes.operating_point.Threshold",
     "Numbers": "targets.numbers.target.Numbers",
     "LinearCalibration": "targets.numbers.calibration.LinearCalibration",
     "Conformal": "targets.numbers.conformal.Conformal",

@@ -13,7 +13,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.metalearning.ranks import winners
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
 from metaselect.report.pages import render
-from metaselect.targets.losses import LOSSES, quantity, target_value
+from metaselect.targets.losses import LOSSES, REPORTED, quantity, target_value
 
 LEAK = "Gives the {} away"  # How the reader's note on a suspected leak begins.
 
@@ -34,7 +34,7 @@ def write_page(
         source=source,
         quantity=quantity,
         target_value=partial(target_value, scale=dataset.target.scale),
-        losses=LOSSES,
+        losses=LOSSES | REPORTED | {advice.metric: advice.loss},
         leaks=[note for note in advice.notes if note.startswith(LEAK.format(dataset.target.noun))],
         known=len(evidence.table.losses),
         forecast=_forecast_table(advice.ranking, evidence.table.threshold),

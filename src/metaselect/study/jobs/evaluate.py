@@ -10,6 +10,7 @@ from typing import Any
 
 from metaselect.algorithms.algorithm import Algorithm, as_text
 from metaselect.base.files import write_text
+from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
 from metaselect.evaluation.crossvalidation import cross_validate, limits_of
 from metaselect.evaluation.run import Run
@@ -23,7 +24,7 @@ from metaselect.study.jobs.fetch import check_task, load_fetched, task_of
 from metaselect.study.plan import Plan
 from metaselect.study.runs import StoredRuns
 from metaselect.study.tracing import Tracer, has_outside_cause
-from metaselect.targets.losses import LOSSES, Loss
+from metaselect.targets.losses import LOSSES, Loss, loss_named
 
 PROGRESS_SECONDS = 20
 
@@ -51,9 +52,10 @@ def run(job: Job) -> Products:
         job.say(f"{name}: {sentence}")
     stored = StoredRuns(job, data, limits_of(protocol))
 
+    further = _further_losses(data.dataset, plan.config.own_loss)
     rows, tuning, fitted, is_final, last_report = {}, {}, 0, True, started
     for algorithm, run, is_new in _runs(job, data, algorithms, stored):
-        row = rows[algorithm.name] = {"algorithm": algorithm.name} | score(run, data)
+        row = rows[algorithm.name] = {"algorithm": algorithm.name} | score(run, data, further)
         if run.status == "ok":
             row["predictions"] = stored.files[algorithm.name].relative_to(job.results).as_posix()
         tuning[algorithm.name] = _tuning_rows(algorithm, run, data)
@@ -78,6 +80,15 @@ def run(job: Job) -> Products:
     counts = f"{fitted} fitted, {len(rows) - fitted} reused"
     job.say(f"{name}: {counts} in {time.monotonic() - started:.1f} s{best}")
     return Products(stored=stored.files.values(), helpers=stored.helpers, is_final=is_final)
+
+
+def _further_losses(dataset: Dataset, own: str | None) -> list[Loss]:
+    """Return the losses that `rank_by` may name besides the target's metrics."""
+    task, labels = dataset.target.task, dataset.schema.labels() if own and dataset.classes else None
+    if own and not loss_named(own).applies_to(task):
+        raise InputError(f"rank_by: {own} takes scores of classes, but the target is a number.")
+    losses = [LOSSES["accuracy"], *([loss_named(own)] if own else [])]
+    return [loss.on(task, labels) for loss in losses if loss.applies_to(task)]
 
 
 def _runs(

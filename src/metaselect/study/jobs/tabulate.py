@@ -14,6 +14,7 @@ from metaselect.results.tables import (
 from metaselect.study.config import Config
 from metaselect.study.job import Job, Products
 from metaselect.study.tasks import DEFAULT_LOSSES, one_task
+from metaselect.targets.losses import loss_named
 
 
 def run(job: Job) -> Products:
@@ -24,7 +25,7 @@ def run(job: Job) -> Products:
     else:
         records = [_record(job, dataset) for dataset in job.plan.datasets]
         task = one_task({record.name: record.about["task"] for record in records}, config.rank_by)
-        rank_by = config.rank_by or DEFAULT_LOSSES[str(task)]
+        rank_by = loss_named(config.rank_by or DEFAULT_LOSSES[str(task)]).on(str(task))
         tables = study_tables(records, rank_by, config.applicability_threshold)
         if job.flags.forceall:
             _free_unused(job)

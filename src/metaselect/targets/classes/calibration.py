@@ -36,7 +36,12 @@ class Calibration:
 
     @classmethod
     def fit(
-        cls, scores: np.ndarray, score_kind: str, truth: np.ndarray, drifts: bool = False
+        cls,
+        scores: np.ndarray,
+        score_kind: str,
+        truth: np.ndarray,
+        drifts: bool = False,
+        weights: np.ndarray | None = None,
     ) -> Self:
         """Return the calibration that fits these out-of-fold scores best.
 
@@ -47,7 +52,9 @@ class Calibration:
 
         classes = scores.shape[1]
         step = max(len(truth) // max(MAX_CELLS // classes, MIN_ROWS), 1)
-        prior = (np.bincount(truth, minlength=classes) + 0.5) / (len(truth) + classes / 2)
+        weights = np.ones(len(truth)) if weights is None else weights / weights.mean()
+        prior = (np.bincount(truth, weights, classes) + 0.5) / (len(truth) + classes / 2)
+        weights = weights[::step] / weights[::step].mean()
         scores, truth = scores[::step].astype(np.float64), truth[::step]
         rows, is_margin = np.arange(len(truth)), score_kind == "margin"
         if is_margin:
@@ -66,6 +73,7 @@ class Calibration:
         # Doubting one label keeps the slope finite when the scores separate the classes.
         wanted = np.tile(prior[:, None] / (len(truth) + 1), len(truth))
         wanted[truth, rows] += len(truth) / (len(truth) + 1)
+        wanted *= weights
         wanted_sums = np.r_[np.vdot(wanted, logits), wanted.sum(axis=1)]
         start = np.r_[1.0, np.zeros(classes)]
         precision = np.r_[SLOPE_PRECISION, np.full(classes, OFFSET_PRECISION)]
@@ -74,8 +82,9 @@ class Calibration:
         def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
             scaled = point[0] * logits + (point[1:] + np.log(prior))[:, None]
             shares, normaliser = softmax_and_normaliser(scaled, 0, LOGIT_FLOOR)
+            shares *= weights
             pull = precision * (point - start)
-            loss = normaliser.sum() - point @ wanted_sums + pull @ (point - start) / 2
+            loss = (normaliser * weights).sum() - point @ wanted_sums + pull @ (point - start) / 2
             sums = np.r_[np.vdot(shares, logits), shares.sum(axis=1)]
             return loss / len(truth), (sums - wanted_sums + pull) / len(truth)
 
@@ -99,7 +108,12 @@ class Calibration:
 
 
 def held_out_probabilities(
-    scores: np.ndarray, score_kind: str, truth: np.ndarray, parts: np.ndarray, drifts: bool = False
+    scores: np.ndarray,
+    score_kind: str,
+    truth: np.ndarray,
+    parts: np.ndarray,
+    drifts: bool = False,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """Calibrate the scores of each part on the other parts, so that none is fitted to its classes.
 
@@ -108,6 +122,7 @@ def held_out_probabilities(
     probabilities = np.empty(scores.shape)
     for part in np.unique(parts):
         held = parts == part
-        calibration = Calibration.fit(scores[~held], score_kind, truth[~held], drifts)
+        own = None if weights is None else weights[~held]
+        calibration = Calibration.fit(scores[~held], score_kind, truth[~held], drifts, own)
         probabilities[held] = calibration.apply(scores[held])
     return probabilities

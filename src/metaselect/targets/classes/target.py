@@ -1,16 +1,21 @@
 """Classes as the target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
+from metaselect.errors import InputError
 from metaselect.targets.classes.calibration import Calibration
 from metaselect.targets.classes.decision import threshold_costs
+from metaselect.targets.classes.operating_point import OperatingPoint, Threshold
 from metaselect.targets.outcomes import Outcomes
 from metaselect.targets.row_losses import TINY, LogLoss
 from metaselect.targets.target import Predictions, Target
 
 AFFIRMATIVE = "1", "true", "yes", "t", "y"
+
+Decision = np.ndarray | Threshold | None  # Costs by true and predicted class, or a threshold.
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +26,13 @@ class Classes(Target):
     name: str | None = "class"
     costs: np.ndarray | None = None
     positive: int | None = None
+    operating: OperatingPoint | None = None  # It sets the threshold, in place of the metric.
 
     task = "classification"
     noun = "class"
     score_floor = 0.004
-    metrics = "error", "balanced_error", "auroc", "average_precision", "f1", "log_loss"
+    metrics = "error", "balanced_error", "auroc", "average_precision", "f1", "log_loss", "mcc"
+    reported = "precision", "recall"
     row_loss = LogLoss()
 
     @property
@@ -47,8 +54,9 @@ class Classes(Target):
     def encode(self, y: np.ndarray) -> np.ndarray:
         return (y[:, None] == np.arange(self.width)).astype(np.float64)
 
-    def baseline(self, y: np.ndarray) -> np.ndarray:
-        return np.bincount(y, minlength=self.width) / len(y)
+    def baseline(self, y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        counts = np.bincount(y, weights, self.width)
+        return counts / counts.sum()
 
     def squared_errors(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return each row's Brier score, halved so that a certain mistake counts 1."""
@@ -57,8 +65,14 @@ class Classes(Target):
     def row_terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         return (scores[np.arange(len(y)), y] + TINY).astype(np.float32)
 
-    def calibrate(self, predictions: Predictions, y: np.ndarray, drifts: bool) -> Calibration:
-        return Calibration.fit(predictions.scores, predictions.score_kind, y, drifts)
+    def calibrate(
+        self,
+        predictions: Predictions,
+        y: np.ndarray,
+        drifts: bool,
+        weights: np.ndarray | None = None,
+    ) -> Calibration:
+        return Calibration.fit(predictions.scores, predictions.score_kind, y, drifts, weights)
 
     def predictions(self, scores: np.ndarray) -> Predictions:
         return Predictions(scores.argmax(axis=1), scores, "probability")
@@ -67,17 +81,35 @@ class Classes(Target):
         scores = {f"score_{name}": predictions.scores[:, c] for c, name in enumerate(self.classes)}
         return {"predicted": labels[predictions.predicted]} | scores
 
-    def fit_decision(self, metric: str, scores: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-        """Return the user's own costs, or else those that give the metric's best threshold."""
-        if self.costs is not None:
-            return self.costs
-        return threshold_costs(metric, Outcomes(self, y, scores, y))
+    def fit_decision(self, loss: Any, outcomes: Outcomes) -> Decision:
+        """Return the operating point's threshold, the user's costs, or costs that suit the loss."""
+        if self.operating:
+            return self.operating.fit(outcomes)
+        return threshold_costs(loss, outcomes) if self.costs is None else self.costs
 
-    def decide(self, predictions: Predictions, decision: np.ndarray | None) -> np.ndarray:
+    def decide(self, predictions: Predictions, decision: Decision) -> np.ndarray:
         """Return the classes of least expected cost, or without costs the estimator's choices."""
         if decision is None or predictions.score_kind != "probability":
             return predictions.predicted
+        if isinstance(decision, Threshold):
+            return decision.decide(predictions.scores)
         return (predictions.scores @ decision).argmin(axis=1)
+
+    def threshold_of(self, decision: Decision) -> float | None:
+        """Return the positive class's score from which a row is given it, if there is just one."""
+        if isinstance(decision, Threshold):
+            return decision.value
+        if self.width != 2 or (yes := self.positive) is None:
+            return None
+        costs, no = 1 - np.eye(2) if decision is None else decision, 1 - yes
+        false_alarm, miss = costs[no, yes] - costs[no, no], costs[yes, no] - costs[yes, yes]
+        return float(false_alarm / (false_alarm + miss)) if min(false_alarm, miss) > 0 else None
+
+    def at(self, point: OperatingPoint) -> Self:
+        """Return the target with an operating point, or say why it can have none."""
+        if self.positive is None:
+            raise InputError(f"`{point.kind}` is about one class. Name it with `positive`.")
+        return replace(self, operating=point)
 
     def prediction_rates(self, decided: np.ndarray, y: np.ndarray) -> np.ndarray:
         true, said = (np.bincount(codes, minlength=self.width) for codes in (y, decided))

@@ -21,14 +21,16 @@ class LinearCalibration:
     offset: float = 0.0
 
     @classmethod
-    def fit(cls, predicted: np.ndarray, y: np.ndarray) -> Self:
+    def fit(cls, predicted: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> Self:
         """Fit the line to out-of-fold predictions."""
-        residuals, centre = y - predicted, predicted.mean()
+        residuals, centre = y - predicted, np.average(predicted, weights=weights)
         centred, tilt = predicted - centre, 0.0
+        roots = np.ones(len(y)) if weights is None else np.sqrt(weights)
         # Predictions that hardly vary differ only by their folds, and would be turned upside down.
         if centred.std() > 0.05 * y.std():
-            tilt = max(_shrunk_coefficient(centred, residuals - residuals.mean()), -1.0)
-        return cls(1 + tilt, _shrunk_coefficient(np.ones(len(y)), residuals) - tilt * centre)
+            level = np.average(residuals, weights=weights)
+            tilt = max(_shrunk_coefficient(roots * centred, roots * (residuals - level)), -1.0)
+        return cls(1 + tilt, _shrunk_coefficient(roots, roots * residuals) - tilt * centre)
 
     def apply(self, scores: np.ndarray) -> np.ndarray:
         """Return the corrected predictions."""

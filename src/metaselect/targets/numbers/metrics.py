@@ -12,22 +12,25 @@ RESOLUTION = 1e-6  # Of the target's scale. It keeps the standard error of a fla
 
 def rmse(outcomes: Outcomes) -> Statistic:
     """Return the root of the mean squared error."""
-    squares = (outcomes.decided - outcomes.truth) ** 2
+    squares = outcomes.evened((outcomes.decided - outcomes.truth) ** 2)
     value = math.sqrt(squares.mean())
     return _in_units(value, squares / (2 * value or 1), outcomes)
 
 
 def mae(outcomes: Outcomes) -> Statistic:
     """Return the mean absolute error."""
-    sizes = np.abs(outcomes.decided - outcomes.truth)
+    sizes = outcomes.evened(np.abs(outcomes.decided - outcomes.truth))
     return _in_units(sizes.mean(), sizes, outcomes)
 
 
 def r2(outcomes: Outcomes) -> Statistic | None:
     """Return the share of the true values' variance that the predictions explain."""
     truth = outcomes.truth
-    squares, deviations = (outcomes.decided - truth) ** 2, (truth - truth.mean()) ** 2
-    if not deviations.any():
+    mean = np.average(truth, weights=outcomes.weights)
+    squares, deviations = (
+        outcomes.evened((each - truth) ** 2) for each in (outcomes.decided, mean)
+    )
+    if not np.ptp(truth):
         return None
     left = squares.mean() / deviations.mean()
     influence = (left * deviations - squares) / deviations.mean()

@@ -1,11 +1,13 @@
 """A number as the target."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from metaselect.numerics.sampling import as_weighted
 from metaselect.targets.numbers.calibration import LinearCalibration, median_shifts
+from metaselect.targets.outcomes import Outcomes
 from metaselect.targets.row_losses import SquaredLoss
 from metaselect.targets.target import Predictions, Target
 
@@ -55,11 +57,13 @@ class Numbers(Target):
     def encode(self, y: np.ndarray) -> np.ndarray:
         return y[:, None]
 
-    def baseline(self, y: np.ndarray) -> np.ndarray:
-        return y.mean(keepdims=True)
+    def baseline(self, y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return np.average(y, weights=weights, keepdims=True)
 
-    def guess(self, y: np.ndarray, metric: str) -> np.ndarray:
-        return np.median(y, keepdims=True) if metric == "mae" else self.baseline(y)
+    def guess(self, y: np.ndarray, metric: str, weights: np.ndarray | None = None) -> np.ndarray:
+        if metric != "mae":
+            return self.baseline(y, weights)
+        return np.median(y[as_weighted(len(y), weights)], keepdims=True)
 
     def squared_errors(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return each row's squared error, as a share of the target's variance."""
@@ -68,16 +72,26 @@ class Numbers(Target):
     def row_terms(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         return (scores[:, 0] - y) / self.scale
 
-    def calibrate(self, predictions: Predictions, y: np.ndarray, drifts: bool) -> LinearCalibration:
-        # In time order, a fold model's bias is its lag, which a model of all the rows lacks.
-        return LinearCalibration() if drifts else LinearCalibration.fit(predictions.scores[:, 0], y)
+    def calibrate(
+        self,
+        predictions: Predictions,
+        y: np.ndarray,
+        drifts: bool,
+        weights: np.ndarray | None = None,
+    ) -> LinearCalibration:
+        if drifts:  # A fold model's bias is then its lag, which a model of all the rows lacks.
+            return LinearCalibration()
+        return LinearCalibration.fit(predictions.scores[:, 0], y, weights)
 
     def predictions(self, scores: np.ndarray) -> Predictions:
         return Predictions(scores[:, 0], scores, "value")
 
-    def fit_decision(self, metric: str, scores: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    def fit_decision(self, loss: Any, outcomes: Outcomes) -> np.ndarray | None:
         """Return the shifts from means to medians, if the metric is the absolute error."""
-        return median_shifts(scores[:, 0], y) if metric == "mae" else None
+        if loss.name != "mae":
+            return None
+        rows = as_weighted(len(outcomes.truth), outcomes.weights)
+        return median_shifts(outcomes.scores[rows, 0], outcomes.truth[rows])
 
     def decide(self, predictions: Predictions, decision: np.ndarray | None) -> np.ndarray:
         means = predictions.predicted
