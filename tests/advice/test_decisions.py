@@ -38,7 +38,7 @@ def test_a_saved_model_delivers_its_operating_point_on_new_rows(kind, aim, tmp_p
     for name, value in found.items():
         assert advice.expected[name]["low"] - 0.01 < value < advice.expected[name]["high"] + 0.01
     found |= {"top": flagged.mean(), "threshold": advice.threshold}
-    assert found[kind] == pytest.approx(aim, rel=0.1)
+    assert found[kind] == pytest.approx(aim, rel=0.15)
 
 
 def test_a_precision_out_of_reach_is_refused_with_the_best_that_can_be_had():

@@ -67,7 +67,7 @@ def test_a_fitted_threshold_beats_the_likeliest_class_on_new_rows(name):
 
     loss, new = LOSSES[name], outcomes(1)
     old = outcomes(0)
-    tuned = new.with_scores(new.scores, TWO.fit_decision(loss.name, old.scores, old.truth))
+    tuned = new.with_scores(new.scores, TWO.fit_decision(loss, old))
     assert loss.as_loss(loss.value(tuned)) < loss.as_loss(loss.value(new)) - 0.05
 
 

@@ -27,7 +27,7 @@ def ensemble_selection(
 
 
 def possible_gain(
-    blend: np.ndarray, candidate: np.ndarray, loss: RowLoss, weights: np.ndarray
+    blend: np.ndarray, candidate: np.ndarray, loss: RowLoss, weights: np.ndarray | float = 1.0
 ) -> float:
     """Return the fall in loss from adding the candidate, if it was one standard error unlucky.
 
