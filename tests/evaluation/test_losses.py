@@ -2,7 +2,6 @@ import math
 import subprocess
 import sys
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -14,7 +13,7 @@ from sklearn import metrics
 
 from metaselect.errors import InputError
 from metaselect.targets.classes.target import Classes, rarer_of_two
-from metaselect.targets.losses import LOSSES, LossName, loss_named
+from metaselect.targets.losses import LOSSES, loss_named
 from metaselect.targets.outcomes import Outcomes
 
 every_loss = pytest.mark.parametrize(
@@ -42,7 +41,6 @@ def repeated(outcomes, times):
 def test_the_names_load_without_numpy():
     code = "import sys, metaselect.targets.losses; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-    assert get_args(LossName) == tuple(LOSSES)
     with pytest.raises(InputError, match="Did you mean 'auroc'"):
         loss_named("AUC")
 
@@ -70,8 +68,8 @@ def test_a_loss_is_undefined_without_what_it_needs():
         outcomes = replace(simulated(50, [0.5, 0.5], 0), score_kind=kind)
         return {name for name, loss in LOSSES.items() if not math.isnan(loss.value(outcomes))}
 
-    assert defined("vote") == {"error", "balanced_error", "f1"}
-    assert defined("margin") == set(Classes.metrics) - {"log_loss"}
+    assert defined("vote") == {"error", "balanced_error", "f1", "mcc", "accuracy"}
+    assert defined("margin") == {*Classes.metrics, "accuracy"} - {"log_loss"}
 
 
 @pytest.mark.parametrize("mistakes", [0, 1, 7, 20])
@@ -106,7 +104,7 @@ def test_an_interval_holds_its_value_and_stays_in_range(n, seed, signal, grouped
     for loss in LOSSES.values():
         found = loss.estimate(repeated(outcomes, 2) if grouped else outcomes)
         if not math.isnan(found.value):
-            assert 0 <= found.low <= found.value <= found.high
+            assert -(loss.name == "mcc") <= found.low <= found.value <= found.high
             assert found.low < found.high <= (math.inf if loss.name == "log_loss" else 1)
 
 

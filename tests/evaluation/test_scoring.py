@@ -65,9 +65,9 @@ def test_the_classes_of_a_part_do_not_reach_its_probabilities():
 def test_a_rows_repeats_and_its_group_never_calibrate_it(monkeypatch):
     dealt = []
 
-    def spy(scores, kind, truth, parts, drifts):
+    def spy(scores, kind, truth, parts, *more):
         dealt.append(parts)
-        return held_out_probabilities(scores, kind, truth, parts, drifts)
+        return held_out_probabilities(scores, kind, truth, parts, *more)
 
     monkeypatch.setattr(scoring, "held_out_probabilities", spy)
     dataset = drawn(120, groups=np.arange(120) // 4)

@@ -26,7 +26,7 @@ WINE = {"datasets": [{"builtin": "wine"}]}
         ({"evaluation": {"timeout_s": -1}}, "evaluation.timeout_s: should be greater than 0"),
         ({"evaluation": 5}, "evaluation: should be a mapping"),
         ({"seed": "x"}, "seed: should be a valid integer"),
-        ({"rank_by": "f2"}, "rank_by: should be 'error'"),
+        ({"rank_by": "f2"}, "rank_by: should be one of error"),
         ({"metafeatures": ["statlg"]}, "Did you mean 'statlog'?"),
         ({"algorithms": ["all", {"name": "x", "estimator": "no.B"}]}, "algorithms[1] (x): estim"),
         ({"algorithms": [{"name": "all", "grid": {"k": [1]}}]}, "`all` takes no settings"),

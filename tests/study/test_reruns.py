@@ -74,6 +74,18 @@ def test_the_threshold_the_loss_and_meta_learners_fit_no_classifier(study):
     assert "again" in set(study.table("selection.csv")["meta_learner"])
 
 
+def test_a_loss_of_ones_own_ranks_the_stored_runs_and_an_edit_to_it_is_seen(study):
+    study.config["rank_by"] = "scoring.cost"
+    for factor in (3, 5):
+        source = f"def cost(y_true, y_pred):\n    return {factor} * (y_true != y_pred).mean()\n"
+        (study.path / "scoring.py").write_text(source)
+        assert study.run(target="all" if factor == 5 else "tabulate").fitted == {}
+        errors = study.errors()
+        assert list(errors["loss"]) == pytest.approx(list(factor * errors["error"]))
+        assert errors["norm_error"].notna().all()
+    assert "ranks the algorithms by cost" in (study.results / "report.html").read_text()
+
+
 def test_log_loss_ranks_an_algorithm_without_probabilities_and_tuning_tells_of_mistakes(study):
     tuned = {"name": "tuned", "estimator": "sklearn.svm.SVC", "tune": {"C": [-1, 1]}}
     study.config["algorithms"].append(tuned)
