@@ -64,7 +64,9 @@ def load(spec: DatasetSpec, openml: OpenMLSettings = PUBLIC_OPENML) -> Dataset:
     )
     _check_shape(table, len(table) + len(rows.X), spec)
     assert rows.y is not None
-    return with_test_rows(training, rows.X, rows.y, rows.new_classes, rows.notes, spec)
+    return with_test_rows(
+        training, rows.X, rows.y, rows.weights, rows.new_classes, rows.notes, spec
+    )
 
 
 def load_file(
@@ -75,11 +77,17 @@ def load_file(
 
 
 def from_memory(
-    X: object, y: object, groups: object = None, order: object = None, **keys: Any
+    X: object,
+    y: object,
+    groups: object = None,
+    order: object = None,
+    sample_weight: object = None,
+    **keys: Any,
 ) -> Dataset:
     """Return a dataset from a table or array and its target. Each class is named `str(label)`.
 
-    `groups` and `order` each name a column of `X`, or have a value per row as `y` does.
+    `groups`, `order` and `sample_weight` each name a column of `X`, or have a value per row as `y`
+    does.
     """
     table = given = read_frame(X, "X")
     labels, notes = per_row(y, X, len(table), "y")
@@ -89,7 +97,11 @@ def from_memory(
     if not labels.name and _holds_quantities(table, target, keys):
         table, target = with_column(given, "target", table.columns[target])
     shown = {}
-    for key, argument, values in (("group", "groups", groups), ("order", "order", order)):
+    for key, argument, values in (
+        ("group", "groups", groups),
+        ("order", "order", order),
+        ("weight", "sample_weight", sample_weight),
+    ):
         if values is None or isinstance(values, str):
             keys[key] = shown[key] = values or keys.get(key)
             continue
@@ -102,7 +114,15 @@ def from_memory(
     dataset = assemble(table, checked_spec(path="X", target=target, **keys))
     kind = label_type(labels) if dataset.classes else None
     source = replace(dataset.source, names=tuple(given.columns), label_type=kind)
-    return replace(dataset, source=source, group_column=shown["group"], order_column=shown["order"])
+    if shown["weight"] != keys["weight"]:  # No column of new rows is known to hold these weights.
+        source = replace(source, keys={k: v for k, v in source.keys.items() if k != "weight"})
+    return replace(
+        dataset,
+        source=source,
+        group_column=shown["group"],
+        order_column=shown["order"],
+        weight_column=shown["weight"],
+    )
 
 
 def _holds_quantities(table: RawTable, name: str, keys: dict[str, Any]) -> bool:

@@ -109,6 +109,7 @@ class DatasetSpec(Settings):
     positive: Name | None = None
     group: ColumnName | None = None
     order: ColumnName | None = None
+    weight: ColumnName | None = None
     series: ColumnName | None = None
     time: ColumnName | None = None
 

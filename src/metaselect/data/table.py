@@ -33,6 +33,7 @@ class RawTable:
     repeated: tuple[str, ...] = ()  # Names that the source gives to several columns.
     notes: tuple[str, ...] = ()
     progress: float = 1.0  # In a part of a file, the share of the file that has been read.
+    weights: np.ndarray | None = None  # Of the rows, where the format has a place for them.
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -64,7 +65,8 @@ class RawTable:
             return self
         kept = pa.table(self.columns).filter(pa.array(rows))
         columns = dict(zip(self.columns, kept.columns, strict=True))
-        return replace(self, columns=columns, lines=self.lines[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, columns=columns, lines=self.lines[rows], weights=weights)
 
     def renamed(self, names: Mapping[str, str]) -> "RawTable":
         columns = {names.get(name, name): column for name, column in self.columns.items()}

@@ -12,6 +12,15 @@ from metaselect.data.columns.attributes import AttributeReader, read_attributes
 from metaselect.data.columns.labels import check_classes, class_position, cost_matrix, read_labels
 from metaselect.data.columns.quantities import check_quantities, read_quantities
 from metaselect.data.columns.screening import screen
+from metaselect.data.columns.weights import (
+    checked_weights,
+    given_weights,
+    joined_weights,
+    require_weight,
+    unequal,
+    weighting_notes,
+    weightless_notes,
+)
 from metaselect.data.dataset import Dataset, Split
 from metaselect.data.schema import Source
 from metaselect.data.spec import DatasetSpec
@@ -22,7 +31,7 @@ from metaselect.targets.numbers.target import Numbers
 from metaselect.targets.target import Target
 
 # What these say holds for the data, and not just for one file of it.
-LASTING_KEYS = {"missing", "date_format", "series", "time"}
+LASTING_KEYS = {"missing", "date_format", "series", "time", "weight"}
 
 
 def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None = None) -> Dataset:
@@ -34,8 +43,17 @@ def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None 
     dataset, known = with_target(table, [labels], subject, target, spec, splits)
 
     # Rows without a target go first, so that a footnote or a line of units cannot decide a type.
-    table = table.keep(known)
+    whole, table = table, table.keep(known)
     reader = AttributeReader(table, spec)
+    if (weights := given_weights(reader)) is not None:
+        require_weight(checked_weights(weights, table, spec.weight), table.source)
+        if not weights.all():
+            # Read again without them, so that they decide no class and no type.
+            kept = ~known
+            kept[known] = weights > 0
+            rest = without_weightless(whole, kept)
+            return assemble(rest, spec, splits and _renumbered(splits, kept))
+    notes += weighting_notes(weights, table, spec.weight)
     named = [*spec.types, *filter(None, [spec.order])]
     X, screening_notes = screen(
         reader.read(names, spec.types), dataset.y, dataset.target, keep=named
@@ -52,9 +70,15 @@ def assemble(table: RawTable, spec: DatasetSpec, splits: Sequence[Split] | None 
         X=X,
         groups=group_codes(table, spec),
         order=row_order(table, spec),
+        weights=unequal(weights),
         notes=tuple(dict.fromkeys(found)),
         source=source_of(reader, dataset),
     )
+
+
+def without_weightless(table: RawTable, kept: np.ndarray) -> RawTable:
+    """Return the table of the `kept` rows, with a note that the others have the weight 0."""
+    return replace(table.keep(kept), notes=(*table.notes, *weightless_notes(int(np.sum(~kept)))))
 
 
 def source_of(reader: AttributeReader, dataset: Dataset) -> Source:
@@ -79,6 +103,7 @@ def with_test_rows(
     training: Dataset,
     X: pd.DataFrame,
     y: np.ndarray,
+    weights: np.ndarray | None,
     new_classes: tuple[str, ...],
     notes: Sequence[str],
     spec: DatasetSpec,
@@ -86,13 +111,19 @@ def with_test_rows(
     """Append test rows, read by the training schema, and return a dataset with that one split."""
     name, classes = str(training.target.name), training.target.classes
     subject = f"{spec.path}: the target {name!r}"
+    if weights is not None:
+        X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
     if classes:
         trained = pd.Categorical.from_codes(training.y, pd.Index(classes, dtype="str"))
         labels = pd.Categorical.from_codes(y, pd.Index(classes + new_classes))
         both = _with_classes([trained, labels.remove_unused_categories()], subject, name, spec)
     else:
         both = _with_numbers([training.y, y], subject, name, spec)
-    test = X[y >= 0 if classes else ~np.isnan(y)]
+    known = y >= 0 if classes else ~np.isnan(y)
+    test, tested = X[known], None if weights is None else weights[known]
+    both = replace(
+        both, weights=joined_weights([training.weights, tested], [len(training.y), len(test)])
+    )
     joined = pd.DataFrame(
         {
             name: union_categoricals([column, test[name]], sort_categories=True)
@@ -109,7 +140,7 @@ def with_test_rows(
 def choose_target(table: RawTable, spec: DatasetSpec) -> tuple[str, list[str]]:
     if spec.target:
         return spec.target, []
-    others = {*spec.ignore, spec.group, spec.order, spec.series, spec.time}
+    others = {*spec.ignore, spec.group, spec.order, spec.weight, spec.series, spec.time}
     candidates = [name for name in table.columns if name not in others]
     if not candidates:
         raise InputError(f"{table.source} has no column left for the target. Ignore fewer.")
@@ -120,16 +151,17 @@ def choose_target(table: RawTable, spec: DatasetSpec) -> tuple[str, list[str]]:
 def attribute_names(tables: Sequence[RawTable], spec: DatasetSpec, target: str) -> list[str]:
     """Return the columns to learn from, after checking that all those the spec names exist."""
     first = tables[0]
-    roles = [name for name in (target, spec.group, spec.series, spec.time) if name]
+    roles = [name for name in (target, spec.group, spec.weight, spec.series, spec.time) if name]
     first.require([*roles, *filter(None, [spec.order]), *spec.ignore, *spec.types])
-    if target in spec.ignore or target in (spec.group, spec.order):
+    if target in spec.ignore or target in (spec.group, spec.order, spec.weight):
         raise InputError(
             f"{first.source}: {target!r} is the target, so it cannot have another use."
         )
-    if target in first.repeated:
-        raise InputError(
-            f"{first.source} has several columns called {target!r}. Rename all but one."
-        )
+    for name in (target, spec.weight):
+        if name in first.repeated:
+            raise InputError(
+                f"{first.source} has several columns called {name!r}. Rename all but one."
+            )
     set_aside = {*roles, *spec.ignore}
     names = [name for name in first.columns if name not in set_aside]
     if not names:
@@ -138,7 +170,7 @@ def attribute_names(tables: Sequence[RawTable], spec: DatasetSpec, target: str) 
             "Check `ignore`, or give the `delimiter`."
         )
     for table in tables[1:]:
-        table.require([*roles, *names])
+        table.require([name for name in (*roles, *names) if name != spec.weight])
     return names
 
 
@@ -227,6 +259,7 @@ def _dataset(
         notes=tuple(notes),
         group_column=spec.group,
         order_column=spec.order,
+        weight_column=spec.weight,
     )
 
 

@@ -165,6 +165,8 @@ class AttributeReader:
         if kind or (_are_typos(counts, words) and not _are_codes(cells, counts, words)):
             cell = self.table.cell(name, row := int(np.argmax(cells.spread(words, False))))
             may_be_header = row == 0 and not self.table.typed
+            if name == self.spec.weight:
+                raise InputError(f"{cell} is not a number, as a weight must be. Correct it.")
             if kind == "date":
                 raise InputError(
                     f"{cell} is not a date. Write dates as 2024-01-31, or give `date_format`."

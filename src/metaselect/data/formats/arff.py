@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -26,7 +28,7 @@ _PAIR = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,]*)\s*(?:,|$)")
 _COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s|(?<=['\"}}]))%.*")
 _TIGHT_COMMENT = re.compile(rf"({_QUOTED})|%.+")
 _PADDING = re.compile(r"^ +| +$")
-_WEIGHT = re.compile(r",\s*\{\s*[\d.eE+-]+\s*\}$")
+_WEIGHT = re.compile(r"(?:,|(?<=\}))\s*\{\s*([\d.e+-]*|\?|nan|[+-]?inf\w*)\s*\}$", re.IGNORECASE)
 _SIMPLE_QUOTES = re.compile(
     r"""(?:'[^'"\\,?%{]*'|[^'"\\,%{]*)(?:,(?:'[^'"\\,?%{]*'|[^'"\\,%{]*))*"""
 )
@@ -77,6 +79,7 @@ def read_arff(text: str, source: str) -> RawTable:
     # A bare % starts a comment, unless the last value may hold one.
     last = attributes[-1]
     tight = last.type != "string" and "%" not in "".join(last.levels)
+    weights = {line: match[1] for line, row in numbered if (match := _weight_of(row))}
     rows = (_csv_row(row, zeros, tight, source, line) + "\n" for line, row in numbered)
     hints = {j: NUMBERS if a.type == "numeric" else FEW_TEXTS for j, a in enumerate(attributes)}
     columns = read_rows(rows, len(attributes), hints)
@@ -90,7 +93,15 @@ def read_arff(text: str, source: str) -> RawTable:
     )
     for name, attribute, column in zip(names, attributes, columns, strict=True):
         table.columns[name] = _as_declared(column, attribute, table)
+    if weights:
+        written = pd.Series([weights.get(line, "1") for line, _ in numbered])
+        return replace(table, weights=pd.to_numeric(written, errors="coerce").to_numpy(np.float64))
     return table
+
+
+def _weight_of(row: str) -> re.Match[str] | None:
+    """Find the instance weight, such as {2.5}, that may follow a dense or a sparse row."""
+    return _WEIGHT.search(_without_comment(row)) if "}" in row else None
 
 
 def _attributes(head: list[str], source: str) -> Iterator[Attribute]:

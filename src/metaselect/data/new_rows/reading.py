@@ -13,6 +13,12 @@ from metaselect.data.cells import missing
 from metaselect.data.cells.names import spelt_as
 from metaselect.data.columns.attributes import Values, given_spellings, read_attributes, stacked
 from metaselect.data.columns.labels import read_labels
+from metaselect.data.columns.weights import (
+    checked_weights,
+    series_weights,
+    weighting_notes,
+    weightless_notes,
+)
 from metaselect.data.dataset import as_frame
 from metaselect.data.formats.frames import as_pandas, read_frame
 from metaselect.data.formats.reading import read_parts
@@ -44,6 +50,7 @@ class NewRows:
     y: np.ndarray | None = None
     new_classes: tuple[str, ...] = ()
     progress: float = 1.0  # The share of the source that has been read.
+    weights: np.ndarray | None = None  # Of labelled rows. One of weight 0 is to be left out.
     weights: np.ndarray | None = None  # Of labelled rows, where the source has any.
 
     @property
@@ -76,7 +83,8 @@ class _Reader:
         self.spec = checked_spec(**schema.source.keys | keys | {"path": self.path or "X"})
         self.notes: dict[str, None] = {}
         self.anomalies: dict[str, Anomalies] = {}
-        self.rows = self.unlabelled = self.matched = 0
+        self.rows = self.unlabelled = self.matched = self.weightless = 0
+        self.asks_for_weight = bool(keys.get("weight"))  # Otherwise the column may be absent.
         self.new_classes: dict[str, int] = {}
         self.progress = 1.0
 
@@ -95,10 +103,15 @@ class _Reader:
             indexed = [
                 n
                 for n in frame.index.names
-                if n in (*self.schema.kinds, *self.keep) and n not in frame
+                if n and n in (*self.schema.kinds, *self.keep, self.spec.weight) and n not in frame
             ]
             table = read_frame(frame.reset_index(indexed) if indexed else frame, "X")
             yield from self._from_tables([table], frame.index)
+        if self.weightless and not self.matched:
+            raise InputError(
+                f"{self.path or 'X'}: every row that could be scored has the weight 0. "
+                "Check the weights."
+            )
         if self.labelled and not self.matched:
             classes = self.schema.target.classes
             if not classes:
@@ -131,8 +144,11 @@ class _Reader:
             X = self._typed(columns, default if index is None else index)
             if self.schema.is_temporal:
                 yield self._nested(X.reset_index(drop=True), table, written)
+            elif self.labelled:
+                labels = self._labels(table)
+                yield self._rows(X, written, labels, self._weights(table, ~pd.isna(labels)))
             else:
-                yield self._rows(X, written, self._labels(table) if self.labelled else None)
+                yield self._rows(X, written, None)
 
     def _typed(self, columns: list[Values], index: pd.Index) -> pd.DataFrame:
         """Count the unexpected values in the columns, and return the columns as a table."""
@@ -153,13 +169,19 @@ class _Reader:
         return as_frame(schema.index.view(), numbers, others, index, dates)
 
     def _rows(
-        self, X: pd.DataFrame, written: dict[str, np.ndarray], labels: Labels | None
+        self,
+        X: pd.DataFrame,
+        written: dict[str, np.ndarray],
+        labels: Labels | None,
+        weights: np.ndarray | None = None,
     ) -> NewRows:
         notes = [*self.notes, *describe_anomalies(self.schema, self.anomalies, self.rows)]
-        y = None
+        y, counts = None, np.full(len(X), True) if weights is None else weights > 0
+        self.weightless += int(np.sum(~counts))
+        notes += weightless_notes(self.weightless)
         if isinstance(labels, np.ndarray):
             y = labels
-            self.matched += int(np.sum(~np.isnan(y)))
+            self.matched += int(np.sum(~np.isnan(y) & counts))
             self.unlabelled += int(np.sum(np.isnan(y)))
         elif labels is not None:
             known = len(self.schema.target.classes)
@@ -168,7 +190,7 @@ class _Reader:
                 for name in labels.categories[known:]
             ]
             y = np.array([*range(known), *new, -1])[labels.codes]
-            self.matched += int(np.sum((y >= 0) & (y < known)))
+            self.matched += int(np.sum((y >= 0) & (y < known) & counts))
             self.unlabelled += int(np.sum(y < 0))
         if self.unlabelled:
             noun = self.schema.target.noun
@@ -183,6 +205,7 @@ class _Reader:
             y,
             tuple(self.new_classes),
             self.progress,
+            weights,
         )
 
     def _target(self) -> str:
@@ -201,6 +224,29 @@ class _Reader:
         dtype = pd.CategoricalDtype(pd.Index(self.schema.target.classes, dtype="str"))
         return match_names(cells, absent, self.schema.vocabulary, dtype)
 
+    def _weights(
+        self, table: RawTable, needed: np.ndarray, series: pd.Categorical | None = None
+    ) -> np.ndarray | None:
+        """Return the weights of a table's rows, if it has any. The `needed` rows must have one."""
+        name, weights = self.spec.weight, table.weights
+        if name and (name in table.columns or self.asks_for_weight):
+            table.require([name])
+            values = conform(table, Column(name, "numeric"), self.schema.source, self.spec)
+            [weights] = stacked([values], len(table), self.spec)
+        elif name and weights is None:
+            note = (
+                f"Training was weighted by {name!r}, which these rows lack, so they count equally."
+            )
+            self.notes[note] = None
+        else:
+            name = None
+        if weights is None:
+            return None
+        if series is not None:
+            weights = series_weights(weights, table, name, series)
+        self.notes |= dict.fromkeys(weighting_notes(weights, table, name))
+        return checked_weights(weights, table, name, needed)
+
     def _nested(
         self, frames: pd.DataFrame, table: RawTable, written: dict[str, np.ndarray]
     ) -> NewRows:
@@ -217,9 +263,11 @@ class _Reader:
         elif time:
             frames[time] = read_attributes(table, [time], self.spec, {})[0][time]
         frames[series] = read_labels(table, series, self.spec)
-        target = self._target() if self.labelled else None
+        target, weights = self._target() if self.labelled else None, None
         if target:
             frames[target] = self._labels(table)
+            needed = frames[series].isin(frames[series][frames[target].notna()]).to_numpy()
+            weights = self._weights(table, needed, pd.Categorical(frames[series]))
         filled = np.flatnonzero(frames.notna().any(axis=1))
         nested = nest_frames(frames, table, self.spec, target)[0]
         check_alike(nested, self.schema.kinds, self.schema.interval, table.source)
@@ -227,7 +275,8 @@ class _Reader:
         first = filled[nested.rows]
         X = nested.X.set_index(pd.Index(frames[series].to_numpy()[first], name="series"))
         labels = pd.Series(nested.labels).astype(frames[target].dtype).values if target else None
-        return self._rows(X, {name: cells[first] for name, cells in written.items()}, labels)
+        written = {name: cells[first] for name, cells in written.items()}
+        return self._rows(X, written, labels, None if weights is None else weights[first])
 
     def _from_ts(self, path: Path) -> NewRows:
         if self.keep:

@@ -15,9 +15,19 @@ from metaselect.data.columns.assembly import (
     row_order,
     source_of,
     with_target,
+    without_weightless,
 )
 from metaselect.data.columns.attributes import AttributeReader
 from metaselect.data.columns.labels import read_labels
+from metaselect.data.columns.weights import (
+    checked_weights,
+    given_weights,
+    joined_weights,
+    require_weight,
+    series_weights,
+    unequal,
+    weighting_notes,
+)
 from metaselect.data.dataset import Dataset, kinds_of
 from metaselect.data.schema import Source
 from metaselect.data.series.long_tables import Series, align, from_long
@@ -28,7 +38,7 @@ from metaselect.errors import InputError
 
 
 def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
-    for key in ("target", "types", "group", "order", "series", "time"):
+    for key in ("target", "types", "group", "order", "weight", "series", "time"):
         if getattr(spec, key) and getattr(spec, key) != "class":
             raise InputError(f"{paths[0]} has no named columns, so `{key}` does not apply to it.")
     parts = [read_ts(path, spec.encoding) for path in paths]
@@ -45,7 +55,7 @@ def assemble_ts(paths: Sequence[Path], spec: DatasetSpec) -> Dataset:
 
 def as_long(table: RawTable, spec: DatasetSpec) -> DatasetSpec | None:
     """Return the spec with `series` and `time` set if the table has a row per frame, or None."""
-    free = set(table.columns) - {spec.target, spec.group, *spec.ignore, *spec.types}
+    free = set(table.columns) - {spec.target, spec.group, spec.weight, *spec.ignore, *spec.types}
     named = {name.lower(): name for name in sorted(free)}
     series, time = spec.series or named.get("series"), spec.time or named.get("time")
     if spec.time and not series:
@@ -62,7 +72,8 @@ def assemble_long(tables: Sequence[RawTable], spec: DatasetSpec) -> Dataset:
     order = f"ordered by {spec.time!r}" if spec.time else "in the file's order"
     notes.append(f"Read as time series: rows that share {spec.series!r} are frames, {order}.")
     names = attribute_names(tables, spec, target) + ([spec.time] if spec.time else [])
-    parts, kinds, groups, times = [], spec.types, None, None
+    parts, weights, kinds, groups, times = [], [], spec.types, None, None
+    tables = [_weighed(table, spec, target) for table in tables]
     readers = [AttributeReader(table, spec) for table in tables]
     for table, reader in zip(tables, readers, strict=True):
         keys = {name: read_labels(table, name, spec) for name in (spec.series, target)}
@@ -74,10 +85,32 @@ def assemble_long(tables: Sequence[RawTable], spec: DatasetSpec) -> Dataset:
         if (moments := row_order(table, spec)) is not None:
             times = moments[part.rows]
         parts.append(part)
+        weights.append(None if table.weights is None else table.weights[part.rows])
         notes += [*table.notes, *reader.notes()]
     sources = [table.source for table in tables]
-    dataset = _dataset(parts, sources, target, spec, notes, groups, times, tables[0].decimal)
+    joined = joined_weights(weights, [len(part.rows) for part in parts])
+    dataset = _dataset(
+        parts, sources, target, spec, notes, groups, times, joined, tables[0].decimal
+    )
     return replace(dataset, source=source_of(readers[0], dataset))
+
+
+def _weighed(table: RawTable, spec: DatasetSpec, target: str) -> RawTable:
+    """Return the table with its series' weight in each frame, and without series of weight 0."""
+    assert spec.series
+    if spec.weight and spec.weight not in table.columns:
+        note = f"{table.source} has no column {spec.weight!r}, so its series count equally."
+        return replace(table, notes=(*table.notes, note), weights=None)
+    if (weights := given_weights(AttributeReader(table, spec))) is None:
+        return table
+    series, labels = (read_labels(table, name, spec) for name in (spec.series, target))
+    needed = np.isin(series.codes, series.codes[~labels.isna() & ~series.isna()])
+    weights = series_weights(weights, table, spec.weight, series)
+    weights = checked_weights(weights, table, spec.weight, needed)
+    if needed.any():
+        require_weight(weights[needed], table.source)
+    notes = (*table.notes, *weighting_notes(weights, table, spec.weight))
+    return without_weightless(replace(table, weights=weights, notes=notes), weights > 0)
 
 
 def nest_frames(
@@ -106,6 +139,7 @@ def _dataset(
     notes: list[str],
     groups: np.ndarray | None = None,
     order: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
     decimal: str | None = ".",
 ) -> Dataset:
     labels = [pd.Categorical(pd.array(part.labels, dtype="str")) for part in parts]
@@ -121,6 +155,7 @@ def _dataset(
         X=X[labelled].reset_index(drop=True),
         groups=None if groups is None else groups[labelled],
         order=None if order is None else order[labelled],
+        weights=None if weights is None else unequal(weights[labelled]),
         notes=tuple(dict.fromkeys(notes)),
         interval=parts[0].interval,
     )

@@ -32,7 +32,8 @@ def read_openml(
     table = raw_table(dataset, settings, spec.encoding)
 
     target = spec.target or _only_target(task.get("target") or record["target"], table)
-    wanted = {target, spec.group, spec.order, spec.series, spec.time, *spec.types, *spec.ignore}
+    roles = target, spec.group, spec.order, spec.weight, spec.series, spec.time
+    wanted = {*roles, *spec.types, *spec.ignore}
     set_aside = [name for joined in record["set_aside"] for name in _names(joined, table.columns)]
     set_aside = [name for name in set_aside if name in table.columns and name not in wanted]
     if set_aside:
