@@ -13,9 +13,9 @@ from metaselect.data.columns.attributes import AttributeReader, read_attributes
 from metaselect.data.columns.labels import read_labels
 from metaselect.data.columns.quantities import read_quantities
 from metaselect.data.dataset import Dataset
+from metaselect.data.formats.archives import format_of
 from metaselect.data.formats.frames import read_frame
 from metaselect.data.formats.reading import read_table
-from metaselect.data.formats.text import format_of
 from metaselect.data.new_rows.reading import read_rows
 from metaselect.data.series.assembly import as_long, assemble_long, assemble_ts
 from metaselect.data.sources.builtin_tables import read_builtin

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from metaselect.data.formats.suffixes import PACKED
 from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.protocol import Protocol
 
@@ -53,7 +54,7 @@ class Demand:
 
 def _size(spec: DatasetSpec) -> int:
     files = [file for file in spec.files().values() if file.exists()]
-    packed = (".gz", ".parquet", ".xlsx")
+    packed = (*PACKED, ".parquet", ".feather", ".xlsx")
     sizes = [f.stat().st_size * (COMPRESSION if f.suffix.lower() in packed else 1) for f in files]
     if spec.expect and spec.expect.rows and spec.expect.columns:
         return spec.expect.rows * spec.expect.columns * BYTES_PER_CELL

@@ -1,4 +1,4 @@
-"""Read sources that carry their own types: Parquet, pandas, Polars, Arrow and arrays."""
+"""Read sources that carry their own types: Parquet, Feather, pandas, Polars, Arrow and arrays."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from metaselect.data import limits
 from metaselect.data.cells.names import distinct
 from metaselect.data.cells.numbers import without_float32_noise
+from metaselect.data.formats.archives import open_binary
 from metaselect.data.spec import Kind
 from metaselect.data.table import RawTable, unique_names
 from metaselect.errors import InputError
@@ -24,7 +25,7 @@ def read_parquet(path: Path, whole: bool) -> Iterator[RawTable]:
     from pyarrow import parquet
 
     try:
-        with parquet.ParquetFile(path) as file:
+        with open_binary(path, limited=False) as data, parquet.ParquetFile(data) as file:
             rows, columns = file.metadata.num_rows, file.metadata.num_columns
             if whole or not rows:
                 limits.check_shape(path, rows, columns)
@@ -37,6 +38,32 @@ def read_parquet(path: Path, whole: bool) -> Iterator[RawTable]:
                 yield replace(table, progress=(first - 1) / rows)
     except pa.ArrowException:
         raise InputError(f"{path} is cut short or is not Parquet. Get a fresh copy.") from None
+
+
+def read_feather(path: Path) -> RawTable:
+    """Read an Arrow file, and refuse it as soon as its batches unpack beyond a size limit."""
+    from pyarrow.dataset import IpcFileFormat
+
+    batches, size = [], 0
+    try:
+        with open_binary(path) as data:
+            content = pa.py_buffer(data.read())
+        file = pa.ipc.open_file(content)
+        rows = IpcFileFormat().make_fragment(content).count_rows()
+        limits.check_shape(path, rows, len(file.schema))
+        for number in range(file.num_record_batches):
+            batches.append(file.get_batch(number))
+            limits.check_bytes(path, size := size + batches[-1].get_total_buffer_size())
+    except pa.ArrowException:
+        raise InputError(
+            f"{path} is cut short or is not Feather of version 2. Get a fresh copy."
+        ) from None
+    return _from_arrow(pa.Table.from_batches(batches, file.schema), str(path), 1)
+
+
+def read_file_frame(frame: pd.DataFrame, source: str) -> RawTable:
+    """Return a table that pandas has read from a file, whose rows are counted from 1."""
+    return replace(read_frame(frame, source), lines=np.arange(1, len(frame) + 1))
 
 
 def read_frame(data: Any, source: str) -> RawTable:

@@ -8,6 +8,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from metaselect.data import limits
 from metaselect.data.cells.names import number_name
+from metaselect.data.formats.archives import open_binary
 from metaselect.data.formats.delimited import StoredNumber, read_records
 from metaselect.data.schema import Schema
 from metaselect.data.spec import DatasetSpec
@@ -17,10 +18,7 @@ from metaselect.errors import InputError, did_you_mean
 
 def read_spreadsheet(path: Path, spec: DatasetSpec, schema: Schema | None) -> RawTable:
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                limits.check_bytes(path, sum(part.file_size for part in archive.infolist()))
-        with CalamineWorkbook.from_path(path) as book:
+        with _open_workbook(path) as book:
             name = _choose_worksheet(book, path, spec)
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             limits.check_shape(path, sheet.height, sheet.width)
@@ -40,6 +38,15 @@ def read_spreadsheet(path: Path, spec: DatasetSpec, schema: Schema | None) -> Ra
         note = f"Read the worksheet {name!r}; `worksheet` chooses another."
         return replace(table, notes=(note, *table.notes))
     return table
+
+
+def _open_workbook(path: Path) -> CalamineWorkbook:
+    with open_binary(path) as data:
+        if zipfile.is_zipfile(data):
+            with zipfile.ZipFile(data) as archive:
+                limits.check_bytes(path, sum(part.file_size for part in archive.infolist()))
+        data.seek(0)
+        return CalamineWorkbook.from_filelike(data)
 
 
 def _choose_worksheet(book: CalamineWorkbook, path: Path, spec: DatasetSpec) -> str:

@@ -1,9 +1,7 @@
-"""Open a text file, which may be gzipped."""
+"""Open a text file, which may be compressed."""
 
 import codecs
-import gzip
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,16 +9,12 @@ from typing import TextIO
 
 import chardet
 
-from metaselect.data import limits
+from metaselect.data.formats.archives import open_bytes
+from metaselect.data.formats.suffixes import check_opening
 from metaselect.errors import InputError
 
 SAMPLE = 1 << 24  # Bytes from which the encoding is detected.
 UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
-
-
-def format_of(path: Path) -> str:
-    """Return the suffix that names a file's format, such as `.csv` for `Iris.CSV.gz`."""
-    return Path(path.name.lower().removesuffix(".gz").removesuffix(".txt")).suffix
 
 
 def require_file(path: Path) -> None:
@@ -45,15 +39,9 @@ def open_text(
     The encoding is detected unless it is given. `trained` is that of a model's training file.
     """
     try:
-        with path.open("rb") as file:
-            data = file if file.seekable() else io.BytesIO(file.read())
-            unpacked = gzip.open(data) if path.suffix.lower() == ".gz" else data  # noqa: SIM115
-            if limited:
-                # Measured before it is held, since a small archive can unpack to any size.
-                unpacked.seek(limits.MAX_BYTES)
-                limits.check_bytes(path, limits.MAX_BYTES + 1 if unpacked.read(1) else 0)
-                unpacked.seek(0)
-            encoding = encoding or _detect_encoding(unpacked.read(SAMPLE), trained)
+        with open_bytes(path, limited) as unpacked:
+            check_opening(path, sample := unpacked.read(SAMPLE))
+            encoding = encoding or _detect_encoding(sample, trained)
             unpacked.seek(0)
             # The "-sig" codec allows a byte-order mark, and does not need one.
             codec = "utf-8-sig" if encoding == "utf-8" else encoding
@@ -61,8 +49,6 @@ def open_text(
                 yield stream
     except UnicodeError:
         raise not_text(path, encoding) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{path} is cut short or is not gzipped. Get a fresh copy.") from None
 
 
 def _detect_encoding(sample: bytes, trained: str | None) -> str:

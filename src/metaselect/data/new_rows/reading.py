@@ -20,9 +20,10 @@ from metaselect.data.columns.weights import (
     weightless_notes,
 )
 from metaselect.data.dataset import as_frame
+from metaselect.data.formats.archives import format_of
 from metaselect.data.formats.frames import as_pandas, read_frame
 from metaselect.data.formats.reading import read_parts
-from metaselect.data.formats.text import encoding_notes, format_of
+from metaselect.data.formats.text import encoding_notes
 from metaselect.data.new_rows.anomalies import Anomalies, count_anomalies, describe_anomalies
 from metaselect.data.new_rows.conforming import conform, match_names
 from metaselect.data.new_rows.few_rows import few_rows

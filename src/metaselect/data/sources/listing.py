@@ -13,6 +13,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from metaselect.base.files import file_checksum
+from metaselect.data.formats.suffixes import unpacked_name
 from metaselect.data.formats.text import require_file
 from metaselect.data.sources.builtins import find_builtin
 from metaselect.data.sources.openml.records import TASK_TYPES, suite_record
@@ -143,7 +144,7 @@ def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 def _default_name(spec: DatasetSpec) -> str:
     if file := spec.path or spec.sheet:
-        return Path(Path(file).name.removesuffix(".gz")).stem
+        return Path(unpacked_name(file)).stem
     if spec.builtin:
         return spec.builtin
     if isinstance(spec.openml, str):
