@@ -140,7 +140,9 @@ def test_date_parts_agree_with_the_calendar(moment):
 
 @EVERY
 def test_scikit_learns_checks_pass(kind):
-    check_estimator(kind())
+    reason = "only the ratios of weights matter, and inner splits are drawn by row"
+    equivalence = {"check_sample_weight_equivalence_on_dense_data": reason}
+    check_estimator(kind(), expected_failed_checks=equivalence)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only the Linux wheel needs libgomp")

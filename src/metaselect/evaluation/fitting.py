@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation import boosters
@@ -13,6 +14,7 @@ from metaselect.evaluation.clock import working_seconds
 from metaselect.evaluation.folds import Fold
 from metaselect.evaluation.tuning import tune
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
+from metaselect.numerics.sampling import relative_weights, weighted_resample
 from metaselect.preprocessing.batch import Batch
 from metaselect.preprocessing.columns import Columns
 from metaselect.preprocessing.preparation import Preparation
@@ -115,26 +117,48 @@ def fit(
     target: Target,
     seed: int,
     dependence: Dependence = INDEPENDENT,
+    weights: np.ndarray | None = None,
 ) -> FittedEstimator:
     """Fit an estimator to the rows of `X` and their class codes or numbers `y`.
 
-    If its `fit` names `groups` or `order`, it is given them where there are any.
+    If its `fit` names `groups` or `order`, it is given them where there are any. If it names
+    `sample_weight`, it is given the `weights`, and otherwise it learns from a weighted resample.
     """
+    X, weights = _as_read_by(estimator, X), relative_weights(weights)
+    if weights is not None and not fit_keywords(estimator, INDEPENDENT, weights):
+        generator = np.random.default_rng(seed)
+        rows = weighted_resample(weights, generator)
+        if dependence.order is None:  # An online learner should not meet the copies in a run.
+            generator.shuffle(rows)
+        X, y, dependence = _take(X, rows), y[rows], dependence.resampled(rows)
     fitted: FittedEstimator = FittedRegressor(estimator)
     if classes := target.classes:
         seen, y = np.unique(y, return_inverse=True)
         if len(seen) == 1:
             return Fitted(None, seen, len(classes))
-        if isinstance(weights := getattr(estimator, "class_weight", None), dict):
-            estimator.class_weight = _weights_by_code(weights, classes, seen)
+        if isinstance(by_class := getattr(estimator, "class_weight", None), dict):
+            estimator.class_weight = _weights_by_code(by_class, classes, seen)
         fitted = Fitted(estimator, seen, len(classes))
-    X = _as_read_by(estimator, X)
     boosters.configure(estimator, X)
     # An estimator without `random_state` must not depend on what ran before it.
     random.seed(seed)
     np.random.seed(seed)
-    estimator.fit(boosters.sanitise_table(estimator, X), y, **fit_keywords(estimator, dependence))
+    keywords = fit_keywords(estimator, dependence, weights)
+    estimator.fit(boosters.sanitise_table(estimator, X), y, **keywords)
     return fitted
+
+
+def _take(X: Any, rows: np.ndarray) -> Any:
+    """Return the given rows of an estimator's input, in the same form."""
+    if isinstance(X, pd.DataFrame):
+        return X.iloc[rows].reset_index(drop=True)
+    if isinstance(X, Columns):
+        return Columns(_take(X.frame, rows))
+    if isinstance(X, SeriesArrays):
+        return SeriesArrays(_take(X.arrays, rows))
+    if isinstance(X, RawMatrix):
+        return X.take(rows)
+    return [X[row] for row in rows] if isinstance(X, list | tuple) else X[rows]
 
 
 def _as_read_by(estimator: Any, X: Any) -> Any:
@@ -148,10 +172,14 @@ def _as_read_by(estimator: Any, X: Any) -> Any:
     return X.to_frame() if isinstance(X, Columns | RawMatrix) else X
 
 
-def fit_keywords(estimator: Any, dependence: Dependence) -> dict[str, np.ndarray]:
-    """Return those of `groups` and `order` that exist, and that the estimator's `fit` names."""
-    named = inspect.signature(estimator.fit).parameters if dependence else ()
-    return {k: v for k, v in vars(dependence).items() if k in named and v is not None}
+def fit_keywords(
+    estimator: Any, dependence: Dependence, weights: np.ndarray | None = None
+) -> dict[str, np.ndarray]:
+    """Return those of `groups`, `order` and `sample_weight` that exist, and that `fit` names."""
+    given = vars(dependence) | {"sample_weight": weights}
+    given = {name: values for name, values in given.items() if values is not None}
+    named = inspect.signature(estimator.fit).parameters if given else ()
+    return {name: values for name, values in given.items() if name in named}
 
 
 def predict_rows(
@@ -191,7 +219,8 @@ def fit_fold(algorithm: Algorithm, fold: Fold, seed: int) -> tuple[FittedEstimat
             algorithm, fold, seed, lambda a, inner: run_fold(a, inner, seed).predictions
         )
         estimator = algorithm.with_params(tuned).build(seed)
-    fitted = fit(estimator, train, dataset.y[rows], dataset.target, seed, dependence)
+    weights = None if dataset.weights is None else dataset.weights[rows]
+    fitted = fit(estimator, train, dataset.y[rows], dataset.target, seed, dependence, weights)
     middle = working_seconds()
     predictions = predict_rows(fitted, fold.preparation, Batch(tested), algorithm.input, test)
     if predictions.score_kind == "margin":

@@ -33,6 +33,11 @@ class Dependence:
             *(None if part is None else part[rows] for part in (self.groups, self.order))
         )
 
+    def resampled(self, rows: np.ndarray) -> Self:
+        """Return the dependence among rows that may repeat, in which a row's copies are a group."""
+        groups = rows if self.groups is None else self.groups[rows]
+        return self.of(groups, None if self.order is None else self.order[rows])
+
 
 INDEPENDENT = Dependence()
 

@@ -41,6 +41,15 @@ def weighted_resample(weights: np.ndarray, random: Random, size: int | None = No
     return np.sort(shuffled[np.searchsorted(ends[:-1], points, "right")])
 
 
+def relative_weights(weights: np.ndarray | None) -> np.ndarray | None:
+    """Return positive weights scaled to a mean of 1, or None if they are all the same."""
+    if weights is None:
+        return None
+    # Single precision, so that the rounding errors of another unit do not change a model.
+    ratios = (weights / weights.max()).clip(1e-30).astype(np.float32).astype(np.float64)
+    return ratios / ratios.mean() if np.ptp(ratios) else None
+
+
 def as_weighted(count: int, weights: np.ndarray | None) -> np.ndarray:
     """Return the positions of rows whose quantiles are the weighted ones, or of all the rows."""
     return (

@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from metaselect.numerics.jit import njit
+from metaselect.numerics.sampling import weighted_resample
 
 LINEAR_RATE, FIRST_RATE, SECOND_RATE, INTERCEPT_RATE = 3.0, 1.0, 0.015, 0.01
 DAMPING = 0.4  # Added to a feature's sum of squared gradients, so that its first steps are modest.
@@ -47,14 +48,19 @@ def descend(
     width: int = 0,
     dropout: float = 0.3,
     droppable: int | None = None,
+    weights: np.ndarray | None = None,
 ) -> Layers:
     """Fit a model to the given rows of `X`, whose `shares` in the classes add up to 1.
 
     In each step, a share `dropout` of the first `droppable` features is left out. The steps shrink
-    to nothing by the last pass, which takes the place of a penalty.
+    to nothing by the last pass, which takes the place of a penalty. With `weights`, one for each of
+    `rows`, every pass is over a new weighted resample.
     """
     classes = shares.shape[1]
-    prior = (shares[rows].sum(axis=0) + 0.5) / (len(rows) + 0.5 * classes)
+    totals = (
+        shares[rows].sum(axis=0) if weights is None else weights @ shares[rows] / weights.mean()
+    )
+    prior = (totals + 0.5) / (len(rows) + 0.5 * classes)
     layers = Layers(
         np.zeros((X.shape[1], width or classes), np.float32),
         random.uniform(-1.5, 1.5, (width, classes)).astype(np.float32)
@@ -62,7 +68,10 @@ def descend(
         np.log(prior).astype(np.float32),
     )
     passes = round(passes * min(max(FEWEST_ROWS / max(len(rows), 1), 1) ** 0.5, MOST_REPEATS))
-    order = np.concatenate([random.permutation(rows) for _ in range(passes)])
+    visits = (
+        rows if weights is None else rows[weighted_resample(weights, random)] for _ in range(passes)
+    )
+    order = np.concatenate([random.permutation(visited) for visited in visits])
     arrays = X.indptr.astype(np.int64), X.indices.astype(np.int32, copy=False), X.data
     limit = X.shape[1] if droppable is None else droppable
     _descend(*arrays, shares, order, *layers, float(dropout), limit, random.random(1 << 16))

@@ -91,7 +91,8 @@ def _left_out(
             blends = {
                 (kind, size): order[:size] for kind, order in orders.items() for size in SIZES
             }
-            best = summaries[name].target.row_loss.mean(summaries[name].terms).min() + cases.floor
+            summary = summaries[name]
+            best = summary.target.row_loss.mean(summary.terms, summary.weights).min() + cases.floor
             for (kind, size), members in (blends | {("all", len(ran)): list(ran)}).items():
                 if members:
                     loss = _held_out_loss(summaries[name], members) + cases.floor
@@ -113,9 +114,12 @@ def _adaptive(portfolio: Portfolio, seconds: pd.Series, summary: OutOfFoldSummar
 def _held_out_loss(summary: OutOfFoldSummary, members: list[str]) -> float:
     """Return the blend's loss, with each half of the predictions weighted as suits the other."""
     given = summary.terms[summary.losses.index.get_indexer(pd.Index(members))]
-    loss = summary.target.row_loss
+    loss, weights = summary.target.row_loss, summary.weights
     if summary.halves.all():
-        return float(loss.mean(given.mean(axis=0)))
+        return float(loss.mean(given.mean(axis=0), weights))
     halves = summary.halves, ~summary.halves
-    parts = [ensemble_selection(given[:, ~half], loss) @ given[:, half] for half in halves]
-    return float(loss.mean(np.concatenate(parts)))
+    parts = [
+        ensemble_selection(given[:, ~half], loss, weights[~half]) @ given[:, half]
+        for half in halves
+    ]
+    return float(loss.mean(np.concatenate(parts), np.concatenate([weights[h] for h in halves])))

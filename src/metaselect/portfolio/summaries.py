@@ -28,6 +28,7 @@ class OutOfFoldSummary:
     target: Target
     terms: np.ndarray  # A row per algorithm, of its predictions as the row loss has them.
     halves: np.ndarray  # A mask of about half of the predictions, in whole folds where possible.
+    weights: np.ndarray  # Of the predictions, with a mean of 1.
 
 
 def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
@@ -35,11 +36,18 @@ def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
     first = next(iter(runs.values()))
     kept = slice(None, None, 1 + first.scores.size // MAX_CELLS)
     target, truth, folds = first.target, first.truth[kept], first.fold[kept]
+    weights = None if first.weights is None else first.weights[kept]
     found = (Predictions(r.predicted[kept], r.scores[kept], r.score_kind) for r in runs.values())
-    calibrated = np.array([target.calibrate(p, truth, False).apply(p.scores) for p in found])
+    calibrated = np.array(
+        [target.calibrate(p, truth, False, weights).apply(p.scores) for p in found]
+    )
     tested = len(np.unique(first.row[kept]))
-    plain = [Outcomes.of(target, truth, target.predictions(s), tested=tested) for s in calibrated]
-    columns = {"brier": np.array([target.squared_errors(s, truth).mean() for s in calibrated])}
+    plain = [
+        Outcomes.of(target, truth, target.predictions(s), tested=tested, weights=weights)
+        for s in calibrated
+    ]
+    squared = [np.average(target.squared_errors(s, truth), weights=weights) for s in calibrated]
+    columns, row_weights = {"brier": np.array(squared)}, plain[0].row_weights
     for name in target.metrics:
         loss, tuned = LOSSES[name], plain
         if loss.needs in ("decisions", "values"):
@@ -49,7 +57,8 @@ def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
         columns[f"{name}_se"] = errors = np.full(len(runs), np.nan)
         best = np.nan_to_num(values, nan=np.inf).argmin()
         errors[best] = loss.estimate(tuned[best]).standard_error / unit
-    residuals = (calibrated - target.encode(truth)).reshape(len(runs), -1)
+    residuals = (calibrated - target.encode(truth)) * np.sqrt(row_weights)[:, None]
+    residuals = residuals.reshape(len(runs), -1)
     products = residuals @ residuals.T
     # On the scale of the target's own squared errors, which are the products' diagonal.
     products *= columns["brier"].sum() / (np.trace(products) or 1)
@@ -59,6 +68,7 @@ def summarise(runs: dict[str, OutOfFold]) -> OutOfFoldSummary:
         target,
         np.array([target.row_terms(scores, truth) for scores in calibrated]),
         (folds if folds.any() else np.arange(len(truth))) % 2 == 0,
+        row_weights,
     )
 
 

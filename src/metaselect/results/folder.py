@@ -33,6 +33,7 @@ class OutOfFold:
     scores: np.ndarray  # A column per class, or one with the predicted number.
     score_kind: str  # "probability", "margin", "vote" or "value".
     classes: list[str]  # Empty for a numeric target.
+    weights: np.ndarray | None = None  # Of the rows, or None if they count equally.
 
     @property
     def target(self) -> Target:
@@ -105,7 +106,9 @@ class ResultsFolder:
             return None
         try:
             with np.load(self.path / name) as stored:
-                arrays: dict[str, Any] = {f.name: stored[f.name] for f in fields(OutOfFold)}
+                arrays: dict[str, Any] = {
+                    f.name: stored[f.name] for f in fields(OutOfFold) if f.name in stored
+                }
         except FileNotFoundError:
             raise InputError(f"{self.path / name} is gone. Run the study again.") from None
         plain = {key: arrays[key].tolist() for key in ("score_kind", "classes")}

@@ -19,6 +19,7 @@ from metaselect.base.files import atomic, write_text
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.splits import Design
 from metaselect.metafeatures.extract import GroupResult
+from metaselect.numerics.sampling import relative_weights
 from metaselect.results.folder import FORMAT
 from metaselect.targets.target import Predictions
 
@@ -63,6 +64,8 @@ class Store:
                 "fold": np.repeat(np.arange(len(sizes)), sizes),
                 "repeat": np.repeat([split.repeat for split in design.splits], sizes),
             }
+            if design.dataset.weights is not None:
+                arrays["weights"] = design.dataset.weights[design.tested_rows]
         with atomic(self.run_file(key)) as scratch:
             np.savez_compressed(scratch, **arrays)
         self._share(self.run_file(key))
@@ -150,7 +153,7 @@ def _parse_run(file: BinaryIO) -> Run:
 
 
 def content_checksum(design: Design) -> str:
-    """Return a checksum of the values and classes, whatever the file's name or format."""
+    """Return a checksum of the values, classes and weights, whatever the file's format."""
     dataset, digest = design.dataset, hashlib.sha256()
     digest.update(json.dumps([list(dataset.X), dataset.target.classes, dataset.X.shape]).encode())
     digest.update(dataset.y.astype(np.int64 if dataset.classes else np.float64).tobytes())
@@ -164,6 +167,8 @@ def content_checksum(design: Design) -> str:
             digest.update(json.dumps([frames.tolist() for frames in column]).encode())
         else:
             digest.update(column.to_numpy().tobytes())
+    if (weights := relative_weights(dataset.weights)) is not None:
+        digest.update(weights.tobytes())
     return digest.hexdigest()
 
 

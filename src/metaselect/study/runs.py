@@ -15,7 +15,7 @@ from metaselect.study.tracing import checksums_of
 
 
 class StoredRuns:
-    """A run's key covers the values, the splits, the seed, and the algorithm's settings and code.
+    """A run's key covers the data, its weights and splits, the seed, the algorithm and its code.
 
     Helper modules that only a fit reveals are listed beside it, and their checksums join the key.
     """

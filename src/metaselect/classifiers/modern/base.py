@@ -22,6 +22,7 @@ from metaselect.classifiers.modern.objectives import POWERS, Objective, standard
 from metaselect.numerics.dependence import Dependence
 from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import deal_folds, hold_out
+from metaselect.numerics.sampling import relative_weights
 from metaselect.preprocessing.features import FeatureMatrix, Features
 from metaselect.preprocessing.raw import RawEncoder, RawMatrix
 from metaselect.targets.numbers.target import Numbers
@@ -41,11 +42,16 @@ class Training(NamedTuple):
     valid: np.ndarray
     dependence: Dependence
     random: np.random.RandomState
+    weights: np.ndarray | None = None  # Of the rows, with a mean of 1.
 
     @property
     def is_ordered(self) -> bool:
         """Whether the rows are in time order, so that `valid` has the latest."""
         return self.dependence.order is not None
+
+    def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
+        """Return the weights of the given rows, or None if all rows count equally."""
+        return None if self.weights is None else self.weights[rows]
 
 
 class HeldOut(NamedTuple):
@@ -71,29 +77,43 @@ class FeatureEstimator(BaseEstimator):
     _reads_ngrams = False  # Otherwise it is given a text's cross-fitted score for each class.
 
     def fit(
-        self, X: Any, y: Any, groups: np.ndarray | None = None, order: np.ndarray | None = None
+        self,
+        X: Any,
+        y: Any,
+        groups: np.ndarray | None = None,
+        order: np.ndarray | None = None,
+        sample_weight: Any = None,
     ) -> Self:
-        """Learn from the rows of `X`. Inner splits keep `groups` whole and follow `order`."""
+        """Learn from the rows of `X`. Inner splits keep `groups` whole and follow `order`.
+
+        Only the ratios of `sample_weight` matter, and rows of weight 0 are left out.
+        """
         if self.objective not in self._objectives:
             choices = ", ".join(filter(None, self._objectives))
             raise ValueError(f"objective should be one of {choices}, not {self.objective!r}.")
         raw = self._read(X, reset=True)
         y = column_or_1d(y, warn=True)
         check_consistent_length(raw.values, y)
+        dependence, weights = Dependence.of(groups, order), None
+        if sample_weight is not None:
+            weights = _checked_weights(sample_weight, len(y))
+            if len(rows := np.flatnonzero(weights)) < len(y):
+                raw, y, dependence = raw.take(rows), y[rows], dependence.take(rows)
+            weights = relative_weights(weights[rows])
         if self.objective is None:
             check_classification_targets(y)
             self.classes_, learnt = np.unique(y, return_inverse=True)
-            self.class_prior_ = np.bincount(learnt) / len(y)
+            self.class_prior_ = np.bincount(learnt, weights) / len(y)
             strata = supervision = learnt
         else:
             y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
-            self.objective_ = Objective.of(self.objective, y)
+            self.objective_ = Objective.of(self.objective, y, weights)
             learnt = self.objective_.encode(y)
             strata, supervision = Numbers().strata(y), standardised(learnt)
         self.features_ = None
         if not np.ptp(learnt):
             return self
-        random, dependence = check_random_state(self.random_state), Dependence.of(groups, order)
+        random = check_random_state(self.random_state)
         features = Features(**self.features or {})
         folds = deal_folds(strata, INNER_FOLDS, random, dependence)
         matrix = features.fit_transform(raw, supervision, folds, self._reads_ngrams)
@@ -102,10 +122,11 @@ class FeatureEstimator(BaseEstimator):
             # A handful of rows has none to spare, and is its own judge.
             train, valid = np.flatnonzero(~held), np.flatnonzero(held if held.any() else ~held)
             self.features_ = features
-            held_out = self._fit(Training(matrix, learnt, train, valid, dependence, random))
+            training = Training(matrix, learnt, train, valid, dependence, random, weights)
+            held_out = self._fit(training)
             if self.objective == "log":
                 rows, scores = held_out or (valid, self._scores(matrix.take(valid)))
-                self.objective_.mend_bias(scores.ravel(), y[rows])
+                self.objective_.mend_bias(scores.ravel(), y[rows], training.weights_of(rows))
         return self
 
     @available_if(lambda self: self.objective is None)
@@ -147,15 +168,22 @@ class FeatureEstimator(BaseEstimator):
     def _values(self, X: FeatureMatrix) -> np.ndarray:
         return self.objective_.decode(self._scores(X).reshape(-1, 1))
 
-    def _validation_loss(self, scores: np.ndarray, y: np.ndarray) -> float:
+    def _validation_loss(
+        self, scores: np.ndarray, training: Training, rows: np.ndarray | None = None
+    ) -> float:
         """Return the loss by which a fit stops early or chooses its penalty.
 
-        The log-loss charges less for a confident mistake than the reported one does, so that one
-        wrong label among few held-out rows has less say.
+        The scores are those of `rows`, by default the `valid` ones. The log-loss charges less for a
+        confident mistake than the reported one does, so that one wrong label among few held-out
+        rows has less say.
         """
+        rows = training.valid if rows is None else rows
+        y = training.y[rows]
         if self.objective is not None:
-            return float(np.square(self.objective_.means(scores.ravel()) - y).mean())
-        return -float(np.log(class_probabilities(scores)[np.arange(len(y)), y] + 1e-9).mean())
+            losses = np.square(self.objective_.means(scores.ravel()) - y)
+        else:
+            losses = -np.log(class_probabilities(scores)[np.arange(len(y)), y] + 1e-9)
+        return float(np.average(losses, weights=training.weights_of(rows)))
 
     def _in_blocks(
         self, X: Any, answer: Callable[[FeatureMatrix], np.ndarray], baseline: np.ndarray
@@ -186,6 +214,25 @@ class FeatureEstimator(BaseEstimator):
         else:
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
+
+
+class UnweightedEstimator(FeatureEstimator):
+    """The base of those that take no `sample_weight`, and so are given a weighted resample."""
+
+    def fit(  # type: ignore[override]
+        self, X: Any, y: Any, groups: np.ndarray | None = None, order: np.ndarray | None = None
+    ) -> Self:
+        """Learn from the rows of `X`. Inner splits keep `groups` whole and follow `order`."""
+        return super().fit(X, y, groups, order)
+
+
+def _checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {rows} rows.")
+    if weights.min() < 0 or not weights.any():
+        raise ValueError("sample_weight must have no negative weight, and must not be all zero.")
+    return weights
 
 
 def class_probabilities(scores: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from metaselect.classifiers.kernels import ridge as kernel_ridge
 from metaselect.classifiers.kernels.relevance import fit_weights
-from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
+from metaselect.classifiers.modern.base import HeldOut, Training, UnweightedEstimator
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.numerics.distances import squared_distances
 from metaselect.numerics.resampling import hold_out
@@ -18,7 +18,7 @@ KERNELS = {"gaussian": kernel_ridge.gaussian, "matern": kernel_ridge.matern}
 BLOCK_ROWS = 500  # Of the kernel matrix that are held at once.
 
 
-class KernelRidge(FeatureEstimator):
+class KernelRidge(UnweightedEstimator):
     """The least-squares support vector machine, for a numeric target.
 
     Parameters

@@ -61,20 +61,21 @@ class PenalisedLogistic(FeatureEstimator):
         model = LogisticRegression(max_iter=TUNING_STEPS, tol=3e-4, warm_start=True)
         least, best = np.inf, {}
         for model.C in REGULARISATION_PATH:
-            model.fit(inner, y[training.train])
+            model.fit(inner, y[training.train], training.weights_of(training.train))
             scores = valid @ model.coef_.T + model.intercept_
-            if (loss := self._validation_loss(scores, y[training.valid])) > 0.999 * least:
+            if (loss := self._validation_loss(scores, training)) > 0.999 * least:
                 break
             least, best = loss, dict(vars(model))
         vars(model).update(best, max_iter=FINAL_STEPS)
-        return model.fit(X, y)
+        return model.fit(X, y, training.weights)
 
     def _fit_numbers(self, X: Any, training: Training) -> tuple[Any, HeldOut]:
         y, power = training.y, self.objective_.power
         if len(y) <= LEAVE_ONE_OUT_ROWS and not (power or training.dependence):
             # Given a scorer, it keeps the left-out predictions and not their squared errors.
             model = RidgeCV(PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
-            left_out = model.fit(X, y).cv_results_[:, np.argmax(model.alpha_ == PENALTIES)]
+            model.fit(X, y, training.weights)
+            left_out = model.cv_results_[:, np.argmax(model.alpha_ == PENALTIES)]
             return model, HeldOut(np.arange(len(y)), left_out)
         inner, valid = X[training.train], X[training.valid]
         model, unit = Ridge(), 1.0
@@ -83,12 +84,13 @@ class PenalisedLogistic(FeatureEstimator):
             unit = 1 / len(y)  # Its penalty is on a mean.
         tried: list[tuple[float, float, np.ndarray]] = []
         for model.alpha in unit * PENALTIES:
-            scores = valid @ model.fit(inner, y[training.train]).coef_ + model.intercept_
-            tried.append((self._validation_loss(scores, y[training.valid]), model.alpha, scores))
+            model.fit(inner, y[training.train], training.weights_of(training.train))
+            scores = valid @ model.coef_ + model.intercept_
+            tried.append((self._validation_loss(scores, training), model.alpha, scores))
             if len(tried) > 2 and tried[-1][0] > tried[-2][0] > tried[-3][0]:
                 break
         _, model.alpha, scores = min(tried, key=lambda each: each[0])
-        return model.fit(X, y), HeldOut(training.valid, scores)
+        return model.fit(X, y, training.weights), HeldOut(training.valid, scores)
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
         dense = self.dense_.transform(X)

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
+from metaselect.classifiers.modern.base import HeldOut, Training, UnweightedEstimator
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.classifiers.prototypes.knn import CHOICES, TUNING_ROWS, nearest_rows
 from metaselect.preprocessing.dense import DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
 
-class KNNRegressor(FeatureEstimator):
+class KNNRegressor(UnweightedEstimator):
     """A mean of the `k` nearest rows, in which the weights fall linearly with their rank.
 
     If None, `k` has the least squared error on an inner split.
@@ -42,7 +42,7 @@ class KNNRegressor(FeatureEstimator):
         choices = np.minimum(CHOICES if self.k is None else [self.k], len(self.rows_))
         found = nearest_rows(self.rows_[known], self.rows_[asked], min(choices[-1], len(known)))
         means = [_weighted_mean(self.values_[known[found[:, :k]]]) for k in choices]
-        best = np.argmin([self._validation_loss(each, self.values_[asked]) for each in means])
+        best = np.argmin([self._validation_loss(each, training, asked) for each in means])
         self.k_ = int(choices[best])
         return HeldOut(asked, means[best])
 

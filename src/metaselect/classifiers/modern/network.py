@@ -11,6 +11,7 @@ from metaselect.classifiers.modern.base import (
     Training,
     class_probabilities,
 )
+from metaselect.numerics.sampling import weighted_resample
 from metaselect.preprocessing.dense import SOFT_LIMIT, WIDE_LIMIT, DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
@@ -77,8 +78,8 @@ class MLP(FeatureEstimator):
         descent = _AdamW(self, X, y, random)
         valid, least, waited = X[training.valid], np.inf, 0
         for _ in range(LONGEST * self.patience):
-            averaged = descent.advance(training.train)
-            loss = self._validation_loss(_forward(averaged, self.sizes_, valid), y[training.valid])
+            averaged = descent.advance(training.train, training.weights_of(training.train))
+            loss = self._validation_loss(_forward(averaged, self.sizes_, valid), training)
             waited = 0 if loss < 0.999 * least else waited + 1
             if loss < least:
                 least, self.weights_ = loss, averaged.copy()
@@ -87,7 +88,7 @@ class MLP(FeatureEstimator):
         held_out = HeldOut(training.valid, _forward(self.weights_, self.sizes_, valid))
         if self._learns_every_row(training):
             descent.weights[:] = descent.averaged[:] = self.weights_
-            self.weights_ = descent.advance(np.arange(len(y)))
+            self.weights_ = descent.advance(np.arange(len(y)), training.weights)
         return held_out
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
@@ -126,9 +127,14 @@ class _AdamW:
         # A step moves every weight alike, so it moves the output in proportion to the inputs.
         self.rate = model.learning_rate * min(1, (200 / max(X.shape[1], 1)) ** 0.5)
 
-    def advance(self, rows: np.ndarray) -> np.ndarray:
-        """Take the steps up to the next check, and return the running average of the weights."""
+    def advance(self, rows: np.ndarray, row_weights: np.ndarray | None) -> np.ndarray:
+        """Take the steps up to the next check, and return the running average of the weights.
+
+        A heavy row is visited more often, which is steadier than giving it a longer step.
+        """
         steps = int(np.clip(len(rows) // self.batch, CHECK_STEPS, 8 * CHECK_STEPS))
+        if row_weights is not None:
+            rows = rows[weighted_resample(row_weights, self.random, steps * self.batch)]
         for batch in np.resize(self.random.permutation(rows), (steps, self.batch)):
             self._backpropagate(self.X[batch], self.y[batch])
             self._step()

@@ -64,10 +64,12 @@ class NGramNetwork(FeatureEstimator):
         check_scalar(self.dropout, "dropout", Real, min_val=0, max_val=1, include_boundaries="left")
         check_scalar(self.passes, "passes", Integral, min_val=1)
         shares, words = class_shares(training.y), _words(training.X)
-        self.emphases_ = _divergences(words, shares) ** np.float32(self.emphasis)
+        self.emphases_ = _divergences(words, _weighted_shares(training)) ** np.float32(
+            self.emphasis
+        )
         self.dense_ = DenseEncoder(extrapolates=not training.is_ordered).fit(training.X)
         random = np.random.default_rng(training.random.randint(2**31))
-        settings = self.width, self.dropout, words.shape[1]
+        settings = self.width, self.dropout, words.shape[1], training.weights
         rows = np.arange(len(shares))
         layers = descend(self._inputs(training.X), shares, rows, self.passes, random, *settings)
         self.layers_ = [layers.first.astype(np.float16), layers.second, layers.intercept]
@@ -102,16 +104,14 @@ class NGramBayes(FeatureEstimator):
         self.random_state = random_state
 
     def _fit(self, training: Training) -> None:
-        words, shares, valid = _words(training.X), class_shares(training.y), training.valid
+        words, shares, valid = _words(training.X), _weighted_shares(training), training.valid
         totals = words.T @ shares
         inner = words[training.train].T @ shares[training.train]
 
         def loss(smoothing: float) -> float:
             # Its scores are calibrated later, so each smoothing is judged at its best sharpness.
             scores = words[valid] @ _log_likelihoods(inner, smoothing)
-            return min(
-                self._validation_loss(scores * 2.0**n, training.y[valid]) for n in range(-2, 4)
-            )
+            return min(self._validation_loss(scores * 2.0**n, training) for n in range(-2, 4))
 
         self.weights_ = _log_likelihoods(totals, min(SMOOTHINGS, key=loss)).astype(np.float16)
 
@@ -126,6 +126,12 @@ class NGramBayes(FeatureEstimator):
 
 def _words(X: FeatureMatrix) -> sparse.csr_array:
     return sparse.csr_array((len(X.numbers), 0), dtype=np.float32) if X.words is None else X.words
+
+
+def _weighted_shares(training: Training) -> np.ndarray:
+    """Return a row for each example, with its weight in the column of its class."""
+    shares, weights = class_shares(training.y), training.weights
+    return shares if weights is None else shares * weights[:, None].astype(np.float32)
 
 
 def _log_likelihoods(totals: np.ndarray, smoothing: float) -> np.ndarray:

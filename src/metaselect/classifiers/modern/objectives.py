@@ -33,17 +33,20 @@ class Objective:
     factor: float = 1.0  # From a geometric mean to the arithmetic one.
 
     @classmethod
-    def of(cls, name: str, y: np.ndarray) -> Self:
+    def of(cls, name: str, y: np.ndarray, weights: np.ndarray | None = None) -> Self:
         """Return the named objective for a target that has these training values."""
         low = float(y.min())
-        objective = cls(name, low, float(y.max()), float((y - low).mean()) or 1.0)
+        objective = cls(
+            name, low, float(y.max()), float(np.average(y - low, weights=weights)) or 1.0
+        )
         if name == "log":
             excess = objective._excess(y)
             skews = [abs((standardised(np.log(excess + shift)) ** 3).mean()) for shift in SHIFTS]
             objective.shift = float(SHIFTS[np.argmin(skews)])
         if name in LEAST_SQUARES:
             values = objective.encode(y)
-            objective.centre, objective.spread = float(values.mean()), float(values.std()) or 1.0
+            objective.centre = float(np.average(values, weights=weights))
+            objective.spread = float(values.std()) or 1.0
         return objective
 
     @property
@@ -78,11 +81,14 @@ class Objective:
         """Return the expected values of the target, within its training range."""
         return (self.low + self.unit * self._expected_excess(scores)).clip(self.low, self.high)
 
-    def mend_bias(self, scores: np.ndarray, y: np.ndarray) -> None:
+    def mend_bias(
+        self, scores: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None
+    ) -> None:
         """Scale a log model's predictions, so that on these held-out rows their sum is right."""
         if self.name == "log":
-            predicted = self._expected_excess(scores) + self.shift
-            self.factor *= float((self._excess(y) + self.shift).sum() / predicted.sum())
+            counts = 1.0 if weights is None else weights
+            predicted = counts * (self._expected_excess(scores) + self.shift)
+            self.factor *= float((counts * (self._excess(y) + self.shift)).sum() / predicted.sum())
 
     def _excess(self, y: np.ndarray) -> np.ndarray:
         return (y - self.low) / self.unit

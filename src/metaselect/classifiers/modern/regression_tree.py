@@ -43,11 +43,12 @@ class RegressionTree(FeatureEstimator):
         )
         tried = []
         for penalty in PENALTIES:
-            tree.set_params(min_impurity_decrease=penalty).fit(X[training.train], y[training.train])
+            tree.set_params(min_impurity_decrease=penalty)
+            tree.fit(X[training.train], y[training.train], training.weights_of(training.train))
             scores = tree.predict(X[training.valid])
-            tried.append((self._validation_loss(scores, y[training.valid]), penalty, scores))
+            tried.append((self._validation_loss(scores, training), penalty, scores))
         _, penalty, scores = min(tried, key=lambda each: each[0])
-        self.model_ = tree.set_params(min_impurity_decrease=penalty).fit(X, y)
+        self.model_ = tree.set_params(min_impurity_decrease=penalty).fit(X, y, training.weights)
         return HeldOut(training.valid, scores)
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:

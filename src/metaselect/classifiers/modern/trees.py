@@ -183,7 +183,8 @@ class RegularisedForest(_Ensemble):
             "bagging_fraction": min(self.row_share, 0.99),
             "feature_fraction": share,
             "feature_fraction_bynode": share,
-            "min_sum_hessian_in_leaf": 0,
+            # LightGBM infers a leaf's rows from their weight, and may miss that it has none.
+            "min_sum_hessian_in_leaf": 0 if training.weights is None else 1e-5,
         }
         booster = _grow(_dataset(training, settings), settings, self.trees)
         self.rounds_ = booster.current_iteration()
@@ -258,7 +259,7 @@ def _dataset(training: Training, settings: dict[str, Any]) -> Any:
     nominal = list(range(training.X.codes.shape[1]))
     matrix = _matrix(training.X)
     return lightgbm.Dataset(
-        matrix, training.y, categorical_feature=nominal, params=settings
+        matrix, training.y, weight=training.weights, categorical_feature=nominal, params=settings
     ).construct()
 
 

@@ -147,6 +147,7 @@ def _about(data: Design, checksum: str) -> dict[str, Any]:
         "rows": len(dataset.y),
         "attributes": dataset.X.shape[1],
         "width": width_of(dataset),
+        "weighted": dataset.weights is not None,
         "frames": round(dataset.frames, 1),
         "classes": len(dataset.target.classes),
         "tested": data.tested,
