@@ -1,8 +1,8 @@
 from . import classifiers as classifiers
 from . import temporal as temporal
-from .advice.recommendation import recommend as recommend
-from .advice.selector import MetaSelectClassifier as MetaSelectClassifier
-from .advice.selector import MetaSelectRegressor as MetaSelectRegressor
+from .api.recommendation import recommend as recommend
+from .api.selector import MetaSelectClassifier as MetaSelectClassifier
+from .api.selector import MetaSelectRegressor as MetaSelectRegressor
 from .errors import DataWarning as DataWarning
 from .errors import InputError as InputError
 from .metafeatures.api import describe as describe

@@ -9,7 +9,13 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from metaselect.preprocessing.columns import Columns, Levels, find_levels, to_codes
+from metaselect.preprocessing.columns import (
+    Columns,
+    Levels,
+    find_levels,
+    polars_to_pandas,
+    to_codes,
+)
 
 _MATRIX: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 UNSEEN = -1  # The code of a nominal value that training lacked.
@@ -31,8 +37,7 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
 
     def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """Return the matrix of values and the class codes, and set `levels_` and `classes_`."""
-        if isinstance(X, Columns):
-            X = X.frame
+        X = X.frame if isinstance(X, Columns) else polars_to_pandas(X)
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, y, skip_check_array=True)
             self.levels_ = find_levels(X)
@@ -49,6 +54,7 @@ class NativeClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(X, Columns):
             return to_codes(X, self.levels_, unseen)
         check_is_fitted(self)
+        X = polars_to_pandas(X)
         if isinstance(X, pd.DataFrame) or any(names is not None for names in self.levels_):
             validate_data(self, X, reset=False, skip_check_array=True)
             return to_codes(pd.DataFrame(X), self.levels_, unseen)

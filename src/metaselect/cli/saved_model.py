@@ -21,6 +21,7 @@ def add_model_arguments(parser: argparse.ArgumentParser, rows: str) -> None:
     parser.add_argument(
         "--coverage", type=float, metavar="SHARE", help="of a number's interval (default: 0.9)"
     )
+    add("--threshold", type=float, metavar="T", help="flag a row whose positive class scores this")
     add_reading_arguments(parser)
 
 
@@ -29,7 +30,8 @@ def open_model(args: argparse.Namespace) -> "Model":
 
     if args.trust:
         sys.path.append(str(Path.cwd()))
-    return load_model(args.model, args.trust)
+    model = load_model(args.model, args.trust)
+    return model if args.threshold is None else model.with_threshold(args.threshold)
 
 
 def read_with_progress(

@@ -13,6 +13,7 @@ from metaselect.errors import InputError
 from metaselect.models.predictor import Predictor
 from metaselect.models.reasons import largest_effects, largest_word_effects
 from metaselect.models.words import shortened
+from metaselect.numerics.probabilities import softmax
 from metaselect.targets.losses import quantity
 
 NO_EFFECT = 1e-9
@@ -46,6 +47,14 @@ def answer(
     kept = {new: rows.as_written[name] for name, new in _kept_names(keep, taken).items()}
     answers = pd.DataFrame(kept | columns, rows.X.index, copy=False)
     return answers.reset_index() if model.schema.is_temporal and answers.index.name else answers
+
+
+def probabilities(model: Predictor, table: pd.DataFrame) -> np.ndarray:
+    """Return a column per class, sorted by value. Margins go through a softmax."""
+    found = model.classify(table)
+    # The model sorts its classes as text, which puts 10 before 2.
+    scores = found.scores[:, np.argsort(model.labels)]
+    return softmax(scores) if found.score_kind == "margin" else scores
 
 
 def _kept_names(keep: list[str], taken: set[str]) -> dict[str, str]:

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
+from metaselect.models.answers import probabilities
 from metaselect.models.predictor import Predictor
-from metaselect.numerics.probabilities import softmax
 
 
 class _ModelEstimator(BaseEstimator):
@@ -41,7 +41,7 @@ class _ModelEstimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
 
@@ -51,7 +51,7 @@ class ModelClassifier(ClassifierMixin, _ModelEstimator):
     @property
     def classes_(self) -> np.ndarray:
         """Return the classes, sorted by value."""
-        return self.model.labels[self._order]
+        return np.sort(self.model.labels)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the model's decisions, under any costs or threshold that it has."""
@@ -59,14 +59,7 @@ class ModelClassifier(ClassifierMixin, _ModelEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probabilities in the order of `classes_`. Margins go through a softmax."""
-        found = self.model.classify(self.model.read(X).X)
-        scores = found.scores[:, self._order]
-        return softmax(scores) if found.score_kind == "margin" else scores
-
-    @property
-    def _order(self) -> np.ndarray:
-        """scikit-learn sorts classes by value, and the model as text, which puts 10 before 2."""
-        return np.argsort(self.model.labels)
+        return probabilities(self.model, self.model.read(X).X)
 
 
 class ModelRegressor(RegressorMixin, _ModelEstimator):

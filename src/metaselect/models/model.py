@@ -13,7 +13,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.data.new_rows.reading import NewRows, read_chunks, read_rows
 from metaselect.data.schema import Schema
 from metaselect.errors import DataWarning, InputError
-from metaselect.models.answers import answer, columns_shown
+from metaselect.models.answers import answer, columns_shown, probabilities
 from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
 from metaselect.models.switch import Switch
@@ -66,6 +66,11 @@ class Model:
         return self.schema.labels()
 
     @property
+    def classes_(self) -> np.ndarray:
+        """Return the classes sorted by value, as scikit-learn has them."""
+        return np.sort(self.labels)
+
+    @property
     def threshold(self) -> float | None:
         """Return the positive class's score from which a row is given it, if there is one."""
         target = self.target
@@ -99,6 +104,7 @@ class Model:
         keep: str | Sequence[str] = (),
         reasons: int = 0,
         coverage: float | None = None,
+        threshold: float | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
         """Return `predicted` and a score per class for each row of a file, table or array.
@@ -113,18 +119,32 @@ class Model:
         keep : columns to copy to the front, as text
         reasons : how many attributes to name, of those that moved each row's score most
         coverage : the share of true numbers that the intervals should hold; by default 0.9
+        threshold : the positive class's score from which a row gets it, in place of the saved one
         """
         keep = [keep] if isinstance(keep, str) else list(keep)
         read = self.read(rows, keep=columns_shown(self, keep, reasons), **reading)
-        answers = answer(self, read, self.labels, keep, reasons, coverage)
+        answers = answer(self._at(threshold), read, self.labels, keep, reasons, coverage)
         answers.attrs["notes"] = list(read.notes)
         return answers
 
-    def score(self, rows: Any, coverage: float | None = None, **reading: Any) -> "Assessment":
+    def predict_proba(self, rows: Any, **reading: Any) -> np.ndarray:
+        """Return each row's probabilities, with a column per class in the order of `classes_`."""
+        if not self.classes:
+            raise InputError("this model predicts numbers, so it has no probabilities.")
+        return probabilities(self, self.read(rows, **reading).X)
+
+    def score(
+        self,
+        rows: Any,
+        coverage: float | None = None,
+        threshold: float | None = None,
+        **reading: Any,
+    ) -> "Assessment":
         """Return the metrics on rows that have the target, beside those expected in training."""
         from metaselect.models.assessment import assess
 
-        return assess(self, read_chunks(rows, self.schema, labelled=True, **reading), coverage)
+        chunks = read_chunks(rows, self.schema, labelled=True, **reading)
+        return assess(self._at(threshold), chunks, coverage)
 
     def to_estimator(self) -> "ModelClassifier | ModelRegressor":
         """Return the model as a fitted scikit-learn estimator, which can be pickled."""
@@ -152,6 +172,9 @@ class Model:
             if self.switch:
                 return self.switch.predict(table, self.blend, coverage)
             return self.blend.predict(table, coverage)
+
+    def _at(self, threshold: float | None) -> "Model":
+        return self if threshold is None else self.with_threshold(threshold)
 
     def __repr__(self) -> str:
         members = " + ".join(member.algorithm for member in self.blend.members)

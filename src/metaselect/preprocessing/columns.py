@@ -1,13 +1,18 @@
 """A typed table as one float matrix, in which nominal values are codes and NaN is missing."""
 
 from bisect import bisect_left
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 # Per column: the sorted names of a nominal attribute's codes, or None for a numeric attribute.
 Levels = list[list[str] | None]
+
+
+def polars_to_pandas(X: Any) -> Any:
+    """Return a table of Polars or Arrow as a pandas DataFrame, and anything else as it is."""
+    return X.to_pandas() if hasattr(X, "to_pandas") else X
 
 
 def find_levels(X: pd.DataFrame) -> Levels:

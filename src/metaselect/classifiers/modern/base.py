@@ -23,6 +23,7 @@ from metaselect.numerics.dependence import Dependence
 from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import deal_folds, hold_out
 from metaselect.numerics.sampling import relative_weights
+from metaselect.preprocessing.columns import polars_to_pandas
 from metaselect.preprocessing.features import FeatureMatrix, Features
 from metaselect.preprocessing.raw import RawEncoder, RawMatrix
 from metaselect.targets.numbers.target import Numbers
@@ -198,6 +199,7 @@ class FeatureEstimator(BaseEstimator):
     def _read(self, X: Any, reset: bool) -> RawMatrix:
         if isinstance(X, RawMatrix):
             return X
+        X = polars_to_pandas(X)
         if reset:
             self.encoder_ = RawEncoder().fit(X) if isinstance(X, pd.DataFrame) else None
         if self.encoder_ is not None:

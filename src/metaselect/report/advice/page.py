@@ -1,14 +1,12 @@
 """One offline page about a dataset, the advice on it and, where that was measured, the model."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.forecasting.evidence import Evidence
-from metaselect.base.files import write_text
 from metaselect.data.dataset import Dataset
 from metaselect.metalearning.ranks import winners
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
@@ -18,16 +16,16 @@ from metaselect.targets.losses import LOSSES, REPORTED, quantity, target_value
 LEAK = "Gives the {} away"  # How the reader's note on a suspected leak begins.
 
 
-def write_page(
-    advice: Advice, dataset: Dataset, evidence: Evidence, source: str, seed: int, path: Path
-) -> Path:
-    """`source` is the name of the data's file."""
+def render_page(
+    advice: Advice, dataset: Dataset, evidence: Evidence, source: str, seed: int
+) -> str:
+    """Return the page's HTML. `source` is the name of the data's file."""
     measured = {}
     if advice.verification:
         from metaselect.report.advice.measured import facts
 
         measured = facts(advice, advice.verification, seed)
-    page = render(
+    return render(
         "advice/page.html",
         advice=advice,
         dataset=dataset,
@@ -41,7 +39,6 @@ def write_page(
         similar=_similar(advice, evidence),
         measured=measured,
     )
-    return write_text(path, page)
 
 
 def _forecast_table(ranking: pd.DataFrame, threshold: float) -> FormattedTable:

@@ -1,6 +1,6 @@
 """The whole selection as one scikit-learn classifier or regressor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from metaselect.advice.options import Options
-from metaselect.advice.recommendation import advise_in_memory
+from metaselect.api.request import Request
+from metaselect.data import limits
 from metaselect.evaluation.protocol import SplitMode
 from metaselect.targets.numbers.target import COVERAGE
 from metaselect.targets.target import Predictions
@@ -25,14 +26,14 @@ class _Selector(BaseEstimator):
 
     budget: float | None
 
-    def _select(self, X: Any, y: Any, task: str, groups: Any, order: Any) -> None:
-        params = self.get_params()
-        keys = {name: params.pop(name) for name in ("costs", "positive", "order") if name in params}
-        options = Options(seed=_seed(params.pop("random_state")), needs_model=True, **params)
-        keys |= {"groups": groups, "task": task} | ({} if order is None else {"order": order})
-        advice = advise_in_memory(X, y, options, **keys)
+    def _select(self, X: Any, y: Any, task: str, **per_row: Any) -> None:
+        keywords = self.get_params(deep=False) | {"task": task}
+        keywords |= {name: values for name, values in per_row.items() if values is not None}
+        keywords["seed"] = _seed(keywords.pop("random_state"))
+        advice = Request(X, y, keywords, needs_model=True).run()
         assert advice.model is not None
-        self.advice_, self.model_ = replace(advice, verification=None, outcomes=None), advice.model
+        self.advice_ = replace(advice, verification=None, outcomes=None, dataset=None)
+        self.model_ = advice.model
         self.chosen_ = advice.chosen
 
     def _predictions(self, X: Any, coverage: float | None = None) -> Predictions:
@@ -46,6 +47,9 @@ class _Selector(BaseEstimator):
                 # scikit-learn records the names only where they are text.
                 self._columns = list(getattr(X, "column_names", X.columns))
             return X
+        if issparse(X):
+            limits.check_shape("X", X.shape[0], X.shape[-1])
+            X = X.toarray()
         lenient = {
             "dtype": None,
             "ensure_all_finite": False,
@@ -58,7 +62,7 @@ class _Selector(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         tags.non_deterministic = self.budget is not None
         return tags
 
@@ -86,13 +90,18 @@ class MetaSelectClassifier(ClassifierMixin, _Selector):
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
         *,
-        metric: str | None = None,
+        metric: str | Callable[..., Any] | None = None,
         positive: Any = None,
         order: str | None = None,
         split: SplitMode = "auto",
         single: bool = False,
         algorithms: Sequence[str] | None = None,
         memory: int | None = None,
+        weight: str | None = None,
+        precision: float | None = None,
+        recall: float | None = None,
+        top: float | None = None,
+        threshold: float | None = None,
     ) -> None:
         self.study = study
         self.verify = verify
@@ -107,15 +116,22 @@ class MetaSelectClassifier(ClassifierMixin, _Selector):
         self.single = single
         self.algorithms = algorithms
         self.memory = memory
+        self.weight = weight
+        self.precision = precision
+        self.recall = recall
+        self.top = top
+        self.threshold = threshold
 
-    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
-        """Choose and fit a blend. `groups` and `order` each name a column, or have its values."""
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, order: Any = None, sample_weight: Any = None
+    ) -> Self:
+        """Choose and fit a blend. Each optional argument names a column, or has a value per row."""
         X = self._check(X, reset=True)
         if not isinstance(y, pd.Series | pd.DataFrame | pd.Categorical):
             y = column_or_1d(y, warn=True)
             if y.dtype.kind == "f":
                 check_classification_targets(y)
-        self._select(X, y, "classification", groups, order)
+        self._select(X, y, "classification", group=groups, order=order, weight=sample_weight)
         # The model sorts its classes as text, which puts 10 before 2.
         labels = np.asarray(self.model_.schema.labels())
         self._codes = np.argsort(labels)
@@ -150,12 +166,13 @@ class MetaSelectRegressor(RegressorMixin, _Selector):
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
         *,
-        metric: str | None = None,
+        metric: str | Callable[..., Any] | None = None,
         order: str | None = None,
         split: SplitMode = "auto",
         single: bool = False,
         algorithms: Sequence[str] | None = None,
         memory: int | None = None,
+        weight: str | None = None,
     ) -> None:
         self.study = study
         self.verify = verify
@@ -168,14 +185,17 @@ class MetaSelectRegressor(RegressorMixin, _Selector):
         self.single = single
         self.algorithms = algorithms
         self.memory = memory
+        self.weight = weight
 
-    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
-        """Choose and fit a blend. `groups` and `order` each name a column, or have its values."""
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, order: Any = None, sample_weight: Any = None
+    ) -> Self:
+        """Choose and fit a blend. Each optional argument names a column, or has a value per row."""
         X = self._check(X, reset=True)
         if not isinstance(y, pd.Series | pd.DataFrame):
             y = column_or_1d(y, warn=True)
             assert_all_finite(y, input_name="y")
-        self._select(X, y, "regression", groups, order)
+        self._select(X, y, "regression", group=groups, order=order, weight=sample_weight)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
