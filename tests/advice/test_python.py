@@ -20,6 +20,7 @@ import metaselect
 from metaselect import InputError, classifiers
 from metaselect.advice.options import Options
 from metaselect.api import options
+from metaselect.api.request import Request
 from metaselect.cli.recommend import add_arguments
 from metaselect.data.spec import DatasetSpec
 
@@ -144,6 +145,10 @@ def test_a_table_of_frames_is_read_as_series():
     frames = pd.DataFrame({"id": np.arange(20).repeat(9), "level": np.sin(np.arange(180))})
     advice = metaselect.recommend(frames.assign(kind=frames["id"] % 2), target="kind", series="id")
     assert advice.dataset.is_temporal and len(advice.dataset.y) == 20
+
+
+def test_a_budget_counts_from_the_call(rows):
+    assert 0 < Request(rows, None, {"budget": 60}).clock.left <= 60
 
 
 def test_a_mistaken_call_names_its_fix(rows):

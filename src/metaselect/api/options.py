@@ -25,7 +25,9 @@ class Option:
         **settings: Any,
     ) -> None:
         self.default, self.flag = default, flag
-        self.settings = settings | {"help": help} | ({"metavar": metavar} if metavar else {})
+        self.settings: dict[str, Any] = settings | {"help": help}
+        if metavar:
+            self.settings["metavar"] = metavar
 
 
 # These are the fields of `advice.options.Options`.

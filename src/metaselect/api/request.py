@@ -1,6 +1,7 @@
 """Carry out one recommendation, in the same way for the command, `recommend` and the selectors."""
 
 import sys
+import time
 import warnings
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ class Request:
         started: float | None = None,
         needs_model: bool = False,
     ) -> None:
+        started = time.monotonic() if started is None else started
         self.data, self.y, self.keywords = data, y, keywords
         self.test = keywords.get("test")
         self.save, self.report = _path(keywords.get("save")), _path(keywords.get("report"))
@@ -86,7 +88,7 @@ class Request:
         """Refuse a path that cannot be written, or where the page would replace data or a model."""
         if report.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"the report {report}: give a file name that ends in .html.")
-        others = filter(is_path, (self.data, self.save, self.test))
+        others: list[Any] = [each for each in (self.data, self.save, self.test) if is_path(each)]
         if report.resolve() in {Path(path).expanduser().resolve() for path in others}:
             raise InputError(f"the report {report} would replace the data or the model.")
         check_writable(report)
