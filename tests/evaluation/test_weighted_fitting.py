@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.linear_model import Ridge
 
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.classifiers import MLP, BoostedTrees, PenalisedLogistic, RegularisedForest
 from metaselect.classifiers.modern.ngrams import NGramBayes, NGramNetwork
+from metaselect.classifiers.series import ridge
+from metaselect.classifiers.series.forest import SeriesForest
 from metaselect.data.dataset import Split
 from metaselect.data.load import from_memory
 from metaselect.evaluation.fitting import fit, run_fold
@@ -139,6 +142,26 @@ def test_trees_bear_weights_of_very_different_sizes(kind, seed):
     weights = np.random.default_rng(seed).lognormal(0, 1 + seed, len(y))
     model = kind(random_state=seed).fit(X, y, sample_weight=weights)
     assert np.allclose(model.predict_proba(X).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("kind", [ridge.SeriesRidge, SeriesForest])
+def test_of_two_equal_series_the_heavier_decides_the_class(kind):
+    series = np.random.default_rng(0).normal(size=(15, 1, 20))
+    model = kind(rocket=0, hydra=0, shapelets=0, quantiles=50, random_state=0)
+    heavier = np.arange(15) < 12
+    model.fit(np.vstack([series, series]), np.r_[heavier, ~heavier], [9] * 15 + [1] * 15)
+    assert model.predict_proba(series)[:12, 1].min() > 0.6
+
+
+def test_weighted_leave_one_out_equals_refitting():
+    random = np.random.default_rng(0)
+    table, targets = random.normal(size=(20, 5)), random.normal(size=(20, 1)) + 3
+    weights = random.lognormal(size=20)
+    penalty, duals, left_out = ridge._leave_one_out(table, targets, weights)
+    refitted = Ridge(penalty).fit(table[1:], targets[1:], weights[1:])
+    assert left_out[0] == pytest.approx(refitted.predict(table[:1]), abs=0.01)
+    whole = Ridge(penalty).fit(table, targets, weights)
+    assert np.allclose((table.T @ duals).ravel(), whole.coef_, atol=0.01)
 
 
 def test_rows_of_weight_zero_do_not_change_a_model():

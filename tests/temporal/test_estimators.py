@@ -87,7 +87,7 @@ def test_leaving_one_out_gives_what_refitting_would():
     random = np.random.default_rng(0)
     table = random.normal(0, 0.2, (15, 30)).astype(np.float32)
     targets = table[:, :2] + random.normal(0, 0.1, (15, 2))
-    penalty, _, left_out = ridge._leave_one_out(table, targets)
+    penalty, _, left_out = ridge._leave_one_out(table, targets, np.ones(len(table)))
     refitted = cross_val_predict(Ridge(penalty), table, targets, cv=LeaveOneOut())
     np.testing.assert_allclose(left_out, refitted, atol=1e-3)
 

@@ -176,8 +176,8 @@ def fit_keywords(
     estimator: Any, dependence: Dependence, weights: np.ndarray | None = None
 ) -> dict[str, np.ndarray]:
     """Return those of `groups`, `order` and `sample_weight` that exist, and that `fit` names."""
-    given = vars(dependence) | {"sample_weight": weights}
-    given = {name: values for name, values in given.items() if values is not None}
+    offered = vars(dependence) | {"sample_weight": weights}
+    given = {name: values for name, values in offered.items() if values is not None}
     named = inspect.signature(estimator.fit).parameters if given else ()
     return {name: values for name, values in given.items() if name in named}
 

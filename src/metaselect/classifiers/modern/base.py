@@ -19,10 +19,10 @@ from sklearn.utils.validation import (
 )
 
 from metaselect.classifiers.modern.objectives import POWERS, Objective, standardised
+from metaselect.classifiers.sample_weights import weighted_rows
 from metaselect.numerics.dependence import Dependence
 from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import deal_folds, hold_out
-from metaselect.numerics.sampling import relative_weights
 from metaselect.preprocessing.columns import polars_to_pandas
 from metaselect.preprocessing.features import FeatureMatrix, Features
 from metaselect.preprocessing.raw import RawEncoder, RawMatrix
@@ -95,12 +95,10 @@ class FeatureEstimator(BaseEstimator):
         raw = self._read(X, reset=True)
         y = column_or_1d(y, warn=True)
         check_consistent_length(raw.values, y)
-        dependence, weights = Dependence.of(groups, order), None
-        if sample_weight is not None:
-            weights = _checked_weights(sample_weight, len(y))
-            if len(rows := np.flatnonzero(weights)) < len(y):
-                raw, y, dependence = raw.take(rows), y[rows], dependence.take(rows)
-            weights = relative_weights(weights[rows])
+        dependence = Dependence.of(groups, order)
+        rows, weights = weighted_rows(sample_weight, len(y))
+        if len(rows) < len(y):
+            raw, y, dependence = raw.take(rows), y[rows], dependence.take(rows)
         if self.objective is None:
             check_classification_targets(y)
             self.classes_, learnt = np.unique(y, return_inverse=True)
@@ -226,15 +224,6 @@ class UnweightedEstimator(FeatureEstimator):
     ) -> Self:
         """Learn from the rows of `X`. Inner splits keep `groups` whole and follow `order`."""
         return super().fit(X, y, groups, order)
-
-
-def _checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
-    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
-    if weights.shape != (rows,):
-        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {rows} rows.")
-    if weights.min() < 0 or not weights.any():
-        raise ValueError("sample_weight must have no negative weight, and must not be all zero.")
-    return weights
 
 
 def class_probabilities(scores: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from metaselect.classifiers.sample_weights import weighted_rows
 from metaselect.classifiers.series.features import TRANSFORMS, SeriesFeatures
 from metaselect.preprocessing.series import SeriesArrays, SeriesEncoder
 from metaselect.temporal.channels import check_same_channels, read_channels
@@ -28,8 +29,11 @@ class SeriesEstimator(BaseEstimator):
     task: str
     random_state: Any
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Draw the transforms, and learn the target from the features that they make."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Draw the transforms, and learn the target from the features that they make.
+
+        Only the ratios of `sample_weight` matter, and series of weight 0 are left out.
+        """
         widths = {name: getattr(self, name) for name in TRANSFORMS}
         self._check_parameters(widths)
         is_encoded = isinstance(X, SeriesArrays)
@@ -37,12 +41,15 @@ class SeriesEstimator(BaseEstimator):
         arrays, y = self._read(X), column_or_1d(y, warn=True)
         if len(y) != len(arrays):
             raise ValueError(f"X has {len(arrays)} series, but y has {len(y)} values for them.")
+        rows, weights = weighted_rows(sample_weight, len(y))
+        if len(rows) < len(y):
+            arrays, y = [arrays[row] for row in rows], y[rows]
         if self._classifies():
             check_classification_targets(y)
             self.classes_, y = np.unique(y, return_inverse=True)
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self.features_ = SeriesFeatures().fit(arrays, widths, random)
-        self._learn(self.features_.transform(arrays), y, random)
+        self._learn(self.features_.transform(arrays), y, weights, random)
         return self
 
     def _classifies(self) -> bool:
@@ -62,7 +69,13 @@ class SeriesEstimator(BaseEstimator):
         """Return the accuracy, or for numbers the coefficient of determination."""
         return (accuracy_score if self._classifies() else r2_score)(y, self.predict(X))
 
-    def _learn(self, table: np.ndarray, y: np.ndarray, random: np.random.Generator) -> None:
+    def _learn(
+        self,
+        table: np.ndarray,
+        y: np.ndarray,
+        row_weights: np.ndarray | None,
+        random: np.random.Generator,
+    ) -> None:
         """Fit to the features, which may be overwritten, and to the class codes or numbers."""
         raise NotImplementedError
 

@@ -43,7 +43,13 @@ class SeriesForest(SeriesEstimator):
         self.task = task
         self.random_state = random_state
 
-    def _learn(self, table: np.ndarray, y: np.ndarray, random: np.random.Generator) -> None:
+    def _learn(
+        self,
+        table: np.ndarray,
+        y: np.ndarray,
+        row_weights: np.ndarray | None,
+        random: np.random.Generator,
+    ) -> None:
         from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
         self.forest_ = (ExtraTreesClassifier if self._classifies() else ExtraTreesRegressor)(
@@ -52,7 +58,7 @@ class SeriesForest(SeriesEstimator):
             max_features=self.feature_share,
             max_leaf_nodes=MAX_LEAVES if len(y) > MAX_LEAVES else None,
             random_state=int(random.integers(2**31 - 1)),
-        ).fit(np.asfortranarray(table), y)
+        ).fit(np.asfortranarray(table), y, row_weights)
 
     def _apply(self, table: np.ndarray) -> np.ndarray:
         return (self.forest_.predict_proba if self._classifies() else self.forest_.predict)(table)

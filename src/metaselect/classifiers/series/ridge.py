@@ -44,7 +44,13 @@ class SeriesRidge(SeriesEstimator):
         self.task = task
         self.random_state = random_state
 
-    def _learn(self, table: np.ndarray, y: np.ndarray, random: np.random.Generator) -> None:
+    def _learn(
+        self,
+        table: np.ndarray,
+        y: np.ndarray,
+        row_weights: np.ndarray | None,
+        random: np.random.Generator,
+    ) -> None:
         means = table.mean(axis=0, dtype=np.float64).astype(np.float32)
         table -= means
         scales = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table)) + np.float32(1e-6)
@@ -58,14 +64,17 @@ class SeriesRidge(SeriesEstimator):
         targets = targets - intercepts
         is_small = len(y) <= TUNING_SERIES
         tuning = slice(None) if is_small else random.choice(len(y), TUNING_SERIES, replace=False)
-        self.penalty_, duals, left_out = _leave_one_out(table[tuning], targets[tuning])
-        sharpness = _sharpness(left_out + intercepts, y[tuning]) if self._classifies() else None
+        counts = np.ones(len(y[tuning])) if row_weights is None else row_weights[tuning]
+        self.penalty_, duals, left_out = _leave_one_out(table[tuning], targets[tuning], counts)
+        sharpness = (
+            _sharpness(left_out + intercepts, y[tuning], counts) if self._classifies() else None
+        )
         if is_small:
             weights, shift = table.T @ duals.astype(np.float32), INTERCEPT * duals.sum(axis=0)
         else:
             from sklearn.linear_model import Ridge
 
-            ridge = Ridge(self.penalty_, copy_X=False).fit(table, targets)
+            ridge = Ridge(self.penalty_, copy_X=False).fit(table, targets, row_weights)
             weights, shift = np.atleast_2d(ridge.coef_).T, ridge.intercept_
         weights, intercepts = weights * balance[:, None], intercepts + shift
         self.model_ = LinearSeriesModel(
@@ -84,23 +93,30 @@ def _balance(scores: np.ndarray, widths: list[int]) -> np.ndarray:
     return np.repeat((len(widths) * np.maximum(totals, 1)) ** -0.5, widths)
 
 
-def _leave_one_out(table: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+def _leave_one_out(
+    table: np.ndarray, targets: np.ndarray, row_weights: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray]:
     """Return the best penalty, its dual weights, and what it predicts for each row left out."""
-    values, vectors = np.linalg.eigh((table @ table.T).astype(np.float64) + INTERCEPT)
-    rotated, squares, fits = vectors.T @ targets, vectors**2, []
+    # A weighted fit is a plain one to rows that are scaled by the roots of their weights.
+    roots = np.sqrt(row_weights)[:, None]
+    kernel = (table @ table.T).astype(np.float64) + INTERCEPT
+    values, vectors = np.linalg.eigh(roots * kernel * roots.T)
+    rotated, squares, fits = vectors.T @ (roots * targets), vectors**2, []
     for penalty in PENALTIES:
         inverse = 1 / (values.clip(0) + penalty)
         duals = vectors @ (inverse[:, None] * rotated)
-        fits.append((float(penalty), duals, targets - duals / (squares @ inverse)[:, None]))
-    return min(fits, key=lambda fit: ((fit[2] - targets) ** 2).sum())
+        residuals = duals / (squares @ inverse)[:, None] / roots
+        fits.append((float(penalty), roots * duals, targets - residuals))
+    return min(fits, key=lambda fit: ((roots * (fit[2] - targets)) ** 2).sum())
 
 
-def _sharpness(left_out: np.ndarray, y: np.ndarray) -> float:
+def _sharpness(left_out: np.ndarray, y: np.ndarray, row_weights: np.ndarray) -> float:
     """Return the factor on the fitted values that gives the least log loss.
 
     About one imagined mistake keeps a few series without any from making the model certain.
     """
     count, classes = left_out.shape
     truth = (np.eye(classes)[y] * (count + 1) + 1 / classes) / (count + 2)
+    truth *= row_weights[:, None]
     losses = [-(truth * np.log(softmax(s * left_out, axis=1) + 1e-12)).sum() for s in SHARPNESSES]
     return float(SHARPNESSES[np.argmin(losses)])
