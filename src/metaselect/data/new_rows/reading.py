@@ -52,7 +52,6 @@ class NewRows:
     new_classes: tuple[str, ...] = ()
     progress: float = 1.0  # The share of the source that has been read.
     weights: np.ndarray | None = None  # Of labelled rows. One of weight 0 is to be left out.
-    weights: np.ndarray | None = None  # Of labelled rows, where the source has any.
 
     @property
     def kept(self) -> pd.DataFrame:
