@@ -77,6 +77,8 @@ def assess(
         else _of_classes(every, list(rows.new_classes), model.metric)
     )
     notes = list(rows.notes)
+    if every.weights is not None and target.classes:
+        notes.append("The metrics are weighted, but the confusions count each row once.")
     if not model.profile:
         notes.append("This model has no record of its columns' distributions to find a shift by.")
     return Assessment(
