@@ -231,4 +231,7 @@ def test_verification_works_inside_a_daemon_process(table):
 
 
 def test_the_selection_passes_scikit_learns_checks():
-    check_estimator(metaselect.MetaSelectClassifier(verify=False, algorithms=["LogDisc"]))
+    reason = "only the ratios of weights matter, and folds are drawn by row"
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    selector = metaselect.MetaSelectClassifier(verify=False, algorithms=["LogDisc"])
+    check_estimator(selector, expected_failed_checks=dict.fromkeys(checks, reason))

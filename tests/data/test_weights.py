@@ -57,7 +57,7 @@ def test_rows_of_weight_zero_are_left_out_with_their_class(tmp_path):
     dataset = load_file(saved(tmp_path, rows), weight="w")
     assert (dataset.classes, len(dataset.y), len(dataset.weights)) == (("a", "b"), 7, 7)
     assert "Left out 1 row of weight 0." in dataset.notes
-    with pytest.raises(InputError, match="every weight is 0"):
+    with pytest.raises(InputError, match="every weight is zero"):
         load_file(saved(tmp_path, table(0)), weight="w")
 
 

@@ -86,11 +86,8 @@ def recommend(X: Any, y: Any = None, **keywords: Any) -> Recommendation:
 
 # `help` and a notebook's completion show each keyword with its default.
 _DEFAULTS = {name: option.default for name, option in OPTIONS.items()} | dict.fromkeys(ALIASES)
-recommend.__signature__ = signature(
-    recommend
-).replace(  # type: ignore[attr-defined]
-    parameters=[
-        *list(signature(recommend).parameters.values())[:2],
-        *(Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in _DEFAULTS.items()),
-    ]
-)
+_PARAMETERS = [
+    *list(signature(recommend).parameters.values())[:2],
+    *(Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in _DEFAULTS.items()),
+]
+vars(recommend)["__signature__"] = signature(recommend).replace(parameters=_PARAMETERS)

@@ -51,7 +51,7 @@ def series_weights(
 def require_weight(weights: np.ndarray, source: str) -> None:
     """Refuse rows of which none would be left."""
     if not weights.any():
-        raise InputError(f"{source}: every weight is 0, so no row is left. Check the weights.")
+        raise InputError(f"{source}: every weight is zero, so no row is left. Check the weights.")
 
 
 def weightless_notes(count: int) -> list[str]:
