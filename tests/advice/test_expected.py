@@ -58,10 +58,11 @@ def test_in_time_order_the_saved_model_has_learnt_the_latest_rows():
     assert advice.expected["error"]["value"] > 0.15
 
 
-def test_a_rare_class_that_is_never_predicted_is_named_and_f1_finds_it():
+def test_a_rare_class_that_is_never_predicted_is_named_if_errors_count_and_f1_finds_it():
     X, y = customers(2000, 0, offset=-4, strength=1)
     new, truth = customers(6000, 1, offset=-4, strength=1)
-    plain = verified(X, y, ["LogDisc"])
+    assert not any("never" in warning for warning in verified(X, y, ["LogDisc"]).warnings)
+    plain = verified(X, y, ["LogDisc"], metric="error")
     assert any("never predicts the class 'True'" in warning for warning in plain.warnings)
     assert any("no better than always guessing" in warning for warning in plain.warnings)
     tuned = verified(X, y, ["LogDisc"], metric="f1")

@@ -53,6 +53,7 @@ class Advice:
         Each `algorithm` in the model, and its `weight`.
     importance : list of dict
         Each `attribute` and its permutation importance as `value`, the most important first.
+        `low` and `high` end its 95% interval, and `is_clear` says whether it is beyond chance.
     model : Model or None
         What `save_model` stores.
     """
@@ -89,7 +90,8 @@ class Advice:
 
     @property
     def importance(self) -> list[dict[str, Any]]:
-        return [{"attribute": each.attribute, "value": each.value} for each in self.permutations]
+        keys = "attribute", "value", "low", "high", "is_clear"
+        return [{key: getattr(each, key) for key in keys} for each in self.permutations]
 
     @property
     def chosen(self) -> str:

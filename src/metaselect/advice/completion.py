@@ -7,6 +7,7 @@ import pandas as pd
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.explanation import importance
+from metaselect.advice.explanation.leak import leak_warnings
 from metaselect.advice.forecasting.forecast import Forecast
 from metaselect.advice.options import Options
 from metaselect.advice.verification.alternative import switch_to
@@ -75,12 +76,14 @@ def measured(
         }
     problems += shortcomings(expectations, options.loss_for(dataset), model, dataset)
     doubts = futures[0].warnings() if options.verify else []  # Measuring has settled them.
+    permutations = importance.of_blend(found, options.seed, clock) if options.verify else []
+    leaks = leak_warnings(found, permutations, futures[0].evidence, options.seed, clock)
     if clock.compiling > 1 and options.budget:
         notes.append(f"Compiling, once for this install, took {clock.compiling:.0f} s more.")
     return replace(
         advice,
         ranking=_ranking(advice.ranking, found.results),
-        warnings=[w for w in advice.warnings if w not in doubts] + problems,
+        warnings=leaks + [w for w in advice.warnings if w not in doubts] + problems,
         notes=notes,
         split=split,
         verified=options.verify and (found.is_trusted or test is not None),
@@ -91,7 +94,7 @@ def measured(
         model=model,
         verification=found,
         outcomes=first.outcomes,
-        permutations=importance.of_blend(found, options.seed, clock) if options.verify else [],
+        permutations=permutations,
     )
 
 

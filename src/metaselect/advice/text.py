@@ -3,6 +3,8 @@
 import pandas as pd
 
 from metaselect.advice.advice import Advice
+from metaselect.advice.positive_class import lift_sentence, threshold_sentences
+from metaselect.targets.classes.gains import gains
 from metaselect.targets.losses import LOSSES, Loss, loss_shown
 from metaselect.targets.tasks import TARGETS
 
@@ -12,7 +14,7 @@ WORDS = 5
 
 def as_text(advice: Advice) -> str:
     was_raced = advice.expected is not None
-    lines = [_measured(advice) if was_raced else _forecast(advice.ranking), ""]
+    lines = [*_gains(advice), _measured(advice) if was_raced else _forecast(advice.ranking), ""]
     if advice.similar:
         lines.append(f"Most similar known datasets: {', '.join(advice.similar)}")
     if advice.verified:
@@ -26,14 +28,30 @@ def as_text(advice: Advice) -> str:
     if was_raced:
         members = ", ".join(f"{m['weight']:.0%} {m['algorithm']}" for m in advice.blend)
         lines += [f"Model: {members}", "", *_expected(advice)]
-    if leaders := advice.importance[:ATTRIBUTES]:
-        named = ", ".join(f"{each['attribute']} ({each['value']:z.3f})" for each in leaders)
+    if leaders := [each for each in advice.permutations if each.is_clear][:ATTRIBUTES]:
+        named = ", ".join(f"{e.attribute} ({e.low:.3f} to {e.high:.3f})" for e in leaders)
         lines += ["", f"Most important attributes: {named}"]
-    for each in advice.permutations[:ATTRIBUTES]:
+    elif advice.permutations:
+        lines += ["", "No attribute stands out: the importance of each is within chance."]
+    for each in leaders:
         if words := each.words[:WORDS]:
             named = ", ".join(f"{word.word} ({word.points_to})" for word in words)
             lines.append(f"Words that matter most in {each.attribute}: {named}")
     return "\n".join(lines + [f"Warning: {warning}" for warning in advice.warnings])
+
+
+def _gains(advice: Advice) -> list[str]:
+    """Return the lines that open the advice on a rare class."""
+    if advice.outcomes is None or not (sentence := lift_sentence(advice)):
+        return []
+    rows = gains(advice.outcomes)
+    shown = {
+        "top share of the rows": rows["top"].map("{:.0%}".format),
+        "cases found": rows["recall"].map("{:.0%}".format),
+        "precision": rows["precision"].map("{:.1%}".format),
+        "lift": rows["lift"].map("{:.1f}".format),
+    }
+    return [sentence, pd.DataFrame(shown).to_string(index=False), ""]
 
 
 def _forecast(rows: pd.DataFrame) -> str:
@@ -72,7 +90,8 @@ def _expected(advice: Advice) -> list[str]:
         }
     lines = [pd.DataFrame.from_dict(rows, orient="index").to_string()]
     if advice.positive is not None:
-        lines.append(f"F1 and average precision are those of the class {advice.positive!r}.")
+        lines.append(f"F1, precision and recall are those of the class {advice.positive!r}.")
+    lines += filter(None, [threshold_sentences(advice)])
     if other := advice.alternative:
         rows = {
             _label(advice, name): _interval(name, each) for name, each in other["expected"].items()

@@ -2,14 +2,17 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from metaselect.cli.saved_model import add_model_arguments, open_model, read_with_progress
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from metaselect.models.assessment import Assessment, Estimates
 
 SHOWN_SHIFTS = 5
+SHOWN_CLASSES = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +57,7 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
         lines.append(f"The alternative is for another case. {alternative['when']}")
         lines.append("A result is called worse or better only if it is so beside both.")
     if (confusion := assessment.confusion) is not None:
-        lines += ["", confusion.rename_axis(index="true", columns="predicted").to_string()]
+        lines += ["", *_mistakes(confusion)]
     if assessment.interval_width is not None:
         covered = (
             f"The {100 * (assessment.nominal_coverage or 0):g}% prediction intervals cover "
@@ -69,6 +72,24 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
         names = ", ".join(f"{name} ({index:.2f})" for name, index in shifted)
         lines += ["", f"Shifted most since training (population stability index): {names}."]
     return "\n".join(line.rstrip() for line in "\n".join(lines).splitlines())
+
+
+def _mistakes(confusion: "pd.DataFrame") -> list[str]:
+    """Return the confusion matrix, or with many classes the weakest and the commonest mistakes."""
+    from metaselect.targets.classes.confusions import MOST_IN_MATRIX, by_class, commonest_confusions
+
+    if len(confusion) <= MOST_IN_MATRIX:
+        matrix = confusion.rename_axis(index="true", columns="predicted")
+        return [matrix.to_string(float_format="{:.0f}".format)]
+    shown: dict[str, Any] = {"index": False, "na_rep": "-", "float_format": "{:.2f}".format}
+    classes, pairs = by_class(confusion), commonest_confusions(confusion)
+    lines = ["By class, with the lowest recall first:", classes[:SHOWN_CLASSES].to_string(**shown)]
+    if len(classes) > SHOWN_CLASSES:
+        lines.append(f"These are {SHOWN_CLASSES} of {len(classes):,}. --json has the whole matrix.")
+    if len(pairs):
+        lines += ["", "The commonest confusions, with their share of the true class:"]
+        lines.append(pairs.to_string(**shown))
+    return lines
 
 
 def _interval(metrics: "Estimates", name: str) -> str:

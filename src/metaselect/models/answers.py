@@ -36,12 +36,17 @@ def answer(
     reasons: int,
     coverage: float | None = None,
 ) -> pd.DataFrame:
-    """Return a row of predictions for each of `rows`, with the class taken from `labels`."""
+    """Return a row of predictions for each of `rows`, with the class taken from `labels`.
+
+    Reasons are effects on the positive class's score, or if there is none on the predicted class's.
+    """
     target = model.schema.target
     found = model.classify(rows.X, target.default_coverage if coverage is None else coverage)
     columns: dict[str, Any] = target.columns(found, labels)
     if reasons:
-        explained = found.predicted if target.classes else np.zeros(len(rows.X), np.int64)
+        explained = found.predicted
+        if target.positive is not None or not target.classes:
+            explained = np.full(len(rows.X), target.positive or 0)
         columns |= _reasons(model, rows, explained, reasons)
     taken = {*columns, rows.X.index.name} if model.schema.is_temporal else set(columns)
     kept = {new: rows.as_written[name] for name, new in _kept_names(keep, taken).items()}

@@ -1,12 +1,15 @@
 """Measure which of the user's columns a model depends on, on rows that it was not fitted on.
 
 An attribute's importance is the Brier skill that is lost when its value comes from another row. The
-skill is 1 for flawless probabilities, and 0 for the classes' shares.
+skill is 1 for flawless probabilities, and 0 for the classes' shares. Its interval takes the tested
+rows, or their groups, as the sample, so more swaps of the same rows cannot make it certain.
 
 References
 ----------
 Breiman (2001). Random forests. Machine Learning 45.
 Fisher, Rudin and Dominici (2019). All models are wrong, but many are useful. JMLR 20.
+Aronow, Samii and Assenova (2015). Cluster-robust variance estimation for dyadic data. Political
+Analysis 23(4).
 """
 
 from collections.abc import Callable, Sequence
@@ -15,6 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from metaselect.advice.explanation.held_out import HeldOut, held_out_folds
 from metaselect.advice.explanation.words import TextColumn, Word
@@ -31,9 +35,11 @@ CHARACTER_CELLS = 12  # A character of text takes about as long to score as this
 MAX_ATTRIBUTES = 64  # Attributes. Those of a wider table are screened first.
 REPEATED_ATTRIBUTES = 8  # The strongest ones are measured a second time.
 SCREENING_ROWS = 24
-MIN_RARE_ROWS = 300  # Rows of the rarer classes, in the folds that are used.
+MIN_RARE_ROWS = 1000  # Rows of the rarer classes, in the folds that are used.
 MIN_WORD_ROWS = 2000  # The same for words, each of which only a few rows have.
 LEAST_IMPORTANCE = 0.003  # Of an attribute that is said to matter.
+SIGNIFICANCE_LEVEL = 0.05  # For all the attributes together.
+PERIODS = 30  # Rows in time order are not independent, so stretches of time stand in for them.
 SECONDS = 1.0  # Kept for this out of a budget.
 
 
@@ -43,6 +49,9 @@ class Importance:
 
     attribute: str
     value: float
+    low: float  # The ends of its 95% interval.
+    high: float
+    is_clear: bool  # Whether it is beyond chance, allowing for the number of attributes.
     donors: np.ndarray  # The rows that gave their values.
     shifts: np.ndarray  # What that did to the probability of each class.
     weights: np.ndarray
@@ -51,7 +60,7 @@ class Importance:
     @property
     def words(self) -> list[Word]:
         """Return the words that matter most, if this is a text that matters."""
-        return self.text.words if self.text and self.value >= LEAST_IMPORTANCE else []
+        return self.text.words if self.text and self.is_clear else []
 
 
 class _Swaps(NamedTuple):
@@ -96,19 +105,56 @@ def permutation_importance(
         second = _swap(dataset, folds, leaders[:, None], rows // len(leaders), random)
         for j, column in enumerate(leaders):
             passes[column].append((second, j))
-    found = [_importance(dataset, column, swaps) for column, swaps in passes.items()]
+    units = _units(dataset, np.concatenate([fold.split.test for fold in folds]))
+    found = [_importance(dataset, column, swaps, units) for column, swaps in passes.items()]
     return sorted(found, key=lambda each: -each.value)
 
 
-def _importance(dataset: Dataset, column: int, passes: list[tuple[_Swaps, int]]) -> Importance:
+def _importance(
+    dataset: Dataset, column: int, passes: list[tuple[_Swaps, int]], units: np.ndarray
+) -> Importance:
     parts = [swaps._replace(shifts=swaps.shifts[j]) for swaps, j in passes]
     rows, donors, weights, before, shifts = map(np.concatenate, zip(*parts, strict=True))
     target, truth = dataset.target, dataset.y[rows]
     rises = target.squared_errors(before + shifts, truth) - target.squared_errors(before, truth)
     some = dataset.guessing(np.arange(0, len(dataset.y), len(dataset.y) // MAX_ROWS + 1))
-    rise = np.average(rises, weights=weights)
-    guessing = max(target.squared_errors(some.scores, some.truth).mean(), 1e-12)
-    return Importance(dataset.X.columns[column], float(rise / guessing), donors, shifts, weights)
+    guessing = np.average(target.squared_errors(some.scores, some.truth), weights=some.weights)
+    rises /= max(guessing, 1e-12)
+    value = float(np.average(rises, weights=weights))
+    error, freedom = _standard_error(
+        (rises - value) * weights / weights.sum(), units[rows], units[donors]
+    )
+    # The second is Bonferroni's bound, over the attributes that were screened out too.
+    tails = np.array([0.025, SIGNIFICANCE_LEVEL / 2 / dataset.X.shape[1]])
+    reach, chance = (-stdtrit(freedom, tails) * error).tolist()
+    is_clear = value > max(chance, LEAST_IMPORTANCE)
+    name = dataset.X.columns[column]
+    return Importance(name, value, value - reach, value + reach, is_clear, donors, shifts, weights)
+
+
+def _units(dataset: Dataset, tested: np.ndarray) -> np.ndarray:
+    """Return a code for each row, which is shared by the rows that are not independent."""
+    if dataset.groups is not None:
+        return np.unique(dataset.groups, return_inverse=True)[1]
+    if dataset.order is not None:
+        return (
+            np.searchsorted(np.sort(dataset.order[tested]), dataset.order) * PERIODS // len(tested)
+        )
+    return np.arange(len(dataset.y))
+
+
+def _standard_error(terms: np.ndarray, takers: np.ndarray, givers: np.ndarray) -> tuple[float, int]:
+    """Return the standard error of a sum over swaps, and its degrees of freedom.
+
+    Two swaps vary together if they share a unit, whether it took the value or gave it.
+    """
+    size, is_across = max(takers.max(), givers.max()) + 1, takers != givers
+    totals = np.bincount(takers, terms, size) + np.bincount(givers, terms * is_across, size)
+    pairs = np.minimum(takers, givers) * size + np.maximum(takers, givers)
+    counted_twice = np.bincount(np.unique(pairs, return_inverse=True)[1], terms * is_across)
+    variance = max(totals @ totals - counted_twice @ counted_twice, terms @ terms)
+    freedom = max(len(np.unique(takers)) - 1, 1)
+    return float(np.sqrt(variance * (freedom + 1) / freedom)), freedom
 
 
 def _rows_per_pass(dataset: Dataset) -> int:
@@ -149,8 +195,10 @@ def _swap(
     for (_, tested, _), predict in folds:
         # A rare class would otherwise hardly be drawn, though it is what the model is for.
         favour = np.bincount(dataset.strata)[dataset.strata[tested]] ** -0.5
-        favour /= favour.mean()
-        pairs = random.choice(len(tested), (2, -(-count // len(folds))), p=favour / len(tested))
+        chances = np.ones(len(tested)) if dataset.weights is None else dataset.weights[tested]
+        favour /= np.average(favour, weights=chances)
+        chances = chances * favour
+        pairs = random.choice(len(tested), (2, -(-count // len(folds))), p=chances / chances.sum())
         rows, donors = tested[pairs]
         table = _swapped(dataset.X, rows, donors, [np.empty(0, int), *sets])
         if dataset.is_temporal:

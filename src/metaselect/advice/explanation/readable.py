@@ -14,13 +14,16 @@ from metaselect.classifiers.trees.pruning import prune
 from metaselect.classifiers.trees.training import TrainingSet
 from metaselect.classifiers.trees.tree import Tree
 from metaselect.data.dataset import without_text
-from metaselect.numerics.sampling import stratified_sample
+from metaselect.numerics.sampling import as_weighted, stratified_sample
 from metaselect.numerics.screening import strongest_columns
 from metaselect.preprocessing.columns import find_levels, to_codes
+from metaselect.targets.classes.gains import is_rare
 from metaselect.targets.outcomes import Outcomes
 
 LEAVES, MOST_LEAVES = 10, 30  # More classes than the first figure get a leaf each.
 MOST_COLUMNS, MOST_CELLS = 100, 150_000  # Of what a tree is grown on.
+COUNTED = 20_000  # Rows from which the shares of its leaves are taken.
+LEAST_LEAF, LEAST_RARE_LEAF = 0.002, 0.02  # Shares of the rows. A few rare rows meet by chance.
 TESTED = 1000  # Rows of the rarer classes.
 PENALTIES = np.geomspace(1e-4, 1, 60)  # Per leaf, as shares of the root's deviance.
 
@@ -52,14 +55,23 @@ def readable_model(verification: Verification, seed: int) -> Readable | None:
     levels = find_levels(table)
     matrix, target = to_codes(table, levels), dataset.target
     size = MOST_CELLS // int(np.clip(table.shape[1], 10, MOST_COLUMNS))
+    rare = target.positive if is_rare(verification.outcomes) else None
+    leaves = int(np.clip(target.width, LEAVES, MOST_LEAVES))
 
     def grown(rows: np.ndarray) -> tuple[Tree, np.ndarray, np.ndarray]:
         """Return a tree of the strata, with each node's mean target and its scores."""
-        rows = rows[stratified_sample(dataset.strata[rows], size, seed)]
-        X, y = matrix[rows], dataset.strata[rows]
-        training = TrainingSet(_screened(X, y), y, levels, dataset.dependence.take(rows))
-        tree = _small_tree(training, int(np.clip(target.width, LEAVES, MOST_LEAVES)), seed)
-        reached = tree.route(X)
+        some = rows[_sample(dataset.strata[rows], size, rare, seed)]
+        X, y = matrix[some], dataset.strata[some]
+        training = TrainingSet(_screened(X, y), y, levels, dataset.dependence.take(some))
+        tree = _small_tree(training, leaves, LEAST_LEAF if rare is None else LEAST_RARE_LEAF, seed)
+        # The leaves are counted again, since the sample may favour a class and has no weights.
+        rows = rows[stratified_sample(dataset.strata[rows], COUNTED, seed)]
+        rows = rows[dataset.strata[rows] < training.n_classes]
+        rows = rows[
+            as_weighted(len(rows), None if dataset.weights is None else dataset.weights[rows])
+        ]
+        tree = replace(tree, counts=tree.count(matrix[rows], dataset.strata[rows]))
+        reached = tree.route(matrix[rows])
         sizes = np.maximum(reached.sum(axis=0), 1e-9)[:, None]
         means = reached.T @ target.encode(dataset.y[rows]) / sizes
         if not target.classes:
@@ -86,6 +98,15 @@ def readable_model(verification: Verification, seed: int) -> Readable | None:
     return Readable(rules, blend.with_scores(held_out, decision), blend)
 
 
+def _sample(strata: np.ndarray, size: int, rare: int | None, seed: int) -> np.ndarray:
+    """Return the positions of `size` rows, of which a rare class gets as many as half."""
+    if rare is None:
+        return stratified_sample(strata, size, seed)
+    own = np.random.default_rng(seed).permutation(np.flatnonzero(strata == rare))[: size // 2]
+    others = np.flatnonzero(strata != rare)
+    return np.union1d(own, others[stratified_sample(strata[others], size - len(own), seed)])
+
+
 def _screened(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """With all but the columns of highest correlation ratio made constant, and so never tested."""
     if X.shape[1] <= MOST_COLUMNS:
@@ -95,9 +116,9 @@ def _screened(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.where(np.isin(np.arange(X.shape[1]), kept), X, 0)
 
 
-def _small_tree(training: TrainingSet, leaves: int, seed: int) -> Tree:
+def _small_tree(training: TrainingSet, leaves: int, least_leaf: float, seed: int) -> Tree:
     """Pruned by deviance, which keeps a split that changes a rare class's odds but no decision."""
-    how = Growth(ENTROPY, BINARY, fractions=False, min_leaf=max(2.0, len(training.y) / 500))
+    how = Growth(ENTROPY, BINARY, fractions=False, min_leaf=max(2.0, least_leaf * len(training.y)))
     kept, held_out = training.last_fold(3, seed)
     X, y = training.matrix[held_out], training.y[held_out]
     losses = {

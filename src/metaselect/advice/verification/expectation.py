@@ -10,6 +10,8 @@ from metaselect.data.dataset import Dataset
 from metaselect.data.table import listed
 from metaselect.models.assessment import Estimates, estimates, losses_of
 from metaselect.models.model import Model
+from metaselect.targets.classes.gains import is_rare
+from metaselect.targets.classes.target import Classes
 from metaselect.targets.losses import LOSSES, Loss, quantity
 from metaselect.targets.outcomes import Outcomes
 
@@ -54,6 +56,9 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
     found = []
     has_threshold = loss.name in ("balanced_error", "f1", "mcc") or bool(loss.function)
     key = loss if has_threshold else LOSSES[data.target.metrics[0]]
+    is_for_ranking = _is_for_ranking(futures, loss, data)
+    if is_for_ranking:
+        key = LOSSES["auroc"]
     # A few large values widen an RMSE's interval. R² sets them against guessing on the same rows.
     keys = [key] if data.target.classes else [loss, LOSSES["r2"]]
     if not any(future.beats_guessing(each) for future in futures for each in keys):
@@ -66,6 +71,8 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
             rows = np.flatnonzero(data.y == code)
             latest = rows[np.argsort(data.order[rows])[-LATEST_ROWS:]]
             rates[code] += np.mean(model.classify(data.take(latest).X).predicted == code)
+    if is_for_ranking:  # The advice says what the threshold delivers, and how to move it.
+        rates[data.target.positive] = np.inf
     if len(ignored := np.flatnonzero(rates < FEWEST_PREDICTIONS)):
         names = listed([model.classes[code] for code in ignored])
         remedy = "Choose the metric f1 or balanced_error, or give costs, to have it found."
@@ -74,6 +81,17 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
         how_often = "almost never" if rates[ignored].any() else "never"
         found.append(f"The model {how_often} predicts the class {names}. {remedy}")
     return found if data.target.classes else found + _warnings_about_numbers(data)
+
+
+def _is_for_ranking(futures: list[Expectation], loss: Loss, data: Dataset) -> bool:
+    """Return whether the model is judged by how it ranks the positive class, not by its errors.
+
+    It is with an operating point, or if a rare class is ranked well and no decision was asked for.
+    """
+    if isinstance(data.target, Classes) and data.target.operating:
+        return True
+    is_open = loss.needs != "decisions" and data.target.costs is None
+    return is_open and any(each.can_rank and is_rare(each.outcomes) for each in futures)
 
 
 def _warnings_about_numbers(data: Dataset) -> list[str]:
@@ -95,7 +113,7 @@ def _no_better(loss: Loss, can_rank: bool, noun: str) -> str:
     if can_rank:
         return (
             f"In {loss.label} the model is no better than always guessing one class, though its "
-            "scores do rank the rows. Use the scores, or say what mistakes cost."
+            "scores do rank the rows. Use the scores, set a threshold, or say what mistakes cost."
         )
     return (
         f"The model is no better than guessing. These attributes say too little about the {noun} "

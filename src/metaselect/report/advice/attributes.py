@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from metaselect.advice.explanation.importance import LEAST_IMPORTANCE, Importance
+from metaselect.advice.explanation.importance import Importance
 from metaselect.advice.explanation.readable import Condition, Rule
 from metaselect.data.dataset import Dataset
 from metaselect.targets.losses import target_value
@@ -41,12 +41,12 @@ def effects(found: list[Importance], dataset: Dataset, positive: int | None) -> 
 
     Each is on the positive class, or else on the class that the attribute moves most clearly.
     """
-    target, usual = dataset.target, dataset.target.baseline(dataset.y)
+    target, usual = dataset.target, dataset.target.baseline(dataset.y, dataset.weights)
     shown = []
-    for each in found[:SHOWN]:
+    for each in [each for each in found if each.is_clear][:SHOWN]:
         column = dataset.X[each.attribute]
         is_nominal = isinstance(column.dtype, pd.CategoricalDtype)
-        if each.value < LEAST_IMPORTANCE or not (is_nominal or column.dtype.kind == "f"):
+        if not (is_nominal or column.dtype.kind == "f"):
             continue
         bands = _bands(column, dataset).array.take(each.donors)
         shifts, evidence = _by_band(each, bands)
@@ -110,6 +110,7 @@ def _trend(scores: np.ndarray) -> Literal["more", "less"] | None:
 def rule_rows(rules: list[Rule], dataset: Dataset, positive: int | None) -> list[dict[str, Any]]:
     """Return a row for each rule, with those that give the positive class or most coming first."""
     classes, scale, rows = dataset.target.classes, dataset.target.scale, []
+    usual = dataset.target.baseline(dataset.y, dataset.weights)
     for rule in rules:
         share = rule.scores[int(rule.decided) if positive is None else positive] if classes else 0
         rows.append(
@@ -120,6 +121,7 @@ def rule_rows(rules: list[Rule], dataset: Dataset, positive: int | None) -> list
                 else target_value(rule.decided, scale),
                 "covered": rule.covered,
                 "share": share,
+                "lift": None if positive is None else share / usual[positive],
                 "place": rule.covered
                 if classes and positive is None
                 else rule.scores[positive or 0],

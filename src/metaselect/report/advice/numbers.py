@@ -26,7 +26,8 @@ class Scatter(NamedTuple):
 
 def facts(outcomes: Outcomes, dataset: Dataset) -> dict[str, Any]:
     """Return what the template `numbers.html` shows."""
-    median, large = np.quantile(np.abs(outcomes.decided - outcomes.truth), [0.5, 0.9])
+    errors, weights = np.abs(outcomes.decided - outcomes.truth), outcomes.row_weights
+    median, large = np.quantile(errors, [0.5, 0.9], weights=weights, method="inverted_cdf")
     return {
         "median_error": median,
         "large_error": large,
@@ -52,9 +53,10 @@ def _errors_by_size(outcomes: Outcomes) -> FormattedTable:
     for band in bands_of(outcomes.decided, BAND_ROWS, BANDS):
         predicted, errors = outcomes.decided[band], outcomes.decided[band] - outcomes.truth[band]
         span = " to ".join(target_value(end, outcomes.target.scale) for end in predicted[[0, -1]])
-        rows.append(
-            (span, len(band), np.sqrt(np.mean(errors**2)), np.abs(errors).mean(), errors.mean())
+        square, size, bias = np.average(
+            [errors**2, np.abs(errors), errors], 1, outcomes.row_weights[band]
         )
+        rows.append((span, len(band), np.sqrt(square), size, bias))
     columns: Columns = {
         "span": ("Predicted", ""),
         "rows": ("Rows", ",.0f"),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from metaselect.advice.advice import Advice
 from metaselect.advice.forecasting.evidence import Evidence
+from metaselect.algorithms.descriptions import description
 from metaselect.data.dataset import Dataset
 from metaselect.metalearning.ranks import winners
 from metaselect.report.formatting import Columns, FormattedTable, significant_digits, tabulate
@@ -24,7 +25,8 @@ def render_page(
     if advice.verification:
         from metaselect.report.advice.measured import facts
 
-        measured = facts(advice, advice.verification, seed)
+        measured = facts(advice, advice.verification, len(dataset.y), seed)
+    described = {name: description(each) for name, each in evidence.algorithms.items()}
     return render(
         "advice/page.html",
         advice=advice,
@@ -34,25 +36,30 @@ def render_page(
         target_value=partial(target_value, scale=dataset.target.scale),
         losses=LOSSES | REPORTED | {advice.metric: advice.loss},
         leaks=[note for note in advice.notes if note.startswith(LEAK.format(dataset.target.noun))],
+        described=described,
         known=len(evidence.table.losses),
-        forecast=_forecast_table(advice.ranking, evidence.table.threshold),
+        forecast=_forecast_table(advice.ranking, described, evidence.table.threshold),
         similar=_similar(advice, evidence),
         measured=measured,
     )
 
 
-def _forecast_table(ranking: pd.DataFrame, threshold: float) -> FormattedTable:
+def _forecast_table(
+    ranking: pd.DataFrame, described: dict[str, str], threshold: float
+) -> FormattedTable:
     caption = (
         "Norm_error is the expected distance from the best algorithm, in standard errors. "
         f"Applicable is the chance that it is under {threshold:g}."
     )
     columns: Columns = {
         "algorithm": ("Algorithm", ""),
+        "described": ("What it is", ""),
         "expected_norm_error": ("Norm_error", ".1f"),
         "chance_applicable": ("Applicable", ".0%"),
         "expected_seconds": ("Seconds to fit", significant_digits),
     }
-    return tabulate("forecast", caption, ranking, columns)
+    rows = ranking.assign(described=ranking["algorithm"].map(described))
+    return tabulate("forecast", caption, rows, columns)
 
 
 def _similar(advice: Advice, evidence: Evidence) -> list[dict[str, Any]]:
