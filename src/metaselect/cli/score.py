@@ -53,6 +53,8 @@ def _as_text(assessment: "Assessment", has_costs: bool) -> str:
         lines.append(
             f"The positive class, for F1 and average precision, is {assessment.positive!r}."
         )
+    if assessment.threshold is not None:
+        lines.append(f"A row is given that class from a score of {assessment.threshold:.3g}.")
     if alternative:
         lines.append(f"The alternative is for another case. {alternative['when']}")
         lines.append("A result is called worse or better only if it is so beside both.")
@@ -79,8 +81,7 @@ def _mistakes(confusion: "pd.DataFrame") -> list[str]:
     from metaselect.targets.classes.confusions import MOST_IN_MATRIX, by_class, commonest_confusions
 
     if len(confusion) <= MOST_IN_MATRIX:
-        matrix = confusion.rename_axis(index="true", columns="predicted")
-        return [matrix.to_string(float_format="{:.0f}".format)]
+        return [confusion.rename_axis(index="true", columns="predicted").to_string()]
     shown: dict[str, Any] = {"index": False, "na_rep": "-", "float_format": "{:.2f}".format}
     classes, pairs = by_class(confusion), commonest_confusions(confusion)
     lines = ["By class, with the lowest recall first:", classes[:SHOWN_CLASSES].to_string(**shown)]
