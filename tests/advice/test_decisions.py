@@ -1,8 +1,11 @@
 import json
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import fbeta_score, matthews_corrcoef
 
 from metaselect.advice.options import Options
 from metaselect.advice.recommendation import advise
@@ -111,3 +114,55 @@ def test_a_loss_of_ones_own_can_measure_numbers_and_its_failure_is_named():
     assert expected["mean_absolute_error"]["value"] == pytest.approx(expected["mae"]["value"])
     with pytest.raises(InputError, match="failed: AttributeError"):
         advised(X, y, keys, "Linear", metric=lambda y_true, y_pred: y_true.nothing, verify=True)
+
+
+def segments(rows, seed=0):
+    """Return customers of four kinds, which hold 50%, 30%, 15% and 5% of the buyers."""
+    random = np.random.default_rng(seed)
+    kind = random.integers(0, 4, rows)
+    buys = random.random(rows) < np.array([0.5, 0.3, 0.15, 0.05])[kind]
+    return pd.DataFrame({"kind": np.array(list("abcd"))[kind]}), np.where(buys, "yes", "no")
+
+
+@pytest.mark.parametrize("aim", [0.55, 0.6, 0.85])
+def test_a_threshold_does_not_promise_a_part_of_identical_rows(aim):
+    X, y = segments(2000)
+    advice = advised(X, y, recall=aim)
+    found = (advice.model.predict(X)["predicted"] == "yes")[y == "yes"].mean()
+    assert found >= aim
+    assert advice.expected["recall"]["value"] == pytest.approx(found, abs=0.03)
+
+
+def test_a_top_share_that_identical_rows_put_out_of_reach_is_refused():
+    with pytest.raises(InputError, match=r"same score. The nearest is 0.2\d"):
+        advised(*segments(1000), top=0.05)
+
+
+def test_a_class_that_the_operating_point_leaves_out_is_blamed_on_it():
+    [warning] = [w for w in advised(*segments(400), top=1).warnings if "never predicts" in w]
+    assert "Another `top`" in warning
+
+
+def test_a_loss_may_have_the_name_of_a_column_in_the_study():
+    def brier(y_true, y_score):
+        return np.mean(((y_true == "yes") - y_score) ** 2)
+
+    advice = advised(*customers(300), metric=brier, verify=True)
+    assert advice.expected["brier"]["value"] < advice.baseline["brier"]["value"]
+
+
+def test_a_loss_that_is_never_finite_is_refused():
+    with pytest.raises(InputError, match="gave no finite number"):
+        advised(*customers(300), metric=lambda y_true, y_pred: np.nan, verify=True)
+
+
+@pytest.mark.parametrize("score", [partial(fbeta_score, beta=2), matthews_corrcoef])
+def test_a_score_of_scikit_learn_is_not_taken_for_a_loss(score):
+    with pytest.raises(InputError, match="higher is better"):
+        Options(metric=score)
+
+
+def test_a_model_of_format_1_says_why_it_takes_no_threshold():
+    model = load_model(Path(__file__).parent / "models-v1" / "LogDisc.model")
+    with pytest.raises(InputError, match="needs calibrated scores"):
+        model.with_threshold(0.2)

@@ -171,3 +171,8 @@ def test_an_estimator_takes_polars_strings_as_it_takes_those_of_pandas(rows, nam
     np.testing.assert_allclose(
         estimator().fit(polars, y).predict_proba(polars), estimator().fit(X, y).predict_proba(X)
     )
+
+
+def test_weights_beside_a_file_must_name_a_column(tmp_path):
+    with pytest.raises(InputError, match="`weight` must be the name of one of its columns"):
+        metaselect.recommend(tmp_path / "rows.csv", sample_weight=[1, 2])

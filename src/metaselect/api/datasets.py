@@ -30,6 +30,8 @@ def load_given(data: Any, y: Any, keys: dict[str, Any]) -> Dataset:
     if y is not None and (key := next((k for k in ("target", "series", "time") if k in keys), "")):
         raise InputError(f"`{key}` is for a table that holds its target. Leave out `{key}` or y.")
     if is_path(data):
+        if key := next((k for k in PER_ROW if not isinstance(keys.get(k, ""), str)), ""):
+            raise InputError(f"with a file, `{key}` must be the name of one of its columns.")
         return load_file(data, **keys)
     if "series" in keys or "time" in keys:
         table = read_frame(data, "the data")

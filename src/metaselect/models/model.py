@@ -79,13 +79,14 @@ class Model:
     def with_threshold(self, threshold: float) -> "Model":
         """Return a model that decides by this threshold, with no expectation of its decisions."""
         point = OperatingPoint("threshold", threshold)
+        if self.classes and self.blend.calibration is None:
+            raise InputError(
+                "`threshold` needs calibrated scores, which this model lacks. Train again."
+            )
         if not isinstance(self.target, Classes) or self.target.positive is None:
             raise InputError(
                 "`threshold` is for a model that has a positive class, and this has none."
-            )
-        if self.blend.calibration is None:
-            raise InputError(
-                "`threshold` needs calibrated scores, which this model lacks. Train again."
+                + " Train again with `positive`." * bool(self.classes)
             )
         decision, switch = Threshold(self.target.positive, threshold), self.switch
         return replace(

@@ -176,8 +176,9 @@ def _own(function: Any) -> Loss:
         raise InputError(
             f"a metric must be f(y_true, y_pred) or f(y_true, y_score), which {function!r} is not."
         ) from None
-    name = getattr(getattr(function, "func", function), "__name__", "")
-    if name.endswith("_score") and function.__module__.startswith("sklearn."):
+    inner = getattr(function, "func", function)  # That of a `functools.partial`.
+    name = getattr(inner, "__name__", "")
+    if name.endswith(("_score", "_corrcoef")) and inner.__module__.startswith("sklearn."):
         raise InputError(f"higher is better for {name}, but a metric of your own must be a loss.")
     if not name.isidentifier() or name in LOSSES | REPORTED:
         name = f"own_{name}" if name.isidentifier() else "own_loss"

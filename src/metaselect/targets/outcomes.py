@@ -21,6 +21,7 @@ class Outcomes:
     tested: int | None = None  # Distinct examples, where some were predicted more than once.
     are_periods: bool = False  # The groups are stretches of time, and the next may differ too.
     weights: np.ndarray | None = None  # Of the rows. Only their ratios matter.
+    ties: np.ndarray | None = None  # Rows that share a code get one score from a finished model.
 
     @classmethod
     def of(
@@ -60,6 +61,7 @@ class Outcomes:
             decided=self.decided[rows],
             groups=None if self.groups is None else self.groups[rows],
             weights=None if self.weights is None else self.weights[rows],
+            ties=None if self.ties is None else self.ties[rows],
             tested=None,
         )
 

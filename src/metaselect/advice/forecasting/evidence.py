@@ -162,7 +162,7 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
 
 def _in_metric(table: MetaTable, calibrated: pd.DataFrame, loss: Loss) -> MetaTable:
     """The table with the losses of the algorithms once calibrated, as they are when saved."""
-    known = loss.name if loss.name in calibrated else loss.stand_in
+    known = loss.name if loss.function is None and loss.name in calibrated else loss.stand_in
     names = [known, f"{known}_se"]
     wide = calibrated.pivot(index="dataset", columns="algorithm", values=names)
     losses, spreads = (wide[name].reindex_like(table.losses) for name in names)

@@ -8,6 +8,7 @@ import pandas as pd
 from metaselect.advice.options import Options
 from metaselect.advice.verification.intervals import fit_intervals
 from metaselect.data.dataset import Dataset
+from metaselect.errors import InputError
 from metaselect.evaluation.splits import Design
 from metaselect.models.blend import Blend
 from metaselect.models.members import FoldModel, Member
@@ -38,6 +39,9 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
     members = np.array([entrant.scores for entrant in finishers])
     rows = race.rows[: members.shape[1]]
     base, loss = _base_outcomes(dataset, rows), options.loss_for(dataset)
+    if options.operating_point and not dataset.is_temporal:
+        hashes = pd.util.hash_pandas_object(dataset.X.iloc[rows], index=False)
+        base = replace(base, ties=pd.factorize(hashes)[0])
     objective = blending.BlendObjective(loss, options.single, dataset.order is not None)
     parameters = blending.fit_blend(members, base, objective)
     if point := options.operating_point:
@@ -49,6 +53,11 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
     random = np.random.default_rng(options.seed)
     parts = deal_folds(dataset.strata[rows], blending.PARTS, random, dataset.dependence.take(rows))
     outcomes = blending.cross_fitted(members, base, objective, parts)
+    if loss.function and np.isnan(loss.value(outcomes)):
+        raise InputError(
+            f"the metric {loss.name} gave no finite number on these rows, so it cannot choose a "
+            "model. Look in it for a division by zero."
+        )
     best = finishers[winner.best_of(members, base, loss)]
     results = winner.results(race.entrants.values(), best, base, loss)
 

@@ -78,6 +78,8 @@ def shortcomings(futures: list[Expectation], loss: Loss, model: Model, data: Dat
         remedy = "Choose the metric f1 or balanced_error, or give costs, to have it found."
         if has_threshold or loss.name == "average_precision":
             remedy = "It needs more rows of that class."
+        if isinstance(data.target, Classes) and (point := data.target.operating):
+            remedy = f"Another `{point.kind}` may have it found."
         how_often = "almost never" if rates[ignored].any() else "never"
         found.append(f"The model {how_often} predicts the class {names}. {remedy}")
     return found if data.target.classes else found + _warnings_about_numbers(data)

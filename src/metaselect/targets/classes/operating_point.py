@@ -9,6 +9,7 @@ from metaselect.errors import InputError
 from metaselect.targets.outcomes import Outcomes
 
 FEWEST_FLAGGED = 5, 20  # Bounds on the rows that a precision rests on: a quarter of the positives.
+FEWEST_TIED = 10  # With fewer, the mean of their scores would tell of each row's own class.
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,15 @@ class OperatingPoint:
         return Threshold(positive, float(curve.thresholds[place]))
 
     def check(self, outcomes: Outcomes) -> None:
-        """Refuse a precision that no threshold reaches on these out-of-fold scores."""
+        """Refuse a precision or a share that no threshold reaches on these out-of-fold scores."""
         curve = _curve(outcomes)
+        nearest = curve.share[np.abs(curve.share - self.value).argmin()]
+        one_row = outcomes.row_weights.max() / len(outcomes.truth)
+        if self.kind == "top" and abs(nearest - self.value) > max(self.value / 2, one_row):
+            raise InputError(
+                f"a top share of {self.value:g} cannot be flagged, because too many rows have the "
+                f"same score. The nearest is {nearest:.2g}. Ask for it, or try other `algorithms`."
+            )
         if self.kind == "precision" and (best := curve.precision.max()) < self.value:
             place = np.flatnonzero(curve.precision == best)[-1]
             raise InputError(
@@ -89,8 +97,9 @@ class OperatingPoint:
 def _curve(outcomes: Outcomes) -> _Curve:
     """Return the curve, on which a precision that rests on too few rows counts as 0."""
     positive, weights = outcomes.target.positive, outcomes.row_weights
-    order = np.argsort(-outcomes.scores[:, positive], kind="stable")
-    scores, is_positive = outcomes.scores[order, positive], outcomes.truth[order] == positive
+    scores = _positive_scores(outcomes)
+    order = np.argsort(-scores, kind="stable")
+    scores, is_positive = scores[order], outcomes.truth[order] == positive
     last = np.flatnonzero(np.diff(scores, append=-1))  # Equal scores are flagged together.
     flagged, hits = (np.cumsum(weights[order] * which)[last] for which in (1, is_positive))
     fewest = min(np.clip(is_positive.sum() // 4, *FEWEST_FLAGGED), len(scores))
@@ -98,3 +107,16 @@ def _curve(outcomes: Outcomes) -> _Curve:
     thresholds = (scores[last] + np.append(scores[last][1:], 0)) / 2
     precision = np.where(last + 1 >= fewest, hits / flagged, 0)
     return _Curve(thresholds, precision, hits / (hits[-1] or 1), flagged / flagged[-1])
+
+
+def _positive_scores(outcomes: Outcomes) -> np.ndarray:
+    """Return the positive class's scores, with one score for each large set of identical rows.
+
+    The folds' models score such rows a little differently. A threshold between those scores would
+    promise a part of the set, of which the saved model can only flag all or none.
+    """
+    scores, ties = outcomes.scores[:, outcomes.target.positive], outcomes.ties
+    if ties is None:
+        return scores
+    sizes = np.bincount(ties)[ties]
+    return np.where(sizes >= FEWEST_TIED, np.bincount(ties, scores)[ties] / sizes, scores)
