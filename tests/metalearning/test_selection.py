@@ -114,7 +114,13 @@ def test_the_stage_writes_what_it_lists_and_repeats_itself(tmp_path):
     assert [path.read_bytes() for path in first] == [path.read_bytes() for path in second]
 
     selection = read_csv(tmp_path / "a/selection.csv")
-    assert selection["meta_learner"].tolist() == ["single_best", DEFAULT, "rules", "oracle"]
+    assert selection["meta_learner"].tolist() == [
+        "single_best",
+        DEFAULT,
+        "rules",
+        "cross_validation",
+        "oracle",
+    ]
     assert set(selection["status"]) == {"ok"}
     assert read_csv(tmp_path / "a/selection_importance.csv")["measure"][0] == "side"
     rules = read_csv(tmp_path / "a/selection_rules.csv").set_index("algorithm")

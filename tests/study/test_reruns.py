@@ -71,6 +71,10 @@ def test_the_threshold_the_loss_and_meta_learners_fit_no_classifier(study):
     errors = study.errors()
     assert (errors["applicable"] == "Applicable").sum() == 2
     assert errors["loss"].equals(errors["log_loss"])
+    by_fold = study.table("folds.csv").groupby(["dataset", "algorithm"])["loss"]
+    assert list(by_fold.mean()) == pytest.approx(list(errors["loss"]))
+    yardsticks = study.table("datasets.csv").set_index("dataset")["cross_validation"]
+    assert (yardsticks >= errors.groupby("dataset")["loss"].min() - 1e-12).all()
     assert "again" in set(study.table("selection.csv")["meta_learner"])
 
 

@@ -68,7 +68,8 @@ rule tabulate:
         when_outdated("tabulate"),
     output:
         [] if IS_IMPORTED else results("meta.csv", "meta.data"),
-        [] if IS_IMPORTED else results("metafeature_notes.csv", "tuning.csv"),
+        [] if IS_IMPORTED else results("metafeature_notes.csv", "tuning.csv", "folds.csv"),
+        [] if IS_IMPORTED else results("metafeature_groups.csv", "metafeature_seconds.csv"),
         errors=result("errors.csv"),
         metafeatures=result("metafeatures.csv"),
         datasets=result("datasets.csv"),

@@ -13,6 +13,9 @@ from metaselect.errors import InputError
 
 NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG  # A full disk, a quota, or a limit on size.
 
+# The studies that advice is learnt from, with a folder for each kind of data.
+SHIPPED = Path(__file__).parents[1] / "advice" / "knowledge"
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:

@@ -21,7 +21,7 @@ class GroupResult:
     values: dict[str, float | None] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)  # Why each None is undefined.
     notes: list[str] = field(default_factory=list)
-    seconds: float = 0.0  # Work that groups share counts for the first that needs it.
+    seconds: float = 0.0  # Of CPU time. Shared work counts for the first that needs it.
 
 
 def extract(
@@ -31,7 +31,7 @@ def extract(
     check_groups(groups)
     # Imported by name, so that the study's hash of one group covers no other group's source.
     modules = {group: importlib.import_module(GROUPS[group]) for group in groups}
-    start = time.perf_counter()
+    start = time.process_time()
     table = MeasuredTable(dataset, seed, tested)
     results = {}
     for group, module in modules.items():
@@ -46,7 +46,7 @@ def extract(
                 except Undefined as reason:
                     result.values[name], result.reasons[name] = None, str(reason)
             result.notes = module.notes(table)
-        result.seconds, start = time.perf_counter() - start, time.perf_counter()
+        result.seconds, start = time.process_time() - start, time.process_time()
     return results
 
 

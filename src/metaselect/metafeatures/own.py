@@ -25,11 +25,11 @@ def extract_own(dataset: Dataset, spec: OwnMeasures, seed: int) -> GroupResult:
     X = table.copy() if spec.input == "native" else Encoder().fit(table).transform(table)
     random.seed(seed)
     np.random.seed(seed)
-    start = time.perf_counter()
+    start = time.process_time()
     found = function(X, dataset.y.copy())
     if not isinstance(found, Mapping | pd.Series):
         raise TypeError(f"{spec.function} should return a dict of numbers, not {found!r:.40}")
-    result = GroupResult(seconds=time.perf_counter() - start)
+    result = GroupResult(seconds=time.process_time() - start)
     for measure, value in found.items():
         column = f"{spec.name}.{measure}"
         if isinstance(value, numbers.Real | np.bool_) and math.isfinite(value):

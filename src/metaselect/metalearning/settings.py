@@ -6,10 +6,11 @@ Planning loads this module, so it imports no numerical library.
 import inspect
 import pkgutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from metaselect.base.files import SHIPPED
 from metaselect.base.settings import Settings
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metalearning.catalogue import META_LEARNERS
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # Every evaluation has these two rows: the ends of the gap that the other learners try to close.
 SINGLE_BEST, ORACLE = "single_best", "oracle"
+CROSS_VALIDATION = "cross_validation"  # The yardstick: a row, but no learner.
 
 ROPE = 0.01  # The region of practical equivalence: a smaller difference in loss does not matter.
 
@@ -51,6 +53,8 @@ class MetaLearnerSpec(Settings):
         path = known.get(wanted, wanted)
         if name in (SINGLE_BEST, ORACLE) and path != known[name]:
             raise ValueError(f"the name {name!r} belongs to a baseline. Choose another.")
+        if name == CROSS_VALIDATION:
+            raise ValueError(f"the name {name!r} belongs to the yardstick. Choose another.")
         if path == ORACLE and name != ORACLE:
             raise ValueError(f"the oracle cannot be renamed. List it as {ORACLE!r}.")
         return given | {"estimator": path}
@@ -87,6 +91,7 @@ class MetaEvaluation(Settings):
 class ImportedTable(Settings):
     """This locates a finished table of results, on which to judge the meta-learners."""
 
+    shipped: Literal["classification", "regression"] | None = None  # What advice is learnt from.
     statlog: Path | None = None  # The 1994 table, as ARFF or CSV.
     openml: PositiveInt | None = None  # A table of that form on OpenML, such as 566.
     aslib: Path | None = None  # A scenario's folder.
@@ -103,10 +108,10 @@ class ImportedTable(Settings):
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         given = self.model_dump(exclude_defaults=True).keys()
-        if len(given & {"long", "statlog", "openml", "aslib"}) != 1:
+        if len(given & {"shipped", "long", "statlog", "openml", "aslib"}) != 1:
             raise ValueError(
                 "give exactly one of long (a file), statlog (a file), openml (an id), "
-                "aslib (a folder)"
+                "aslib (a folder), shipped (a task)"
             )
         if self.long is None and len(given) > 1:
             raise ValueError("only a `long` table takes further keys")
@@ -118,6 +123,8 @@ class ImportedTable(Settings):
 
     def files(self) -> list[Path]:
         """Return the local files that the table is read from."""
+        if self.shipped:
+            return sorted((SHIPPED / self.shipped).rglob("*.csv"))
         if self.aslib is None:
             return [path for path in (self.statlog, self.long, self.features) if path]
         folds = self.aslib / ASLIB_FOLDS

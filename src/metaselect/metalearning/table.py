@@ -23,6 +23,10 @@ class MetaTable:
     seconds: pd.DataFrame | None = None  # Fitting and predicting, over all folds.
     folds: pd.Series | None = None  # An imported scenario's own folds, in place of families.
     threshold: float = APPLICABILITY_THRESHOLD  # An algorithm is applicable below this Norm_error.
+    brier: pd.DataFrame | None = None  # Once calibrated. It is less noisy than any other loss.
+    cross_validation: pd.Series | None = None  # The loss of choosing on a dataset's other folds.
+    measure_seconds: pd.DataFrame | None = None  # A column per group of measures.
+    measure_groups: dict[str, str] | None = None  # The group of each measure.
 
     def take(self, rows: np.ndarray) -> "MetaTable":
         """Return the datasets at these positions, or under this mask."""
@@ -40,6 +44,7 @@ class MetaTable:
             losses=table.losses.loc[:, columns],
             norm_errors=table.norm_errors.loc[:, columns],
             seconds=None if table.seconds is None else table.seconds.loc[:, columns],
+            brier=None if table.brier is None else table.brier.loc[:, columns],
         )
 
 
@@ -72,6 +77,11 @@ def read_results(folder: str | Path | ResultsFolder) -> MetaTable:
     names = runs.dropna(subset=loss).index.unique("dataset")
     algorithms = runs.index.unique("algorithm")
 
+    yardstick, spent = (
+        loss.replace("loss", "cross_validation"),
+        results.table("metafeature_seconds"),
+    )
+
     def wide(values: pd.Series) -> pd.DataFrame:
         return values.unstack("algorithm").reindex(index=names, columns=algorithms)
 
@@ -81,6 +91,9 @@ def read_results(folder: str | Path | ResultsFolder) -> MetaTable:
         norm_errors=wide(runs["norm_error"]),
         families=datasets["family"].reindex(names).fillna(names.to_series()),
         seconds=wide(runs[timed].sum(axis=1, min_count=1)) if timed else None,
+        cross_validation=datasets[yardstick].reindex(names) if yardstick in datasets else None,
+        measure_seconds=spent.set_index("dataset").reindex(names) if len(spent) else None,
+        measure_groups=dict(results.table("metafeature_groups").to_numpy()) or None,
     )
 
 

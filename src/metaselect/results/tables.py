@@ -25,13 +25,15 @@ class DatasetRecord(NamedTuple):
     runs: list[dict[str, Any]]  # A scored row per algorithm.
     measures: dict[str, dict[str, Any]]  # By group: values, reasons and notes.
     tuning: list[list[Any]]  # Its rows of tuning.csv, without the dataset.
+    repeats: list[int]  # Of each fold.
 
 
 def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: float) -> Tables:
     """Return the tables of a study that ran its own algorithms, by file name."""
     records = sorted(records, key=lambda record: record.name)
-    runs, measures, datasets, tuning = [], [], [], []
-    for name, about, rows, groups, chosen in records:
+    runs, measures, tuning = [], [], []
+    datasets: list[dict[str, Any]] = []
+    for name, about, rows, groups, chosen, _ in records:
         label = {"dataset": name}
         runs += [label | row for row in rows]
         datasets.append(label | about)
@@ -42,11 +44,21 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: flo
         scales = errors["dataset"].map({record.name: record.about["scale"] for record in records})
         is_in_units = rank_by.has_units and not rank_by.function  # A user's may have any unit.
         errors["relative_loss"] = errors["loss"] / (scales if is_in_units else 1)
+        for row in datasets:
+            row["relative_cross_validation"] = row["cross_validation"] / (
+                row["scale"] if is_in_units else 1
+            )
     features = pd.DataFrame(measures)
     return {
         "errors.csv": errors,
         "metafeatures.csv": features,
         "metafeature_notes.csv": _notes(records),
+        "metafeature_groups.csv": _groups(records),
+        "metafeature_seconds.csv": pd.DataFrame(
+            {"dataset": r.name} | {name: group["seconds"] for name, group in r.measures.items()}
+            for r in records
+        ),
+        "folds.csv": _folds(records),
         "tuning.csv": pd.DataFrame(tuning, columns=TUNING_COLUMNS),
         "datasets.csv": pd.DataFrame(datasets),
         "meta.csv": _statlog_table(errors, features[["dataset", *groups["statlog"]["values"]]]),
@@ -88,6 +100,24 @@ def write_tables(tables: Tables, folder: Path) -> list[Path]:
         text = "".join(" ".join(map(_field, record)) + "\n" for record in records)
         files.append(write_text(folder / "meta.data", text))
     return files
+
+
+def _folds(records: list[DatasetRecord]) -> pd.DataFrame:
+    """Return each run's loss on each fold. Folds are numbered through all the repeats."""
+    rows = [
+        (record.name, run["algorithm"], record.repeats[fold], fold, loss)
+        for record in records
+        for run in record.runs
+        for fold, loss in enumerate(run.get("by_fold", ()))
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "algorithm", "repeat", "fold", "loss"])
+
+
+def _groups(records: list[DatasetRecord]) -> pd.DataFrame:
+    groups = {
+        m: name for r in records for name, group in r.measures.items() for m in group["values"]
+    }
+    return pd.DataFrame(groups.items(), columns=["measure", "group"])
 
 
 def _notes(records: list[DatasetRecord]) -> pd.DataFrame:

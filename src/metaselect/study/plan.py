@@ -31,7 +31,7 @@ STUDY_RULES = {
     "tabulate": ["datasets", "rank_by", "applicability_threshold", "imported_table", "openml"],
     "select": [
         *("meta_learners", "meta_evaluation", "applicability_threshold", "seed"),
-        *("imported_table", "openml"),
+        *("imported_table", "openml", "rank_by"),
     ],
     "cluster": ["clusters", "seed"],
     "portfolio": [],
@@ -75,11 +75,11 @@ class Plan:
         parts: dict[str, list[Any]] = {
             "fetch": [config.openml.server],
             "measure": [self.group_keys, config.seed, config.store],
-            "evaluate": [self.algorithm_keys, config.seed, config.store],
+            "evaluate": [self.algorithm_keys, config.seed, config.store, config.rank_by],
             **{rule: [settings[name] for name in names] for rule, names in STUDY_RULES.items()},
         }
         if config.own_loss:  # The stored runs are scored again, and none is fitted.
-            parts["evaluate"] += [config.own_loss, self._code_key(config.own_loss)]
+            parts["evaluate"].append(self._code_key(config.own_loss))
         parts["select"].append(self._code_key(*META_LEARNERS.values(), *learners))
         parts["report"].append(_template_checksums())
         for rule, part in parts.items():

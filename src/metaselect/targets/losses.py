@@ -126,6 +126,7 @@ LOSSES: dict[str, Loss] = {
 }
 # These are reported, but nothing is chosen by one alone, since a threshold can make either perfect.
 REPORTED = {name: Loss(name, name, "decisions", True) for name in ("precision", "recall")}
+TAKEN_NAMES = "dataset", "algorithm", "status", "reason", "note", "brier"  # In a study's tables.
 
 
 def quantity(value: float, digits: int = 4) -> str:
@@ -180,7 +181,7 @@ def _own(function: Any) -> Loss:
     name = getattr(inner, "__name__", "")
     if name.endswith(("_score", "_corrcoef")) and inner.__module__.startswith("sklearn."):
         raise InputError(f"higher is better for {name}, but a metric of your own must be a loss.")
-    if not name.isidentifier() or name in LOSSES | REPORTED:
+    if not name.isidentifier() or name in {*LOSSES, *REPORTED, *TAKEN_NAMES}:
         name = f"own_{name}" if name.isidentifier() else "own_loss"
     needs: Any = "probabilities" if second in ("y_score", "y_proba") else "decisions"
     return Loss(name, name, needs, has_units=True, function=function)

@@ -12,6 +12,7 @@ from metaselect.algorithms.catalogue import CATALOGUE
 from metaselect.algorithms.series_configurations import SERIES_CONFIGURATIONS
 from metaselect.algorithms.spec import AlgorithmSpec
 from metaselect.algorithms.text_configurations import TEXT_CONFIGURATIONS
+from metaselect.base.files import SHIPPED
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError, did_you_mean
 from metaselect.metafeatures.settings import OwnMeasures
@@ -28,7 +29,6 @@ from metaselect.results.folder import ResultsFolder
 from metaselect.targets.losses import Loss
 from metaselect.targets.tasks import TARGETS
 
-SHIPPED = Path(__file__).parents[1] / "knowledge"  # It has a folder for each kind of data.
 GROUPS = ("statlog", "general", "landmarking")  # The others cost more time than they repay.
 TEXT_LEADS = 0.5
 METRIC_SHARE = 0.25  # Of what sets a metric's losses apart from the Brier scores.

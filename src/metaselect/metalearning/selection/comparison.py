@@ -8,12 +8,19 @@ import numpy as np
 import pandas as pd
 
 from metaselect.errors import InputError
+from metaselect.metalearning.selection import yardstick
 from metaselect.metalearning.selection.budget import loss_curve
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
 from metaselect.metalearning.selection.permutation import permutation_p_value
 from metaselect.metalearning.selection.scores import choices, gap_closed, hindsight_regret
 from metaselect.metalearning.selection.summary import summarise
-from metaselect.metalearning.settings import ORACLE, SINGLE_BEST, MetaEvaluation, MetaLearnerSpec
+from metaselect.metalearning.settings import (
+    CROSS_VALIDATION,
+    ORACLE,
+    SINGLE_BEST,
+    MetaEvaluation,
+    MetaLearnerSpec,
+)
 from metaselect.metalearning.table import MetaTable
 
 MIN_FAMILIES = 5
@@ -60,6 +67,7 @@ def compare(
     found = Comparison()
     folds = assign_folds(table, settings.max_folds, seed)
     hindsight = hindsight_regret(table.losses.to_numpy())
+    regrets = yardstick.yardstick_regret(table)
     for spec in specs:
         name = spec.name
         try:
@@ -76,12 +84,20 @@ def compare(
         curve["gap_closed"] = gap_closed(curve["regret"], baseline["regret"].mean())
         found.rows[name] = {
             **size,
-            **summarise(chosen, baseline, hindsight, settings.bootstrap, seed),
+            **summarise(chosen, baseline, hindsight, settings.bootstrap, seed, regrets),
+            "cost_share": {SINGLE_BEST: 0, ORACLE: np.nan}.get(name, yardstick.cost_share(table)),
             "status": "ok",
             "p_value": p_value,
             "k": settings.top_k,
             "failed_choices": chosen["first_choice_failed"].sum(),
         }
+    row: dict[str, Any] = {"status": "skipped", "reason": yardstick.skip_reason(table)}
+    if not row["reason"]:
+        chosen = pd.DataFrame({"family": table.families.to_numpy(), "regret": regrets})
+        row = {"status": "ok", "cost_share": 1.0}
+        row |= summarise(chosen, baseline, hindsight, settings.bootstrap, seed, regrets)
+    found.rows[CROSS_VALIDATION] = size | row
+    found.rows[ORACLE] = found.rows.pop(ORACLE)  # It stays last.
     return found
 
 

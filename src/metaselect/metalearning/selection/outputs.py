@@ -25,6 +25,8 @@ COLUMNS = {
         *("norm_regret", "norm_gap_closed", "norm_gap_closed_low", "norm_gap_closed_high"),
         *("top_1", "top_k", "top_k_low", "top_k_high", "k", "failed_choices"),
         *("datasets", "families", "status", "reason"),
+        *("gain_share", "gain_share_low", "gain_share_high", "cost_share"),
+        *("regret_over_cv", "regret_over_cv_low", "regret_over_cv_high"),
     ],
     "selection_choices.csv": [
         *("meta_learner", "dataset", "family", "chosen", "best", "regret", "norm_regret"),

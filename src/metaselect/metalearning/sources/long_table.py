@@ -5,6 +5,7 @@ import pandas as pd
 
 from metaselect.data.formats.reading import read_table
 from metaselect.errors import InputError
+from metaselect.evaluation.yardstick import cross_validated_loss
 from metaselect.metalearning.settings import ImportedTable
 from metaselect.metalearning.sources.frames import PLAIN, read_features, to_frame
 from metaselect.metalearning.table import MetaTable
@@ -45,4 +46,17 @@ def read_long_table(source: ImportedTable) -> MetaTable:
         norm_errors=losses * np.nan,
         families=families.reindex(names),
         seconds=wide(source.seconds).reindex_like(losses) if source.seconds else None,
+        cross_validation=_yardsticks(runs, source, losses) if source.fold else None,
     )
+
+
+def _yardsticks(runs: pd.DataFrame, source: ImportedTable, losses: pd.DataFrame) -> pd.Series:
+    """Return each dataset's loss of choosing on its other folds, which should share no row."""
+    found = {}
+    for name, own in runs.groupby(source.dataset):
+        by_fold = own.pivot(index=source.algorithm, columns=str(source.fold), values=source.loss)
+        by_fold = by_fold.reindex(losses.columns).dropna(axis=1, how="all").to_numpy(float)
+        by_fold, ones = 1 - by_fold if source.maximize else by_fold, np.ones(by_fold.shape[1])
+        if by_fold.size:
+            found[name] = cross_validated_loss(by_fold.mean(axis=1), by_fold, ones, ones)
+    return pd.Series(found).reindex(losses.index)

@@ -14,7 +14,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
 from metaselect.evaluation.crossvalidation import cross_validate, limits_of
 from metaselect.evaluation.run import Run
-from metaselect.evaluation.scoring import score
+from metaselect.evaluation.scoring import score, yardstick
 from metaselect.evaluation.splits import Design, design
 from metaselect.evaluation.warmup import warm_up
 from metaselect.preprocessing.width import width_of
@@ -53,9 +53,14 @@ def run(job: Job) -> Products:
     stored = StoredRuns(job, data, limits_of(protocol))
 
     further = _further_losses(data.dataset, plan.config.own_loss)
+    ranking = (
+        further[-1] if plan.config.own_loss else LOSSES[plan.config.rank_by or target.metrics[0]]
+    )
     rows, tuning, fitted, is_final, last_report = {}, {}, 0, True, started
     for algorithm, run, is_new in _runs(job, data, algorithms, stored):
-        row = rows[algorithm.name] = {"algorithm": algorithm.name} | score(run, data, further)
+        row = rows[algorithm.name] = {"algorithm": algorithm.name} | score(
+            run, data, further, ranking
+        )
         if run.status == "ok":
             row["predictions"] = stored.files[algorithm.name].relative_to(job.results).as_posix()
         tuning[algorithm.name] = _tuning_rows(algorithm, run, data)
@@ -71,7 +76,9 @@ def run(job: Job) -> Products:
             job.say(f"{name}: {len(rows)} of {len(algorithms)} algorithms done")
 
     record = {
-        "about": _about(data, stored.checksum),
+        "about": _about(data, stored.checksum)
+        | {"cross_validation": yardstick(rows.values(), data, ranking)},
+        "repeats": [int(split.repeat) for split in data.splits],
         "runs": [rows[algorithm_name] for algorithm_name in sorted(rows)],
         "tuning": [row for algorithm_name in sorted(rows) for row in tuning[algorithm_name]],
     }

@@ -5,7 +5,7 @@ import math
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.imported import read_imported
 from metaselect.metalearning.selection.outputs import write_selection
-from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
+from metaselect.metalearning.settings import CROSS_VALIDATION, ORACLE, SINGLE_BEST
 from metaselect.metalearning.table import read_results
 from metaselect.results.folder import ResultsFolder
 from metaselect.study.code import users_paths
@@ -18,7 +18,11 @@ def run(job: Job) -> Products:
     config = job.plan.config
     # An imported scenario may bring folds and times, which the study's tables do not hold.
     source = config.imported_table
-    table = read_imported(source, config.openml) if source else read_results(job.results)
+    table = (
+        read_imported(source, config.openml, config.rank_by)
+        if source
+        else read_results(job.results)
+    )
     learners = sorted(config.meta_learners, key=lambda spec: spec.name)
     settings = config.meta_evaluation, config.applicability_threshold, config.seed
     tracer = Tracer(users_paths(spec.estimator for spec in learners))
@@ -28,7 +32,11 @@ def run(job: Job) -> Products:
 
 def _summary(job: Job) -> list[str]:
     selection = ResultsFolder(job.results).table("selection").set_index("meta_learner")
-    closed = selection["gap_closed"].drop([SINGLE_BEST, ORACLE], errors="ignore").dropna()
+    closed = (
+        selection["gap_closed"]
+        .drop([SINGLE_BEST, CROSS_VALIDATION, ORACLE], errors="ignore")
+        .dropna()
+    )
     if closed.empty:
         return [f"No meta-learner was judged: {r}" for r in selection["reason"].dropna().head(1)]
     # The best of several on these same datasets would look better than it is.

@@ -38,14 +38,15 @@ def _record(job: Job, dataset: str) -> DatasetRecord:
         json.loads((folder / name).read_bytes()) for name in ("runs.json", "measures.json")
     )
     about = {"family": spec.family} | evaluated["about"]
-    return DatasetRecord(str(spec.name), about, evaluated["runs"], measured, evaluated["tuning"])
+    runs, tuning, repeats = (evaluated[key] for key in ("runs", "tuning", "repeats"))
+    return DatasetRecord(str(spec.name), about, runs, measured, tuning, repeats)
 
 
 def _imported(config: Config) -> Tables:
     from metaselect.metalearning.imported import read_imported
 
     assert config.imported_table is not None
-    table = read_imported(config.imported_table, config.openml)
+    table = read_imported(config.imported_table, config.openml, config.rank_by)
     parts = table.losses, table.norm_errors, table.seconds, table.features, table.families
     return imported_tables(*parts, config.applicability_threshold)
 

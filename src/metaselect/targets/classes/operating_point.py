@@ -45,8 +45,8 @@ class OperatingPoint:
     value: float
 
     def __post_init__(self) -> None:
-        if not 0 < self.value <= 1:
-            raise InputError(f"`{self.kind}` must be a share such as 0.8, not {self.value}.")
+        if isinstance(self.value, str) or not 0 < self.value <= 1:
+            raise InputError(f"`{self.kind}` must be a share such as 0.8, not {self.value!r}.")
 
     @property
     def sentence(self) -> str:
