@@ -4,7 +4,7 @@ rule provenance:
         rules.tabulate.output,
         when_outdated("provenance"),
     output:
-        result("provenance.json"),
+        results("provenance.json", "requirements.txt"),
     log:
         result("logs/provenance.log"),
     localrule: True

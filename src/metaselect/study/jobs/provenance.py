@@ -5,12 +5,13 @@ import json
 from metaselect.base.files import file_checksum, write_text
 from metaselect.results.folder import FORMAT, ResultsFolder
 from metaselect.study.job import Job, Products
+from metaselect.study.pins import requirements_text
 from metaselect.study.plan import canonical
 from metaselect.study.tasks import DEFAULT_LOSSES
 
 
 def run(job: Job) -> Products:
-    """Write provenance.json."""
+    """Write provenance.json and requirements.txt."""
     plan = job.plan
     datasets, sources = {}, dict(plan.provenance["sources"])
     for dataset in sorted(plan.datasets, key=lambda name: str(plan.datasets[name].name)):
@@ -27,4 +28,5 @@ def run(job: Job) -> Products:
     found = {"config": config, "datasets": datasets, "sources": sources}
     record = {"format": FORMAT, "task": task} | plan.provenance | found
     write_text(job.outputs[0], json.dumps(record, indent=1) + "\n")
-    return Products()
+    libraries = plan.provenance["versions"].keys() - {"python"}
+    return Products([write_text(job.results / "requirements.txt", requirements_text(libraries))])
