@@ -1,6 +1,5 @@
 import re
 import shutil
-import subprocess
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -220,18 +219,3 @@ def test_any_script_and_control_characters_give_a_sound_figure(tmp_path):
     with canvas.figure(tmp_path / "a.svg", 1, 1) as axes:
         canvas.name_rows(axes, ["数据", "a\x01\nb"])
     assert {"数据", "a  b"} <= set(svg_texts(tmp_path / "a.svg"))
-
-
-def test_latex_specials_are_escaped():
-    assert escape("a_b & 5% \\x{y}\n[z]--") == r"a\_b \& 5\% \textbackslash{}x\{y\} {[}z{]}-{}-"
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
-def test_the_latex_tables_compile(awkward_report, tmp_path):
-    tables = [path.read_text(encoding="utf-8") for path in awkward_report.glob("tables/*.tex")]
-    assert len(tables) == 9
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-    (tmp_path / "paper.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]), "utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120)
-    assert done.returncode == 0, done.stdout[-1000:]

@@ -65,6 +65,13 @@ def show(value: Any, spec: Format = "") -> str:
     return format(value, "z" + spec).replace("-", "−") if spec else str(value)
 
 
+def with_error(value: float, error: float, spec: Format = ".4f") -> str | None:
+    """Format a value ± its standard error if that is known, or return None without a value."""
+    if pd.isna(value):
+        return None
+    return show(value, spec) + ("" if pd.isna(error) else f" ± {show(error, spec)}")
+
+
 def p_value(p: float) -> str:
     """Format a p-value to three decimals."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"

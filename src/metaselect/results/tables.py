@@ -40,6 +40,9 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: flo
         measures.append(label | {k: v for g in groups.values() for k, v in g["values"].items()})
         tuning += [[name, *row] for row in chosen]
     errors = error_table(runs, rank_by, threshold)
+    spreads = {(run["dataset"], run["algorithm"]): run.get(f"{rank_by.name}_se") for run in runs}
+    pairs = zip(errors["dataset"], errors["algorithm"], strict=True)
+    errors["loss_standard_error"] = pd.Series([spreads[pair] for pair in pairs], dtype=float)
     if rank_by.task == "regression":
         scales = errors["dataset"].map({record.name: record.about["scale"] for record in records})
         is_in_units = rank_by.has_units and not rank_by.function  # A user's may have any unit.

@@ -1,6 +1,7 @@
 """This section shows how the algorithms did: their ranking, the tests and their speed."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from metaselect.report.formatting import (
     p_value,
     significant_digits,
     tabulate,
+    with_error,
 )
 from metaselect.report.plots import heat_map
 from metaselect.report.plots.critical_difference import plot_critical_difference
@@ -100,6 +102,7 @@ def _summarise(results: Results, tests: RankTests | None, quality: str) -> pd.Da
             "wins": winners(losses).sum(),
             "applicable": applicable if results.has_norm_errors else np.nan,
             "mean_loss": losses.mean(),
+            "mean_loss_standard_error": losses.sem(),
             "mean_norm_error": norm_errors.mean(),
             "median_norm_error": norm_errors.median(),
             "seconds": np.exp(np.log(seconds).mean()),
@@ -116,6 +119,8 @@ def _summarise(results: Results, tests: RankTests | None, quality: str) -> pd.Da
 
 def _ranking_table(summary: pd.DataFrame, results: Results) -> FormattedTable:
     caption = "Means over the datasets, except that Runs, Best and Applicable count them."
+    if summary["mean_loss_standard_error"].notna().any():
+        caption += " The loss has ± its standard error over the datasets."
     if summary["seconds"].notna().any():
         caption += f" {results.time_name} are a geometric mean."
     if results.has_series:
@@ -131,12 +136,14 @@ def _ranking_table(summary: pd.DataFrame, results: Results) -> FormattedTable:
         "runs": ("Runs", ".0f"),
         "wins": ("Best", ".0f"),
         "applicable": ("Applicable", ".0f"),
-        "mean_loss": ("Relative loss" if results.is_relative else "Loss", ".4f"),
+        "mean_loss": ("Relative loss" if results.is_relative else "Loss", str),
         "mean_norm_error": ("Norm_error", ".2f"),
         "seconds": ("Seconds", significant_digits),
     }
     summary = summary.assign(input=summary["algorithm"].map(results.inputs))
-    return tabulate("algorithms", caption, summary, columns)
+    losses = map(with_error, summary["mean_loss"], summary["mean_loss_standard_error"])
+    table = tabulate("algorithms", caption, summary.assign(mean_loss=list(losses)), columns)
+    return replace(table, values=summary)
 
 
 def _pairs_table(pairs: pd.DataFrame) -> FormattedTable:
@@ -163,10 +170,22 @@ def _loss_table(losses: pd.DataFrame, results: Results) -> FormattedTable:
     caption = (
         f"The {results.own_loss_name} of each algorithm on each dataset{units}. The best is bold."
     )
+    errors = _standard_errors(results).loc[losses.index, losses.columns]
+    if errors.notna().any(axis=None):
+        caption += " Each has ± its standard error over the tested rows."
+    cells = np.frompyfunc(partial(with_error, spec=quantity if units else ".4f"), 2, 1)
     # Columns go by position, since an algorithm may have any name.
-    frame = pd.DataFrame(own.to_numpy()).assign(dataset=losses.index.map(marks.label))
+    frame = pd.DataFrame(cells(own.to_numpy(), errors.to_numpy()))
+    frame = frame.assign(dataset=losses.index.map(marks.label))
     columns: Columns = {"dataset": ("Dataset", "")}
-    columns |= {j: (name, quantity if units else ".4f") for j, name in enumerate(losses)}
+    columns |= {j: (name, str) for j, name in enumerate(losses)}
     bold = np.pad(winners(losses).to_numpy(dtype=bool), ((0, 0), (0, 1)))
     table = tabulate("losses", caption, frame, columns, bold)
     return replace(table, values=marks.annotate(own), footnotes=marks.footnotes)
+
+
+def _standard_errors(results: Results) -> pd.DataFrame:
+    """Return each loss's standard error. An older folder has it only where the error ranks."""
+    if "loss_standard_error" in results.runs or results.loss.name not in ("error", "rmse"):
+        return results.wide("loss_standard_error")
+    return results.wide("standard_error")
