@@ -44,4 +44,5 @@ algorithms:
 
 # split: auto keeps copies together and tests later rows on earlier ones, where the data needs it.
 evaluation: {split: auto, folds: 10, repeats: 1, max_rows: null, timeout_s: 600}
+# learning_curves: [100, 300, 1000]  # Also train on samples of so many rows.
 applicability_threshold: 8

@@ -21,7 +21,7 @@ def large_table(rows, columns, name="large"):
         for i in range(rows)
     ]
     header = ["Dataset", *(f"WIDE[max_depth={j},learning_rate=0.1]" for j in range(columns))]
-    notes = [f"† {'W' * 90}_{i}: its rows were split by 50% of the `groups`." for i in range(30)]
+    notes = [f"† {'Long_Name' * 10}_{i}: its rows were split by 50% of the `groups`." for i in range(30)]
     numeric = [False] + [True] * columns
     return FormattedTable(name, "A caption. " * 20, header, numeric, cells, pd.DataFrame(), notes)
 

@@ -70,6 +70,7 @@ rule tabulate:
         [] if IS_IMPORTED else results("meta.csv", "meta.data"),
         [] if IS_IMPORTED else results("metafeature_notes.csv", "tuning.csv", "folds.csv"),
         [] if IS_IMPORTED else results("metafeature_groups.csv", "metafeature_seconds.csv"),
+        [] if IS_IMPORTED else result("learning_curves.csv"),
         errors=result("errors.csv"),
         metafeatures=result("metafeatures.csv"),
         datasets=result("datasets.csv"),

@@ -38,6 +38,11 @@ class Design:
         """StatLog's T: the number of examples tested, however many times each."""
         return len(np.unique(self.tested_rows))
 
+    def by_repeat(self) -> list["Design"]:
+        """Return a design for each repeat. A repeat's folds do not depend on how many follow it."""
+        repeats = groupby(self.splits, key=lambda split: split.repeat)
+        return [replace(self, splits=tuple(splits)) for _, splits in repeats]
+
 
 def design(dataset: Dataset, protocol: Protocol, seed: int) -> Design:
     """Choose the split, cap the rows and split them. A source's own splits replace the folds."""

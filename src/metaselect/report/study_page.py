@@ -6,12 +6,21 @@ from metaselect.base.files import write_text
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.pages import render
 from metaselect.report.results import Results
-from metaselect.report.sections import algorithms, clusters, focus, portfolio, records, selection
+from metaselect.report.sections import (
+    algorithms,
+    clusters,
+    focus,
+    learning_curves,
+    portfolio,
+    records,
+    selection,
+)
 from metaselect.results.folder import ResultsFolder
 
 SECTIONS = {
     "focus": focus,
     "algorithms": algorithms,
+    "learning_curves": learning_curves,
     "portfolio": portfolio,
     "selection": selection,
     "clusters": clusters,

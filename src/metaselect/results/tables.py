@@ -26,6 +26,7 @@ class DatasetRecord(NamedTuple):
     measures: dict[str, dict[str, Any]]  # By group: values, reasons and notes.
     tuning: list[list[Any]]  # Its rows of tuning.csv, without the dataset.
     repeats: list[int]  # Of each fold.
+    curves: list[list[Any]]  # Its rows of learning_curves.csv, without the dataset.
 
 
 def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: float) -> Tables:
@@ -33,7 +34,7 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: flo
     records = sorted(records, key=lambda record: record.name)
     runs, measures, tuning = [], [], []
     datasets: list[dict[str, Any]] = []
-    for name, about, rows, groups, chosen, _ in records:
+    for name, about, rows, groups, chosen, *_ in records:
         label = {"dataset": name}
         runs += [label | row for row in rows]
         datasets.append(label | about)
@@ -62,6 +63,10 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: flo
             for r in records
         ),
         "folds.csv": _folds(records),
+        "learning_curves.csv": pd.DataFrame(
+            [[record.name, *point] for record in records for point in record.curves],
+            columns=["dataset", "algorithm", "rows", "loss"],
+        ),
         "tuning.csv": pd.DataFrame(tuning, columns=TUNING_COLUMNS),
         "datasets.csv": pd.DataFrame(datasets),
         "meta.csv": _statlog_table(errors, features[["dataset", *groups["statlog"]["values"]]]),

@@ -50,6 +50,7 @@ class Config(Settings):
     datasets: list[DatasetSpec] = Field(default_factory=list)
     algorithms: list[AlgorithmSpec] = Field([ALL], validate_default=True)
     evaluation: Protocol = Protocol()
+    learning_curves: list[Annotated[int, Field(strict=True, ge=2)]] = Field(default_factory=list)
     rank_by: str | None = None  # By default, the error of the datasets' task.
     applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
     focus: list[str] = Field(default_factory=list)  # Algorithms to compare with each other one.
@@ -105,6 +106,17 @@ class Config(Settings):
         own = sorted((g for g in groups if isinstance(g, OwnMeasures)), key=lambda g: g.name)
         # meta.data is made of the StatLog measures, so they are always extracted.
         return [*(group for group in GROUPS if group in groups or group == "statlog"), *own]
+
+    @field_validator("learning_curves")
+    @classmethod
+    def _put_sizes_in_order(cls, sizes: list[int]) -> list[int]:
+        return sorted(set(sizes))
+
+    @model_validator(mode="after")
+    def _need_data_for_curves(self) -> Self:
+        if self.learning_curves and self.imported_table:
+            raise ValueError("learning_curves: an imported_table has no rows to train on.")
+        return self
 
     @field_validator("results")
     @classmethod

@@ -78,6 +78,7 @@ class Plan:
             "evaluate": [self.algorithm_keys, config.seed, config.store, config.rank_by],
             **{rule: [settings[name] for name in names] for rule, names in STUDY_RULES.items()},
         }
+        parts["evaluate"].append(config.learning_curves)
         if config.own_loss:  # The stored runs are scored again, and none is fitted.
             parts["evaluate"].append(self._code_key(config.own_loss))
         parts["select"].append(self._code_key(*META_LEARNERS.values(), *learners))

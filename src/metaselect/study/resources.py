@@ -25,12 +25,12 @@ class Demand:
     fits: int
 
     @classmethod
-    def of(cls, spec: DatasetSpec, protocol: Protocol, algorithms: int) -> "Demand":
+    def of(cls, spec: DatasetSpec, protocol: Protocol, runs: int) -> "Demand":
         """Estimate the work on a dataset without reading it."""
         size = _size(spec)
         capped = min(size, (protocol.max_rows or size) * WIDEST_USUAL_ROW)
         folds = 1 if spec.test_path else 200 if protocol.folds == "loo" else protocol.folds
-        return cls(size, capped, algorithms * folds * protocol.repeats)
+        return cls(size, capped, runs * folds * protocol.repeats)
 
     @property
     def seconds(self) -> float:

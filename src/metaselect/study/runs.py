@@ -1,4 +1,4 @@
-"""This module makes the keys by which one dataset's runs are found in the store."""
+"""This module makes the keys by which the runs on one design are found in the store."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from pathlib import Path
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.evaluation.run import Limits, Run
 from metaselect.evaluation.splits import Design
-from metaselect.results.store import Store, content_checksum, dependence_checksum, splits_checksum
+from metaselect.results.store import Store, dependence_checksum, splits_checksum
 from metaselect.study.checksums import key_of
 from metaselect.study.format1 import Format1
 from metaselect.study.job import Job
@@ -20,12 +20,12 @@ class StoredRuns:
     Helper modules that only a fit reveals are listed beside it, and their checksums join the key.
     """
 
-    def __init__(self, job: Job, data: Design, limits: Limits) -> None:
+    def __init__(self, job: Job, data: Design, limits: Limits, checksum: str) -> None:
+        """`checksum` is the dataset's `content_checksum`, which all its designs share."""
         plan, dataset = job.plan, data.dataset
-        self._plan, self._data, self._limits = plan, data, limits
+        self._plan, self.data, self._limits = plan, data, limits
         self._store = Store(plan.layout.store, plan.config.store, job.forced_since_ns)
-        self.checksum = content_checksum(data)
-        given = self.checksum, splits_checksum(data), plan.config.seed
+        given = checksum, splits_checksum(data), plan.config.seed
         imputation = plan.protocols[str(job.dataset)].imputation
         temporal = dataset.is_temporal and plan.temporal_key
         self._data_key = key_of(
@@ -38,7 +38,7 @@ class StoredRuns:
         )
         self._format1 = Format1(self._store, data, *given, imputation)
         self.files: dict[str, Path] = {}  # Of the runs read or written, by algorithm.
-        self.helpers: dict[str, str] = {}  # Their helper modules' checksums.
+        self.helpers: dict[str, dict[str, str]] = {}  # Their helper modules' checksums.
 
     def read(self, algorithm: Algorithm) -> Run | None:
         """Return what a new run would give, or None if the store cannot tell."""
@@ -54,7 +54,7 @@ class StoredRuns:
         self._store.write_helpers(self._key(algorithm, {}), helpers)
         # A dataset with the same content may have got there first, and noted the file's size.
         if not self._read(key):
-            self._store.write_run(key, run, self._data)
+            self._store.write_run(key, run, self.data)
         self._note(algorithm, key, helpers)
 
     @contextmanager
@@ -74,4 +74,4 @@ class StoredRuns:
 
     def _note(self, algorithm: Algorithm, key: str, helpers: dict[str, str]) -> None:
         self.files[algorithm.name] = self._store.run_file(key)
-        self.helpers |= helpers
+        self.helpers[algorithm.name] = helpers

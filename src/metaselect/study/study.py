@@ -95,8 +95,9 @@ class Study:
     @cached_property
     def _demands(self) -> dict[str, Demand]:
         plan = self.plan
+        runs = len(plan.algorithms) * (1 + len(plan.config.learning_curves))
         return {
-            name: Demand.of(spec, plan.protocols[name], len(plan.algorithms))
+            name: Demand.of(spec, plan.protocols[name], runs)
             for name, spec in plan.datasets.items()
         }
 

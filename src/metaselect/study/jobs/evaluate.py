@@ -3,30 +3,29 @@
 import functools
 import importlib
 import json
+import math
 import sys
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from metaselect.algorithms.algorithm import Algorithm, as_text
 from metaselect.base.files import write_text
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
-from metaselect.evaluation.crossvalidation import cross_validate, limits_of
+from metaselect.evaluation.learning_curves import full_size, smaller_designs
 from metaselect.evaluation.run import Run
 from metaselect.evaluation.scoring import score, yardstick
 from metaselect.evaluation.splits import Design, design
 from metaselect.evaluation.warmup import warm_up
 from metaselect.preprocessing.width import width_of
-from metaselect.study.code import users_paths
+from metaselect.results.store import content_checksum
+from metaselect.study.incremental import Evaluator
 from metaselect.study.job import Job, Products
 from metaselect.study.jobs.fetch import check_task, load_fetched, task_of
 from metaselect.study.plan import Plan
-from metaselect.study.runs import StoredRuns
-from metaselect.study.tracing import Tracer, has_outside_cause
+from metaselect.study.tracing import has_outside_cause
 from metaselect.targets.losses import LOSSES, Loss, loss_named
-
-PROGRESS_SECONDS = 20
 
 
 @functools.cache
@@ -50,43 +49,46 @@ def run(job: Job) -> Products:
     reason = "" if data.choice.kind in ("random", "test") else data.choice.reason
     for sentence in filter(None, (reason, data.choice.caveat, *data.notes)):
         job.say(f"{name}: {sentence}")
-    stored = StoredRuns(job, data, limits_of(protocol))
+    checksum = content_checksum(data)
+    evaluator = Evaluator(job, checksum)
 
     further = _further_losses(data.dataset, plan.config.own_loss)
     ranking = (
         further[-1] if plan.config.own_loss else LOSSES[plan.config.rank_by or target.metrics[0]]
     )
-    rows, tuning, fitted, is_final, last_report = {}, {}, 0, True, started
-    for algorithm, run, is_new in _runs(job, data, algorithms, stored):
-        row = rows[algorithm.name] = {"algorithm": algorithm.name} | score(
-            run, data, further, ranking
-        )
-        if run.status == "ok":
-            row["predictions"] = stored.files[algorithm.name].relative_to(job.results).as_posix()
-        tuning[algorithm.name] = _tuning_rows(algorithm, run, data)
-        fitted += is_new
-        is_final &= not has_outside_cause(run.traceback)
-        if is_new and run.status in ("failed", "timeout"):
-            job.say(f"{name}: {algorithm.name} has no result: {run.reason}")
-        if run.note:
-            job.say(f"{name}: {algorithm.name}: {run.note}")
-        print(run.traceback, end="", file=sys.stderr)
-        if time.monotonic() - last_report > PROGRESS_SECONDS:
-            last_report = time.monotonic()
-            job.say(f"{name}: {len(rows)} of {len(algorithms)} algorithms done")
+    smaller = smaller_designs(data, plan.config.learning_curves, plan.config.seed)
+    rows, tuning, curves, fitted, is_final = {}, {}, [], 0, True
+    for size, sized in {full_size(data): data, **smaller}.items():
+        label = f"{name}" if sized is data else f"{name} at {size:,} rows"
+        for algorithm, run, is_new, file in evaluator.results(sized, algorithms, label):
+            row = {"algorithm": algorithm.name} | score(run, sized, further, ranking)
+            curves.append((algorithm.name, size, ranking.as_loss(row.get(ranking.name, math.nan))))
+            if sized is data:
+                if file and run.status == "ok":
+                    row["predictions"] = file.relative_to(job.results).as_posix()
+                rows[algorithm.name] = row
+                tuning[algorithm.name] = _tuning_rows(algorithm, run, data)
+            fitted += is_new
+            is_final &= not has_outside_cause(run.traceback)
+            if is_new and run.status in ("failed", "timeout"):
+                job.say(f"{label}: {algorithm.name} has no result: {run.reason}")
+            if run.note:
+                job.say(f"{label}: {algorithm.name}: {run.note}")
+            print(run.traceback, end="", file=sys.stderr)
 
     record = {
-        "about": _about(data, stored.checksum)
+        "about": _about(data, checksum)
         | {"cross_validation": yardstick(rows.values(), data, ranking)},
         "repeats": [int(split.repeat) for split in data.splits],
         "runs": [rows[algorithm_name] for algorithm_name in sorted(rows)],
         "tuning": [row for algorithm_name in sorted(rows) for row in tuning[algorithm_name]],
+        "curves": sorted(curves) if plan.config.learning_curves else [],
     }
     write_text(job.outputs[0], json.dumps(record))
     best = _best(rows.values(), LOSSES[target.metrics[0]])
-    counts = f"{fitted} fitted, {len(rows) - fitted} reused"
+    counts = f"{fitted} fitted, {len(curves) - fitted} reused"
     job.say(f"{name}: {counts} in {time.monotonic() - started:.1f} s{best}")
-    return Products(stored=stored.files.values(), helpers=stored.helpers, is_final=is_final)
+    return Products(stored=evaluator.files, helpers=evaluator.helpers, is_final=is_final)
 
 
 def _further_losses(dataset: Dataset, own: str | None) -> list[Loss]:
@@ -96,48 +98,6 @@ def _further_losses(dataset: Dataset, own: str | None) -> list[Loss]:
         raise InputError(f"rank_by: {own} takes scores of classes, but the target is a number.")
     losses = [LOSSES["accuracy"], *([loss_named(own)] if own else [])]
     return [loss.on(task, labels) for loss in losses if loss.applies_to(task)]
-
-
-def _runs(
-    job: Job, data: Design, listed: list[Algorithm], stored: StoredRuns
-) -> Iterator[tuple[Algorithm, Run, bool]]:
-    """Yield each algorithm with its run, and whether that had to be fitted."""
-
-    def reuse(algorithms: list[Algorithm]) -> Generator[tuple, None, list[Algorithm]]:
-        missing = []
-        for algorithm in algorithms:
-            if run := stored.read(algorithm):
-                yield algorithm, run, False
-            else:
-                missing.append(algorithm)
-        return missing
-
-    left = yield from reuse(listed)
-    # What another study is fitting at this moment comes last, and is then likely to be stored.
-    for wait in (False, True):
-        with stored.claim(left, wait) as claimed:
-            missing = yield from reuse(claimed)
-            yield from ((a, run, True) for a, run in _fit(job, data, missing, stored))
-        left = [algorithm for algorithm in left if algorithm not in claimed]
-
-
-def _fit(
-    job: Job, data: Design, algorithms: list[Algorithm], stored: StoredRuns
-) -> Iterator[tuple[Algorithm, Run]]:
-    plan, batches = job.plan, dict[tuple[str, ...], list[Algorithm]]()
-    # A worker loads a module only once, so each of the user's estimators gets its own workers.
-    for algorithm in algorithms:
-        batches.setdefault(users_paths(algorithm.import_paths()), []).append(algorithm)
-    protocol, seed = plan.protocols[str(job.dataset)], plan.config.seed
-    for paths, batch in sorted(batches.items()):
-        tracer = Tracer(paths)
-        for algorithm, run in cross_validate(data, batch, protocol, seed, job.threads):
-            if run.cause == "killed" and job.attempt <= job.flags.retries:
-                raise InputError(f"{algorithm.name} was {run.reason}.")
-            plan.refuse_edited_sources()
-            if not has_outside_cause(run.traceback):
-                stored.write(algorithm, run, tracer.helpers())
-            yield algorithm, run
 
 
 def _tuning_rows(algorithm: Algorithm, run: Run, data: Design) -> list[list[Any]]:

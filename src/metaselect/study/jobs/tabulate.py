@@ -38,8 +38,8 @@ def _record(job: Job, dataset: str) -> DatasetRecord:
         json.loads((folder / name).read_bytes()) for name in ("runs.json", "measures.json")
     )
     about = {"family": spec.family} | evaluated["about"]
-    runs, tuning, repeats = (evaluated[key] for key in ("runs", "tuning", "repeats"))
-    return DatasetRecord(str(spec.name), about, runs, measured, tuning, repeats)
+    details = {key: evaluated[key] for key in ("runs", "tuning", "repeats", "curves")}
+    return DatasetRecord(str(spec.name), about, measures=measured, **details)
 
 
 def _imported(config: Config) -> Tables:
