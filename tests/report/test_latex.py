@@ -21,7 +21,9 @@ def large_table(rows, columns, name="large"):
         for i in range(rows)
     ]
     header = ["Dataset", *(f"WIDE[max_depth={j},learning_rate=0.1]" for j in range(columns))]
-    notes = [f"† {'Long_Name' * 10}_{i}: its rows were split by 50% of the `groups`." for i in range(30)]
+    notes = [
+        f"† {'Long_Name' * 10}_{i}: its rows were split by 50% of the `groups`." for i in range(30)
+    ]
     numeric = [False] + [True] * columns
     return FormattedTable(name, "A caption. " * 20, header, numeric, cells, pd.DataFrame(), notes)
 
@@ -37,6 +39,12 @@ def test_a_table_that_is_split_has_each_cell_once_and_one_caption():
     assert latex.count(r"\begin{table*}") > 6
     assert latex.count(r"\caption") == latex.count(r"\label") == 1
     assert latex.count(r"\dag") == 30
+
+
+def test_every_part_of_a_table_of_pairs_names_both():
+    rows = [[("mine", False), (rival, False), *[("0.123456", False)] * 20] for rival in "AB"]
+    latex = to_latex(FormattedTable("pairs", "", ["x"] * 22, [False] * 22, rows, pd.DataFrame()))
+    assert latex.count("mine & B &") == latex.count(r"\begin{table*}") > 1
 
 
 def test_losses_have_the_standard_error_of_the_loss_that_ranks(made, tmp_path):

@@ -61,7 +61,9 @@ def to_latex(table: FormattedTable) -> str:
         2 + max(len(line) for cell in cells for line in cell) for cells in zip(*grid, strict=True)
     ]
     bold = [[False] * len(widths), *([is_bold for _, is_bold in row] for row in table.rows)]
-    parts = _split_columns(widths)
+    # Where the first column repeats, as in a table of pairs, it takes two to name a row.
+    keys = 1 if len({row[0][0] for row in table.rows}) == len(table.rows) else 2
+    parts = _split_columns(widths, min(keys, len(widths)))
     is_narrow = sum(widths) <= COLUMN_WIDTH
     environment, width = ("table", COLUMN_WIDTH) if is_narrow else ("table*", PAGE_WIDTH)
 
@@ -104,12 +106,12 @@ def _wrapped_cells(table: FormattedTable) -> list[list[list[str]]]:
     return [header, *rows]
 
 
-def _split_columns(widths: list[int]) -> list[list[int]]:
-    """Return the columns of each part that fits across a page. Every part repeats the first."""
-    parts = [[0]]
-    for j in range(1, len(widths)):
-        if len(parts[-1]) > 1 and sum(widths[i] for i in [*parts[-1], j]) > PAGE_WIDTH:
-            parts.append([0])
+def _split_columns(widths: list[int], keys: int) -> list[list[int]]:
+    """Return the columns of each part that fits across a page. Each repeats the first `keys`."""
+    parts = [list(range(keys))]
+    for j in range(keys, len(widths)):
+        if len(parts[-1]) > keys and sum(widths[i] for i in [*parts[-1], j]) > PAGE_WIDTH:
+            parts.append(list(range(keys)))
         parts[-1].append(j)
     return parts
 
