@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ def fit_algorithms(config, folder):
 
 
 def fit_meta_learners(config):
-    table = planted(20)
+    table = replace(planted(20), measure_groups={"side": "statlog"})
     for spec in config.meta_learners:
         scores = spec.build(config.seed).fit(table).predict(table.features)
         assert scores.shape == table.losses.shape

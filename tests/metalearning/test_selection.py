@@ -121,7 +121,7 @@ def test_the_stage_writes_what_it_lists_and_repeats_itself(tmp_path):
         "cross_validation",
         "oracle",
     ]
-    assert set(selection["status"]) == {"ok"}
+    assert selection["status"].tolist() == ["ok", "ok", "ok", "skipped", "ok"]
     assert read_csv(tmp_path / "a/selection_importance.csv")["measure"][0] == "side"
     rules = read_csv(tmp_path / "a/selection_rules.csv").set_index("algorithm")
     assert rules.loc["left", "accuracy"] > rules.loc["left", "majority_rate"] + 0.15

@@ -61,5 +61,5 @@ def test_a_grid_is_focused_by_its_name_and_a_misspelt_name_is_refused():
 
 
 def test_a_misspelt_focus_is_refused_before_any_work():
-    with pytest.raises(InputError, match=r"focus: 'KNN' is not in algorithms. Did you mean 'kNN'"):
+    with pytest.raises(InputError, match=r"focus: 'KNN' is not in .* Did you mean 'kNN'"):
         read_config({"datasets": [{"builtin": "wine"}], "focus": "KNN"})

@@ -24,6 +24,7 @@ rule report:
     output:
         report(result("report.html"), category="Study"),
         results("focus.csv", "focus_measures.csv") if study.plan.config.focus else [],
+        results("selection_focus.csv") if study.plan.config.focus else [],
         # Which figures and tables there are depends on the results. Without `update`, Snakemake
         # would first empty both folders, and so delete any file that the user has put there.
         update(directory(result("figures"))),

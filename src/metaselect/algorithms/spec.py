@@ -24,6 +24,42 @@ else:
 Values = Annotated[list[JsonValue], Field(min_length=1)]
 
 
+def read_as_meant(given: Any) -> Any:
+    """Correct YAML, which takes 1e-3 and None for text, and a class called 1 for a number."""
+    if isinstance(given, dict):
+        return {str(key): read_as_meant(value) for key, value in given.items()}
+    if isinstance(given, list):
+        return [read_as_meant(item) for item in given]
+    if isinstance(given, str) and re.fullmatch(r"[+-]?\d+\.?\d*[eE][+-]?\d+", given):
+        return float(given)
+    return None if given == "None" else given
+
+
+def check_values_to_try(params: dict[str, Any], **lists: dict[str, list[Any]]) -> None:
+    """Refuse a parameter that is given under two keys, and too many combinations."""
+    listed = [name for values in lists.values() for name in values]
+    for name, count in Counter([*params, *listed]).items():
+        if count > 1:
+            *keys, last = "params", *lists
+            raise ValueError(
+                f"{name!r} is in more than one of {', '.join(keys)} and {last}. Keep one."
+            )
+    count = math.prod(len(each) for values in lists.values() for each in values.values())
+    if count > MOST_COMBINATIONS:
+        raise ValueError(
+            f"the values of {' and '.join(lists)} make {count:,} combinations, and the limit is "
+            f"{MOST_COMBINATIONS:,}. List fewer values."
+        )
+
+
+def grid_members(name: str, params: dict[str, Any], grid: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the keys that set each member of a grid apart, with a name such as `svm[C=1]`."""
+    return [
+        {"name": f"{name}[{label_of(values)}]", "params": params | values, "grid": {}}
+        for values in combinations(grid)
+    ]
+
+
 class AlgorithmSpec(Settings):
     """One entry of the config's `algorithms`, as the user wrote it."""
 
@@ -44,14 +80,7 @@ class AlgorithmSpec(Settings):
     @field_validator("params", "grid", "tune", mode="before")
     @classmethod
     def _read_as_meant(cls, given: Any) -> Any:
-        """Correct YAML, which takes 1e-3 and None for text, and a class called 1 for a number."""
-        if isinstance(given, dict):
-            return {str(key): cls._read_as_meant(value) for key, value in given.items()}
-        if isinstance(given, list):
-            return [cls._read_as_meant(item) for item in given]
-        if isinstance(given, str) and re.fullmatch(r"[+-]?\d+\.?\d*[eE][+-]?\d+", given):
-            return float(given)
-        return None if given == "None" else given
+        return read_as_meant(given)
 
     @model_validator(mode="after")
     def _refuse_unknown_names(self) -> Self:
@@ -72,17 +101,7 @@ class AlgorithmSpec(Settings):
 
     @model_validator(mode="after")
     def _check_values_to_try(self) -> Self:
-        for name, count in Counter([*self.params, *self.grid, *self.tune]).items():
-            if count > 1:
-                raise ValueError(
-                    f"{name!r} is in more than one of params, grid and tune. Keep one."
-                )
-        count = math.prod(map(len, (self.grid | self.tune).values()))
-        if count > MOST_COMBINATIONS:
-            raise ValueError(
-                f"grid and tune make {count:,} combinations, and the limit is "
-                f"{MOST_COMBINATIONS:,}. List fewer values."
-            )
+        check_values_to_try(self.params, grid=self.grid, tune=self.tune)
         return self
 
     def at(self, position: int) -> Self:
@@ -101,12 +120,9 @@ class AlgorithmSpec(Settings):
             return [AlgorithmSpec(name=name) for name in DEFAULT_LISTS[task]]
         if not self.grid:
             return [self]
-        return [self._member(values) for values in combinations(self.grid)]
-
-    def _member(self, values: dict[str, Any]) -> "AlgorithmSpec":
-        label = label_of(values)
-        changes = {"name": f"{self.name}[{label}]", "params": self.params | values, "grid": {}}
-        return self.model_copy(update=changes | {"estimator": self.estimator or self.name})
+        estimator = {"estimator": self.estimator or self.name}
+        members = grid_members(self.name, self.params, self.grid)
+        return [self.model_copy(update=member | estimator) for member in members]
 
     def resolve(self) -> Algorithm:
         """Return the algorithm in full, with the catalogue's defaults under this entry's own."""

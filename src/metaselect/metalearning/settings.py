@@ -8,8 +8,9 @@ import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
+from metaselect.algorithms.spec import Values, check_values_to_try, grid_members, read_as_meant
 from metaselect.base.files import SHIPPED
 from metaselect.base.settings import Settings
 from metaselect.errors import InputError, did_you_mean
@@ -34,6 +35,18 @@ class MetaLearnerSpec(Settings):
     name: str = Field(min_length=1)
     estimator: str = ""
     params: dict[str, Any] = Field(default_factory=dict)
+    grid: dict[str, Values] = Field(default_factory=dict)  # A meta-learner for each combination.
+    measures: list[str] | None = Field(None, min_length=1)  # Groups or measures; by default, all.
+
+    @field_validator("params", "grid", mode="before")
+    @classmethod
+    def _read_as_meant(cls, given: Any) -> Any:
+        return read_as_meant(given)
+
+    @field_validator("measures", mode="before")
+    @classmethod
+    def _accept_one_name(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
 
     @model_validator(mode="before")
     @classmethod
@@ -44,7 +57,7 @@ class MetaLearnerSpec(Settings):
         name, estimator = given["name"], given.get("estimator")
         known = META_LEARNERS | {ORACLE: ORACLE}
         wanted = str(estimator or name)
-        if wanted not in known and not (estimator and "." in wanted):
+        if wanted not in known and "." not in wanted:
             hint = did_you_mean(wanted, known) or f" Known: {', '.join(known)}."
             raise ValueError(
                 f"unknown meta-learner {wanted!r}.{hint} "
@@ -59,8 +72,37 @@ class MetaLearnerSpec(Settings):
             raise ValueError(f"the oracle cannot be renamed. List it as {ORACLE!r}.")
         return given | {"estimator": path}
 
+    @model_validator(mode="after")
+    def _check_variants(self) -> Self:
+        if self.name in (SINGLE_BEST, ORACLE) and (self.grid or self.measures):
+            raise ValueError(f"the baseline {self.name!r} takes neither grid nor measures.")
+        check_values_to_try(self.params, grid=self.grid)
+        return self
+
+    def members(self) -> list[Self]:
+        """Return the single meta-learners that it stands for: those of its grid, or itself."""
+        if not self.grid:
+            return [self]
+        return [self.model_copy(update=m) for m in grid_members(self.name, self.params, self.grid)]
+
     def build(self, seed: int) -> "MetaLearner":
         """Return an unfitted meta-learner, with the seed if it takes a `random_state`."""
+        # Imported here, because these load the numerical libraries.
+        from metaselect.metalearning.learners.narrowed import NarrowedLearner
+
+        learner = self._estimator(seed)
+        if hasattr(learner, "__sklearn_tags__") and _takes_targets(learner):
+            from metaselect.metalearning.learners.regressor import RegressorLearner
+
+            if learner.__sklearn_tags__().estimator_type != "regressor":
+                raise InputError(
+                    f"meta_learners ({self.name}): {self.estimator} is not a regressor. "
+                    "Give one such as sklearn.linear_model.Ridge."
+                )
+            learner = RegressorLearner(learner)
+        return NarrowedLearner(learner, self.measures) if self.measures else learner
+
+    def _estimator(self, seed: int) -> Any:
         place = f"meta_learners ({self.name})"
         try:
             factory = pkgutil.resolve_name(self.estimator)
@@ -76,6 +118,12 @@ class MetaLearnerSpec(Settings):
             raise InputError(f"{place}: {error}. Check its params.") from error
 
 
+def _takes_targets(estimator: Any) -> bool:
+    """Return whether it is fitted on `X` and `y`, whereas a meta-learner is fitted on a table."""
+    names = {name.lower() for name in inspect.signature(estimator.fit).parameters}
+    return {"x", "y"} <= names
+
+
 DEFAULT_META_LEARNERS = [MetaLearnerSpec(name=name) for name in META_LEARNERS]
 
 
@@ -84,7 +132,7 @@ class MetaEvaluation(Settings):
 
     bootstrap: int = Field(2000, ge=0, le=100_000)  # Resamples of the families; 0 for none.
     permutations: int = Field(39, ge=0, le=100_000)  # Shuffles of the meta-features; 0 for none.
-    max_folds: int = Field(120, ge=2)  # With more families than this, several share a fold.
+    max_folds: int = Field(50, ge=2)  # With more families than this, several share a fold.
     top_k: PositiveInt = 3
 
 

@@ -1,4 +1,6 @@
-"""This module compares one algorithm with each other one, and finds where it does well."""
+"""This module compares an algorithm or meta-learner with its rivals, and finds where it wins."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -13,16 +15,26 @@ SHUFFLES = 1999
 MIN_DATASETS = 5  # For a correlation with a measure.
 
 
-def focused(names: list[str], algorithms: pd.Index) -> list[str]:
-    """Return the algorithms that the names stand for. A grid's name stands for all its members."""
+def focused(names: list[str], algorithms: Iterable[str], others: Iterable[str] = ()) -> list[str]:
+    """Return the algorithms that the names stand for. A grid's name stands for all its members.
+
+    A name that stands for none of them is passed over if it stands for one of the `others`.
+    """
     found: list[str] = []
     for name in names:
-        members = [a for a in algorithms if a == name or a.startswith(f"{name}[")]
-        if not members:
-            hint = did_you_mean(name, algorithms)
-            raise InputError(f"focus: the results have no algorithm called {name!r}.{hint}")
+        members = members_of(name, algorithms)
+        if not members and not members_of(name, others):
+            hint = did_you_mean(name, [*algorithms, *others])
+            raise InputError(
+                f"focus: the results have no algorithm or meta-learner called {name!r}.{hint}"
+            )
         found += members
     return list(dict.fromkeys(found))
+
+
+def members_of(name: str, known: Iterable[str]) -> list[str]:
+    """Return the known names that are this one, or members of a grid of this name."""
+    return [each for each in known if each == name or each.startswith(f"{name}[")]
 
 
 def against_each(losses: pd.DataFrame, name: str, rope: float, seed: int) -> pd.DataFrame:
@@ -43,6 +55,32 @@ def against_each(losses: pd.DataFrame, name: str, rope: float, seed: int) -> pd.
         mean_gain=gains.mean().to_numpy(),
         median_gain=gains.median().to_numpy(),
     )
+
+
+def against_each_by_family(
+    losses: pd.DataFrame, families: pd.Series, name: str, rope: float, seed: int
+) -> pd.DataFrame:
+    """Return the tests of `against_each` on each family's mean gain, with 95% bootstrap intervals.
+
+    The datasets of a family are not independent, so each family counts once.
+    """
+    behind = losses.sub(losses[name], axis=0)
+    means = behind.groupby(families).mean()
+    rows = against_each(means, name, rope, seed).rename(columns={"datasets": "families"})
+    rows["datasets"] = rows["against"].map(behind.count())
+    bounds = [_mean_interval(means[rival].dropna().to_numpy(), seed) for rival in rows["against"]]
+    rows[["mean_gain_low", "mean_gain_high"]] = np.reshape(bounds, (-1, 2))
+    return rows
+
+
+def unit_of(tests: pd.DataFrame) -> str:
+    """Return the column that says how many wins, ties and losses each row of tests has."""
+    return "families" if "families" in tests else "datasets"
+
+
+def _mean_interval(values: np.ndarray, seed: int) -> np.ndarray:
+    resamples = np.random.default_rng(seed).choice(values, (DRAWS, len(values)))
+    return np.quantile(resamples.mean(axis=1), [0.025, 0.975])
 
 
 def bayesian_signed_rank(gains: np.ndarray, rope: float, seed: int) -> np.ndarray:

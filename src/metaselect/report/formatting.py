@@ -72,6 +72,14 @@ def with_error(value: float, error: float, spec: Format = ".4f") -> str | None:
     return show(value, spec) + ("" if pd.isna(error) else f" ± {show(error, spec)}")
 
 
+def intervals(rows: pd.DataFrame, figure: str, spec: str) -> pd.Series:
+    """Format the columns `figure_low` and `figure_high` as intervals, where a row has both."""
+    bounds = rows.reindex(columns=[f"{figure}_low", f"{figure}_high"]).dropna()
+    return pd.Series(
+        {i: f"{show(low, spec)} to {show(high, spec)}" for i, low, high in bounds.itertuples()}
+    )
+
+
 def p_value(p: float) -> str:
     """Format a p-value to three decimals."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"

@@ -45,6 +45,11 @@ class Results:
         runs = self.runs.set_index(["dataset", "algorithm"]).reindex(columns=[column])
         return runs[column].unstack()
 
+    def is_own_measure(self, name: str) -> bool:
+        """Return whether one of the user's own functions computed this measure."""
+        groups = self.config.get("metafeatures", [])
+        return any(name.startswith(f"{g['name']}.") for g in groups if isinstance(g, dict))
+
     @property
     def seconds(self) -> pd.DataFrame:
         """Each run's time: per 1,000 rows, or as an imported table gives it."""

@@ -53,7 +53,7 @@ class Config(Settings):
     learning_curves: list[Annotated[int, Field(strict=True, ge=2)]] = Field(default_factory=list)
     rank_by: str | None = None  # By default, the error of the datasets' task.
     applicability_threshold: float = Field(APPLICABILITY_THRESHOLD, gt=0, allow_inf_nan=False)
-    focus: list[str] = Field(default_factory=list)  # Algorithms to compare with each other one.
+    focus: list[str] = Field(default_factory=list)  # Algorithms or meta-learners to test.
     rope: float = Field(ROPE, gt=0, allow_inf_nan=False)
     metafeatures: list[Group] = Field(list(GROUPS))
     meta_learners: list[MetaLearnerSpec] = DEFAULT_META_LEARNERS
@@ -90,6 +90,11 @@ class Config(Settings):
         for task in DEFAULT_LOSSES:
             cls._refuse_repeated_names(_single_algorithms(entries, task))
         return entries
+
+    @field_validator("meta_learners")
+    @classmethod
+    def _expand_grids(cls, entries: list[MetaLearnerSpec]) -> list[MetaLearnerSpec]:
+        return [member for entry in entries for member in entry.members()]
 
     @field_validator("meta_learners", "metafeatures")
     @classmethod
@@ -149,10 +154,12 @@ class Config(Settings):
     def _focus_on_known_algorithms(self) -> Self:
         """The members of a grid, and an imported table's algorithms, are checked by the report."""
         known = {spec.name.partition("[")[0] for spec in self.algorithms_of_any_task}
+        known |= {spec.name.partition("[")[0] for spec in self.meta_learners} - {ORACLE}
         for name in () if self.imported_table else self.focus:
             if name.partition("[")[0] not in known:
                 raise ValueError(
-                    f"focus: {name!r} is not in algorithms.{did_you_mean(name, known)}"
+                    f"focus: {name!r} is not in algorithms or meta_learners."
+                    f"{did_you_mean(name, known)}"
                 )
         return self
 

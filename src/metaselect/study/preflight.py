@@ -27,7 +27,9 @@ def checks(config: Config) -> list[Check]:
         if spec.params or spec.tune or algorithm.estimator in (spec.name, spec.estimator):
             names = [*spec.params, *spec.tune]
             found.append((spec.place, partial(_check_algorithm, algorithm, names, config)))
-    for position, learner in enumerate(config.meta_learners):
+    entries = list(dict.fromkeys(spec.name.partition("[")[0] for spec in config.meta_learners))
+    for learner in config.meta_learners:
+        position = entries.index(learner.name.partition("[")[0])  # A grid is one entry.
         is_own = "." in learner.estimator and learner.estimator not in META_LEARNERS.values()
         if learner.params or is_own:
             build = partial(learner.build, 0)

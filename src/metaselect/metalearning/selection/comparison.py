@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from metaselect.errors import InputError
+from metaselect.metalearning.catalogue import META_LEARNERS
+from metaselect.metalearning.learners.narrowed import narrow
 from metaselect.metalearning.selection import yardstick
 from metaselect.metalearning.selection.budget import loss_curve
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
@@ -24,6 +26,7 @@ from metaselect.metalearning.settings import (
 from metaselect.metalearning.table import MetaTable
 
 MIN_FAMILIES = 5
+WITHOUT_MEASURES = META_LEARNERS[SINGLE_BEST], META_LEARNERS["average_rank"]
 
 
 @dataclass
@@ -57,13 +60,13 @@ def compare(
     table: MetaTable, learners: list[MetaLearnerSpec], settings: MetaEvaluation, seed: int
 ) -> Comparison:
     """Judge the learners, between the single best and the oracle. Every dataset needs a result."""
-    specs = _between_baselines(learners)
+    specs = _between_baselines([member for spec in learners for member in spec.members()])
     size = {"datasets": len(table.losses), "families": table.families.nunique()}
     if reason := skip_reason(table):
         return Comparison({s.name: size | {"status": "skipped", "reason": reason} for s in specs})
 
-    for spec in specs[:-1]:
-        spec.build(seed)  # A mistake in the config should not wait for the other learners.
+    # A mistake in the config should not wait for the other learners.
+    costs = {spec.name: _checked_cost(spec, table, seed) for spec in specs[:-1]}
     found = Comparison()
     folds = assign_folds(table, settings.max_folds, seed)
     hindsight = hindsight_regret(table.losses.to_numpy())
@@ -85,7 +88,7 @@ def compare(
         found.rows[name] = {
             **size,
             **summarise(chosen, baseline, hindsight, settings.bootstrap, seed, regrets),
-            "cost_share": {SINGLE_BEST: 0, ORACLE: np.nan}.get(name, yardstick.cost_share(table)),
+            "cost_share": costs.get(name, np.nan),
             "status": "ok",
             "p_value": p_value,
             "k": settings.top_k,
@@ -108,6 +111,16 @@ def _between_baselines(learners: list[MetaLearnerSpec]) -> list[MetaLearnerSpec]
             raise InputError(f"meta_learners has {name!r} twice. Give each its own name.")
     others = [spec for spec in learners if spec.name not in (SINGLE_BEST, ORACLE)]
     return [MetaLearnerSpec(name=SINGLE_BEST), *others, MetaLearnerSpec(name=ORACLE)]
+
+
+def _checked_cost(spec: MetaLearnerSpec, table: MetaTable, seed: int) -> float:
+    """Return the cost of the measures that a learner reads, or raise the mistake in its entry."""
+    spec.build(seed)
+    try:
+        table = narrow(table, spec.measures)
+    except InputError as error:
+        raise InputError(f"meta_learners ({spec.name}): {error}") from None
+    return 0.0 if spec.estimator in WITHOUT_MEASURES else yardstick.cost_share(table)
 
 
 def _evaluate_learner(

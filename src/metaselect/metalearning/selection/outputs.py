@@ -7,12 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from metaselect.metalearning.catalogue import DEFAULT
+from metaselect.metalearning.selection import yardstick
 from metaselect.metalearning.selection.applicability import rule_accuracy
 from metaselect.metalearning.selection.aslib_export import write_scenario
 from metaselect.metalearning.selection.comparison import Comparison, compare, skip_reason
 from metaselect.metalearning.selection.holdout import assign_folds, held_out_scores
 from metaselect.metalearning.selection.importance import measure_importance
-from metaselect.metalearning.settings import MetaEvaluation, MetaLearnerSpec
+from metaselect.metalearning.settings import (
+    CROSS_VALIDATION,
+    SINGLE_BEST,
+    MetaEvaluation,
+    MetaLearnerSpec,
+)
 from metaselect.metalearning.table import MetaTable
 from metaselect.tables import write_csv
 
@@ -33,7 +39,7 @@ COLUMNS = {
         *("rank_correlation", "top_1", "top_k", "first_choice_failed"),
     ],
     "selection_budget.csv": ["meta_learner", "budget_share", "seconds", "regret", "gap_closed"],
-    "selection_importance.csv": ["measure", "importance", "standard_error"],
+    "selection_importance.csv": ["measure", "importance", "standard_error", "same_as"],
     "selection_rules.csv": [
         *("algorithm", "datasets", "applicable_share", "accuracy", "majority_rate", "rules"),
         *("landmark_accuracy", "landmark_rules"),
@@ -56,7 +62,7 @@ def write_selection(
     rows = [{"meta_learner": name} | row for name, row in found.rows.items()]
     tables = {
         "selection.csv": pd.DataFrame(rows),
-        "selection_choices.csv": _stacked(found.choices),
+        "selection_choices.csv": _stacked(found.choices | _yardstick_choices(table, found)),
         "selection_budget.csv": _stacked(found.curves),
     }
     if not skip_reason(table):
@@ -69,6 +75,15 @@ def write_selection(
         for name, columns in COLUMNS.items()
     ]
     return written + scenario
+
+
+def _yardstick_choices(table: MetaTable, found: Comparison) -> dict[str, pd.DataFrame]:
+    """Return the regrets of cross-validation, which has no one choice since each fold makes one."""
+    if not found.choices or yardstick.skip_reason(table):
+        return {}
+    datasets = found.choices[SINGLE_BEST][["dataset", "family", "best"]]
+    regrets = datasets.assign(regret=yardstick.yardstick_regret(table))
+    return {CROSS_VALIDATION: regrets.dropna(subset="regret")}
 
 
 def _stacked(by_learner: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -92,7 +107,8 @@ def _rules(
     from metaselect.metalearning.learners.rules import ApplicabilityRules
 
     plain = MetaLearnerSpec(name="rules")
-    listed = [s for s in learners if s.estimator == plain.estimator and s.name in found.scores]
+    judged = [s for s in learners if s.name in found.scores and not s.measures]
+    listed = [s for s in judged if s.estimator == plain.estimator]
     build = partial(ApplicabilityRules, **(listed[0].params if listed else {}))
     folds = assign_folds(table, settings.max_folds, seed)
 

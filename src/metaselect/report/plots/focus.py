@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from metaselect.base import canvas
+from metaselect.report.focus import unit_of
 
 ROW = 0.2  # Inches.
 OUTCOMES = {"wins": canvas.BLUE, "ties": "#c9ced4", "losses": canvas.COLOURS[1]}
@@ -24,7 +25,7 @@ def plot_focus(rivals: pd.DataFrame, path: Path) -> Path:
                 axes.text(1.02, row, rival.verdict, va="center", transform=margin)
         names = rivals["against"] if single else rivals["algorithm"] + " vs " + rivals["against"]
         canvas.name_rows(axes, names)
-        axes.set(xlabel="Datasets", xlim=(0, rivals["datasets"].max()))
+        axes.set(xlabel=unit_of(rivals).capitalize(), xlim=(0, rivals[unit_of(rivals)].max()))
         axes.locator_params(axis="x", integer=True)
         axes.grid(False)
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)

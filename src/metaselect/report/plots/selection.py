@@ -12,19 +12,29 @@ from metaselect.metalearning.settings import ORACLE, SINGLE_BEST
 ROW = 0.25  # Inches.
 
 
-def plot_meta_learners(learners: pd.DataFrame, path: Path) -> Path:
-    """Plot the share of the gap between the two baselines that each learner closes."""
-    gaps, low, high = (learners[f"gap_closed{end}"] for end in ("", "_low", "_high"))
+def plot_meta_learners(learners: pd.DataFrame, by_gain: bool, path: Path) -> Path:
+    """Plot each learner's share of cross-validation's gain, or else of the gap to the oracle."""
+    figure, goal, label = (
+        ("gain_share", "cross-validation", "cross-validation's gain")
+        if by_gain
+        else ("gap_closed", "oracle", "the gap closed")
+    )
+    shares, low, high = (learners[f"{figure}{end}"] for end in ("", "_low", "_high"))
     with canvas.figure(path, 5.6, ROW * len(learners) + 0.1) as axes:
-        _intervals(axes, learners["meta_learner"], gaps, low, high)
-        for share, name in ((0, "single best"), (1, "oracle")):
+        _intervals(axes, learners["meta_learner"], shares, low, high)
+        for share, name in ((0, "single best"), (1, goal)):
             axes.axvline(share, color=canvas.INK, linewidth=0.8)
             axes.text(share, -0.65, name, ha="center", va="bottom")
-        # An interval has no floor, and one long tail would squeeze the rest.
-        left = min(gaps.min(), max(-1, low.fillna(0).min()), 0)
-        axes.set_xlim(left - 0.05 * (1 - left), 1 + 0.05 * (1 - left))
+        for row, cost in enumerate(learners["cost_share"] if by_gain else ()):
+            if pd.notna(cost):
+                margin = axes.get_yaxis_transform()
+                axes.text(1.02, row, f"{cost:.1%} of its cost", va="center", transform=margin)
+        # An interval can be of any length, and one long tail would squeeze the rest.
+        left = min(shares.min(), max(-1, low.fillna(0).min()), 0)
+        right = max(shares.max(), min(2, high.fillna(1).max()), 1)
+        axes.set_xlim(left - 0.05 * (right - left), right + 0.05 * (right - left))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.set_xlabel("Share of the gap closed (higher is better)")
+        axes.set_xlabel(f"Share of {label} (higher is better)")
     return path
 
 

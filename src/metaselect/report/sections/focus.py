@@ -1,4 +1,4 @@
-"""This section compares each algorithm that the study is about with all the others."""
+"""This section compares each algorithm or meta-learner in focus with all the others."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +7,18 @@ import numpy as np
 import pandas as pd
 
 from metaselect.metalearning.descriptive import descriptive_measures
+from metaselect.metalearning.settings import ORACLE
 from metaselect.metalearning.table import read_results
 from metaselect.report.exhibits import Exhibits
-from metaselect.report.focus import against_each, by_measure, focused
-from metaselect.report.formatting import Columns, p_value, significant_digits, tabulate
+from metaselect.report.focus import (
+    against_each,
+    against_each_by_family,
+    by_measure,
+    focused,
+    members_of,
+    unit_of,
+)
+from metaselect.report.formatting import Columns, intervals, p_value, significant_digits, tabulate
 from metaselect.report.plots.focus import plot_focus
 from metaselect.report.rank_tests import SIGNIFICANCE_LEVEL, datasets_needed
 from metaselect.report.results import Results
@@ -28,9 +36,10 @@ MEASURE_COLUMNS = [
 
 @dataclass(frozen=True)
 class FocusSection:
-    """These are the facts about one algorithm that focus.html puts in words."""
+    """These are the facts about one algorithm or meta-learner that focus.html puts in words."""
 
     name: str
+    unit: str  # What the tests count: "datasets", or for a meta-learner "families".
     better: list[str]  # The rivals that it is significantly better than.
     worse: list[str]
     undecided: list[str]
@@ -39,37 +48,70 @@ class FocusSection:
 
 
 def build(results: Results, exhibits: Exhibits) -> list[FocusSection]:
-    """Write the section's figure and tables, and return the facts of each algorithm in focus."""
+    """Write the section's figures and tables, and return the facts of each name in focus."""
+    algorithms, learners = in_focus(results)
+    return _algorithms(results, exhibits, algorithms) + _learners(results, exhibits, learners)
+
+
+def in_focus(results: Results) -> tuple[list[str], list[str]]:
+    """Return the algorithms and the meta-learners in focus. A name of both means the algorithm."""
+    names, algorithms = results.config.get("focus", []), results.wide("loss").columns
+    listed = results.folder.table("selection", "meta_learner")["meta_learner"]
+    learners = [name for name in listed if name != ORACLE]
+    rest = [name for name in names if not members_of(name, algorithms)]
+    return focused(names, algorithms, learners), focused(rest, learners)
+
+
+def _algorithms(results: Results, exhibits: Exhibits, names: list[str]) -> list[FocusSection]:
     losses, seed = results.wide("loss"), results.config.get("seed", 0)
-    names = focused(results.config.get("focus", []), losses.columns)
     features = _measures(results).reindex(losses.index) if names else pd.DataFrame()
-    rivals = _stacked([against_each(losses, name, results.rope, seed) for name in names])
-    rivals = rivals.reindex(columns=[*RIVAL_COLUMNS, "ahead"])
-    verdicts = rivals["ahead"].map({True: "better", False: "worse"})
-    rivals["verdict"] = verdicts.where(rivals["p_adjusted"] < SIGNIFICANCE_LEVEL, "undecided")
-    rivals["lead"] = (rivals["wins"] - rivals["losses"]) / rivals["datasets"]
-    rivals = rivals.sort_values(["algorithm", "lead", "mean_gain"])[RIVAL_COLUMNS]
+    tests = [against_each(losses, name, results.rope, seed) for name in names]
+    rivals = _with_verdicts(tests, RIVAL_COLUMNS)
     links = _stacked([by_measure(losses, name, features, seed) for name in names])
     links = links.reindex(columns=MEASURE_COLUMNS)
 
-    exhibits.save("focus.csv", rivals, even_if_empty=bool(names))
-    exhibits.save("focus_measures.csv", links, even_if_empty=bool(names))
+    is_wanted = bool(results.config.get("focus"))
+    exhibits.save("focus.csv", rivals, even_if_empty=is_wanted)
+    exhibits.save("focus_measures.csv", links, even_if_empty=is_wanted)
     exhibits.draw("focus", len(rivals) > 0, plot_focus, rivals)
-    _add_rival_table(exhibits, rivals)
+    _add_rival_table(exhibits, "focus", rivals)
     _add_measure_table(exhibits, links.groupby("algorithm").head(MEASURES_SHOWN))
-    return [
-        _describe(name, rivals[rivals["algorithm"] == name], links[links["algorithm"] == name])
+    return [_describe(name, rivals, links) for name in names]
+
+
+def _learners(results: Results, exhibits: Exhibits, names: list[str]) -> list[FocusSection]:
+    choices = results.folder.table(
+        "selection_choices", "meta_learner", "dataset", "family", "regret"
+    )
+    choices = choices[choices["meta_learner"] != ORACLE]
+    regrets = choices.pivot(index="dataset", columns="meta_learner", values="regret")
+    families, seed = choices.groupby("dataset")["family"].first(), results.config.get("seed", 0)
+    tests = [
+        against_each_by_family(regrets, families, name, results.rope, seed)
         for name in names
+        if name in regrets
     ]
+    rivals = _with_verdicts(tests, [*RIVAL_COLUMNS, "families", "mean_gain_low", "mean_gain_high"])
+    exhibits.save("selection_focus.csv", rivals, even_if_empty=bool(results.config.get("focus")))
+    exhibits.draw("selection_focus", len(rivals) > 0, plot_focus, rivals)
+    _add_rival_table(exhibits, "selection_focus", rivals)
+    return [_describe(name, rivals, pd.DataFrame(columns=MEASURE_COLUMNS)) for name in names]
+
+
+def _with_verdicts(tests: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    """Return the tests in one table, with each name's hardest rivals first."""
+    rivals = _stacked(tests).reindex(columns=[*columns, "ahead"])
+    verdicts = rivals["ahead"].map({True: "better", False: "worse"})
+    rivals["verdict"] = verdicts.where(rivals["p_adjusted"] < SIGNIFICANCE_LEVEL, "undecided")
+    rivals["lead"] = (rivals["wins"] - rivals["losses"]) / rivals[unit_of(rivals)]
+    return rivals.sort_values(["algorithm", "lead", "mean_gain"])[columns]
 
 
 def _measures(results: Results) -> pd.DataFrame:
     """Return the measures that say what kind of dataset it is, and the user's own."""
     features = read_results(results.folder).features
-    groups = results.config.get("metafeatures", [])
-    own = tuple(f"{group['name']}." for group in groups if isinstance(group, dict))
     kept = set(descriptive_measures(features.columns))
-    return features[[m for m in features if m in kept or m.startswith(own)]]
+    return features[[m for m in features if m in kept or results.is_own_measure(m)]]
 
 
 def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -77,38 +119,47 @@ def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _describe(name: str, rivals: pd.DataFrame, links: pd.DataFrame) -> FocusSection:
+    rivals, links = (rows[rows["algorithm"] == name] for rows in (rivals, links))
     better, worse, undecided = (
         list(rivals.loc[rivals["verdict"] == verdict, "against"])
         for verdict in ("better", "worse", "undecided")
     )
     needed = datasets_needed(max(len(rivals), 1))
-    too_few = rivals["datasets"].max() < needed
+    unit = unit_of(rivals)
+    too_few = rivals[unit].max() < needed
     link = next(iter(links.to_dict("records")), None)
-    return FocusSection(name, better, worse, undecided, needed if too_few else None, link)
+    return FocusSection(name, unit, better, worse, undecided, needed if too_few else None, link)
 
 
-def _add_rival_table(exhibits: Exhibits, rivals: pd.DataFrame) -> None:
+def _add_rival_table(exhibits: Exhibits, key: str, rivals: pd.DataFrame) -> None:
+    of_learners = "families" in rivals
     caption = (
         f"Wins, ties and losses of {', '.join(rivals['algorithm'].unique())} against each rival, "
         "and Wilcoxon's test with Holm's correction for each one's rivals alone. Bold rows differ. "
         "The last three columns are the probabilities of the Bayesian signed-rank test."
     )
     columns: Columns = {
-        "algorithm": ("Algorithm", ""),
+        "algorithm": ("Meta-learner" if of_learners else "Algorithm", ""),
         "against": ("Against", ""),
         "wins": ("Wins", ".0f"),
         "ties": ("Ties", ".0f"),
         "losses": ("Losses", ".0f"),
+        **(
+            {"mean_gain": ("Gain", ".4f"), "interval": ("95% interval", str)} if of_learners else {}
+        ),
         "p_value": ("p", p_value),
         "p_adjusted": ("Corrected p", p_value),
         "prob_better": ("Better", ".2f"),
         "prob_equivalent": ("Equivalent", ".2f"),
         "prob_worse": ("Worse", ".2f"),
     }
+    if of_learners:
+        caption += " Each family of datasets counts once, by its mean regret."
+        rivals = rivals.assign(interval=intervals(rivals, "mean_gain", ".4f"))
     bold = np.broadcast_to((rivals[["verdict"]] != "undecided").to_numpy(), rivals.shape)
     if rivals["algorithm"].nunique() == 1:
         del columns["algorithm"]
-    exhibits.add(tabulate("focus", caption, rivals, columns, bold))
+    exhibits.add(tabulate(key, caption, rivals, columns, bold))
 
 
 def _add_measure_table(exhibits: Exhibits, links: pd.DataFrame) -> None:
