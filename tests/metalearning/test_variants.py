@@ -15,6 +15,7 @@ from metaselect.metalearning.selection.importance import measure_importance
 from metaselect.metalearning.settings import MetaEvaluation, MetaLearnerSpec
 from metaselect.metalearning.targets import relative_losses
 from metaselect.study.config import read_config
+from metaselect.study.preflight import checks
 
 QUICK = MetaEvaluation(bootstrap=0, permutations=0, max_folds=4)
 RIDGE = "sklearn.linear_model.Ridge"
@@ -90,6 +91,16 @@ def test_a_group_of_ones_own_is_known_by_its_prefix():
 def test_a_misspelt_measure_is_refused():
     with pytest.raises(InputError, match=r"\(tree\): measures: .*'sied'.* Did you mean 'side'"):
         judged(planted(), {"name": "tree", "measures": ["sied"]})
+
+
+def test_a_study_checks_the_measures_before_it_fits_anything():
+    groups = ["general", {"name": "mine", "function": "math.sqrt"}]
+    good = {"name": "linear", "measures": ["statlog", "N", "mine", "mine.a"]}
+    bad = {"name": "tree", "measures": ["generl"]}
+    found = dict(checks(configured(good, bad, metafeatures=groups)))
+    found["meta_learners[0] (linear)"]()
+    with pytest.raises(InputError, match="Did you mean 'general'"):
+        found["meta_learners[1] (tree)"]()
 
 
 def test_one_measure_under_several_names_counts_once_and_keeps_its_importance():

@@ -10,6 +10,7 @@ from typing import Any
 
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.errors import InputError, did_you_mean
+from metaselect.metafeatures.groups import GROUPS
 from metaselect.metalearning.catalogue import META_LEARNERS
 from metaselect.study.config import Config
 from metaselect.study.job import send_output_to
@@ -30,11 +31,14 @@ def checks(config: Config) -> list[Check]:
     entries = list(dict.fromkeys(spec.name.partition("[")[0] for spec in config.meta_learners))
     for learner in config.meta_learners:
         position = entries.index(learner.name.partition("[")[0])  # A grid is one entry.
+        place = f"meta_learners[{position}] ({learner.name})"
         is_own = "." in learner.estimator and learner.estimator not in META_LEARNERS.values()
         if learner.params or is_own:
             build = partial(learner.build, 0)
             check = partial(_check_estimator, learner.estimator, learner.params, build)
-            found.append((f"meta_learners[{position}] ({learner.name})", check))
+            found.append((place, check))
+        if learner.measures and not config.imported_table:
+            found.append((place, partial(_check_measures, learner.measures, config)))
     for own in config.own_measures:
         found.append((f"metafeatures ({own.name})", partial(_load, "function", own.function)))
     return found
@@ -61,6 +65,22 @@ def _check_algorithm(algorithm: Algorithm, params: list[str], config: Config) ->
         else:
             return
     raise mistakes[0]
+
+
+def _check_measures(names: list[str], config: Config) -> None:
+    """Refuse what the study will not extract. The user's own measures are known only later."""
+    own = [group.name for group in config.own_measures]
+    known = [*config.groups, *own]
+    for group in config.groups:
+        module = pkgutil.resolve_name(GROUPS[group])
+        for kind in ("MEASURES", "REGRESSION_MEASURES", "TEXT_MEASURES"):
+            known += getattr(module, kind, {})
+    for name in names:
+        if name not in known and not any(name.startswith(f"{group}.") for group in own):
+            raise InputError(
+                f"measures: {name!r} is not among the study's metafeatures."
+                f"{did_you_mean(name, known)}"
+            )
 
 
 def _check_estimator(path: str, params: Iterable[str], build: Callable[[], Any]) -> None:
