@@ -20,11 +20,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from shipped_benchmark import METRICS, benchmark_tables, measures_for_advice
 
-from metaselect.advice.forecasting.evidence import GROUPS, SHIPPED
 from metaselect.algorithms.catalogue import MODERN, REGRESSION, SERIES, STANDARD, TEXT
 from metaselect.algorithms.search_space import configuration
+from metaselect.base.files import SHIPPED
 from metaselect.data.load import load
+from metaselect.metafeatures.groups import GROUPS
 from metaselect.portfolio.summaries import DISTANCES_FILE
 from metaselect.results.folder import ResultsFolder
 from metaselect.study.config import read_config
@@ -109,18 +111,16 @@ def ship(config, sheets, study):
     shipped = SHIPPED / study
     shipped.mkdir(exist_ok=True)
     folder = ResultsFolder(config["results"])
-    for name in (
-        "errors",
-        "datasets",
-        "metafeatures",
-        "calibrated",
-        "portfolio",
-        "portfolio_evaluation",
-    ):
-        table = folder.table(name)
-        table = table.filter(KEPT_COLUMNS[name].split()) if name in KEPT_COLUMNS else table
+    names = "errors", "datasets", "calibrated", "portfolio", "portfolio_evaluation"
+    tables = {name: folder.table(name) for name in names}
+    tables["metafeatures"] = folder.table("metafeatures")[["dataset", *measures_for_advice(folder)]]
+    if study in METRICS:
+        (shipped / "benchmark").mkdir(exist_ok=True)
+        tables |= {f"benchmark/{name}": table for name, table in benchmark_tables(folder).items()}
+    for name, table in tables.items():
+        table = table.filter(KEPT_COLUMNS[name].split()) if name in KEPT_COLUMNS else table.copy()
         for column in table.select_dtypes("float"):
-            digits = 3 if "seconds" in column or "norm" in column else 5
+            digits = 3 if "seconds" in f"{name} {column}" or "norm_error" in column else 5
             table[column] = table[column].map(f"{{:.{digits}g}}".format).astype(float)
         write_csv(table, shipped / f"{name}.csv")
     shutil.copyfile(folder.path / DISTANCES_FILE, shipped / DISTANCES_FILE)
