@@ -159,3 +159,11 @@ def test_a_learner_that_cannot_be_built_is_an_input_error(spec, message):
 def test_an_imported_table_has_one_source(given):
     with pytest.raises(ValidationError, match="exactly one"):
         ImportedTable(**given)
+
+
+def test_landmarks_forecast_a_log_loss_although_one_algorithm_is_far_off_the_scale():
+    random = np.random.default_rng(0)
+    rates = pd.DataFrame(random.uniform(0.05, 0.5, (60, 1)) * random.uniform(0.6, 1.4, (60, 2)))
+    losses = np.column_stack([-2 * np.log1p(-rates), random.uniform(5, 35, 60)])
+    found = LandmarkMixture().fit(rates[:40], losses[:40]).losses(rates[40:])
+    np.testing.assert_allclose(found[:, :2], losses[40:, :2], rtol=0.15)

@@ -14,6 +14,7 @@ MIN_KNOWN = 0.8  # The share of the datasets on which a landmark must be defined
 MIN_CORRELATION = 0.5
 MAX_LANDMARKS = 40  # Their pairs grow with the square.
 FLOOR = 0.02  # Added to each rate, so that the ratio of two tiny ones is not all noise.
+MOST_RATE = 0.999
 RIDGE = 0.02  # Shares the weight among landmarks that fit about equally well.
 SUM_WEIGHT = 10.0  # Of the equation that holds the sum of the weights at 1.
 REWEIGHTINGS = 3
@@ -52,10 +53,18 @@ class LandmarkMixture:
     """
 
     def fit(self, landmarks: pd.DataFrame, losses: np.ndarray) -> Self:
-        # Costs or log-losses may pass 1, where the arcsine would make them all alike.
-        self.unit_ = max(1.0, np.nanmax(losses))
-        self.mean_ = np.nanmean(arcsine(landmarks.to_numpy(dtype=float)), axis=0)
-        angles, targets = self._arcsine_landmarks(landmarks), arcsine(impute(losses) / self.unit_)
+        rates = landmarks.to_numpy(dtype=float)
+        # Costs or log-losses may pass 1. They are then taken as minus the logarithm of a chance of
+        # being right, in the unit that puts the good algorithms level with the good landmarks.
+        self.unit_ = None
+        if np.nanmax(losses) > 1:
+            good_loss, good_rate = (
+                pd.DataFrame(a).quantile(0.25, axis=1).median() for a in (losses, rates)
+            )
+            self.unit_ = (good_loss + FLOOR) / (FLOOR - np.log1p(-min(good_rate, MOST_RATE)))
+            losses = -np.expm1(-losses / self.unit_)
+        self.mean_ = np.nanmean(arcsine(rates), axis=0)
+        angles, targets = self._arcsine_landmarks(landmarks), arcsine(impute(losses))
         fits = [_robust_mixture(angles, target) for target in targets.T]
         self.weights_ = np.column_stack([weights for weights, _ in fits])
         self.offsets_ = np.array([offset for _, offset in fits])
@@ -64,7 +73,8 @@ class LandmarkMixture:
         return self
 
     def losses(self, landmarks: pd.DataFrame) -> np.ndarray:
-        return self.unit_ * from_arcsine(self._forecast(landmarks))
+        rates = from_arcsine(self._forecast(landmarks))
+        return -self.unit_ * np.log1p(-rates.clip(max=MOST_RATE)) if self.unit_ else rates
 
     def ranks(self, landmarks: pd.DataFrame) -> np.ndarray:
         """Return expected ranks between 0 and 1, where a lead within the noise counts little."""
