@@ -1,56 +1,42 @@
-"""How well the meta-learners choose: on a study's results, the 1994 table and an ASlib scenario.
+"""How well the meta-learners choose: on the shipped study, the 1994 table and an ASlib scenario.
 
-    python benchmarks/selection.py RESULTS
+    python benchmarks/selection.py
 
-RESULTS is a study's folder. The peer is scikit-learn's random forest regressing the losses, the
-usual baseline in algorithm selection.
+The peer is scikit-learn's random forest regressing the losses, the usual baseline in algorithm
+selection.
 """
 
-import importlib
-import sys
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import DATA, cpu_seconds, is_set_aside
+from common import DATA, is_set_aside
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from metaselect.data.spec import OpenMLSettings
-from metaselect.metafeatures.groups import GROUPS
 from metaselect.metalearning.catalogue import DEFAULT
 from metaselect.metalearning.forecast import forecast_ranking
 from metaselect.metalearning.imported import read_imported
 from metaselect.metalearning.selection.comparison import compare
-from metaselect.metalearning.selection.outputs import write_selection
 from metaselect.metalearning.selection.scores import hindsight_regret
 from metaselect.metalearning.selection.summary import summarise
+from metaselect.metalearning.selection.yardstick import cost_share, yardstick_regret
 from metaselect.metalearning.settings import (
     DEFAULT_META_LEARNERS,
     ImportedTable,
     MetaEvaluation,
     MetaLearnerSpec,
 )
-from metaselect.metalearning.table import read_results
 from metaselect.metalearning.targets import impute
 
 ADVICE_GROUPS = ["statlog", "general", "landmarking"]
 PEER = MetaLearnerSpec(name="peer", estimator="__main__.ForestRegression")
 ONLY_DEFAULT = [MetaLearnerSpec(name=DEFAULT)]
 UNTESTED = MetaEvaluation(permutations=0)
-SHOWN = [
-    *(
-        "regret",
-        "gap_closed",
-        "gap_closed_hindsight",
-        "gap_closed_hindsight_low",
-        "gap_closed_hindsight_high",
-    ),
-    *("rank_correlation", "top_k"),
-]
+SHARES = ["regret", "gain_share", "gain_share_low", "gain_share_high"]
+GAPS = ["gap_closed_hindsight", "gap_closed_hindsight_low", "gap_closed_hindsight_high"]
 
 
 class ForestRegression:
@@ -69,8 +55,8 @@ class ForestRegression:
 
 
 def with_groups(table, groups):
-    names = {name for group in groups for name in importlib.import_module(GROUPS[group]).MEASURES}
-    return replace(table, features=table.features.loc[:, table.features.columns.isin(names)])
+    names = [name for name in table.features if table.measure_groups[name] in groups]
+    return replace(table, features=table.features[names])
 
 
 def show(title, frame):
@@ -78,34 +64,26 @@ def show(title, frame):
     print(f"\n{title}\n{frame.to_string(float_format='{:.4f}'.format)}", flush=True)
 
 
-def figures(found, extra=()):
-    return pd.DataFrame(found.rows.values(), found.rows)[[*SHOWN, *extra]]
+def on_rows(found, table, rows):
+    """Each learner's figures on some datasets, beside the single best on those very datasets."""
+    part = table.take(rows)
+    hindsight, yardstick = hindsight_regret(part.losses.to_numpy()), yardstick_regret(part)
+    chosen = {name: each[rows].reset_index(drop=True) for name, each in found.choices.items()}
+    figures = {
+        name: summarise(each, chosen["single_best"], hindsight, 2000, 0, yardstick)
+        for name, each in chosen.items()
+    }
+    return pd.DataFrame(figures).T[SHARES + GAPS]
 
 
-def learners_on_corpus(table):
-    found = compare(table, [*DEFAULT_META_LEARNERS, PEER], UNTESTED, seed=0)
-    show(f"All {len(table.losses)} datasets, one family left out at a time", figures(found))
+def learners_on_study(title, table, learners):
+    found = compare(table, learners, UNTESTED, seed=0)
     aside = table.families.map(is_set_aside).to_numpy(bool)
-    baseline = found.choices["single_best"]
-    for title, rows in (("design", ~aside), ("set-aside", aside)):
-        hindsight = hindsight_regret(table.losses[rows].to_numpy())
-        parts = {
-            n: summarise(c[rows], baseline[rows], hindsight, 2000, 0)
-            for n, c in found.choices.items()
-        }
-        show(f"The {rows.sum()} datasets of the {title} families", pd.DataFrame(parts).T[SHOWN])
-
-
-def default_by_group(table):
-    sets = [["statlog"], ["statlog", "general"], ["landmarking"], ADVICE_GROUPS]
-    if with_groups(table, ADVICE_GROUPS).features.shape != table.features.shape:
-        sets.append(list(GROUPS))
-    rows = {}
-    for groups in sets:
-        found = compare(with_groups(table, groups), ONLY_DEFAULT, MetaEvaluation(), seed=0)
-        name = "all" if len(groups) == len(GROUPS) else " + ".join(groups)
-        rows[name] = figures(found, ["p_value"]).loc[DEFAULT]
-    show(f"{DEFAULT}, by groups of measures", pd.DataFrame(rows).T)
+    large = (table.features["N"] > 2000).to_numpy()
+    parts = {"set aside": aside, "set aside, large": aside & large, "design": ~aside}
+    for name, rows in (parts | {"all": aside | ~aside, "all, large": large}).items():
+        about = f"{rows.sum()} datasets, cost {cost_share(table.take(rows)):.3f}"
+        show(f"{title}; {name} ({about})", on_rows(found, table, rows))
 
 
 def calibration(table):
@@ -129,37 +107,31 @@ def calibration(table):
     print(f"Unlike all others: {table.families.index[unlike].tolist()}")
 
 
-def cost(table):
-    seconds, _ = cpu_seconds(lambda: forecast_ranking(table, table.features.iloc[0]), 3)
-    print(f"\nOne forecast: {seconds:.3f} CPU-seconds")
-    for size in (40, len(table.losses)):
-        part = table.take(np.arange(len(table.losses))[:size])
-        with tempfile.TemporaryDirectory() as folder:
-            arguments = part, DEFAULT_META_LEARNERS, MetaEvaluation(), 8, 0, Path(folder)
-            seconds, _ = cpu_seconds(lambda arguments=arguments: write_selection(*arguments))
-        print(f"The default stage on {part.losses.shape}: {seconds:.0f} CPU-seconds")
-
-
 def mean_figures(table, learners, settings, seeds):
-    return sum(figures(compare(table, learners, settings, seed)) for seed in range(seeds)) / seeds
+    found = (compare(table, learners, settings, seed).rows for seed in range(seeds))
+    return sum(pd.DataFrame(rows.values(), rows)[GAPS] for rows in found) / seeds
 
 
 def imported_tables():
-    learners, openml = [*DEFAULT_META_LEARNERS, PEER], OpenMLSettings()
+    learners, openml = [*ONLY_DEFAULT, PEER], OpenMLSettings()
     aslib = read_imported(ImportedTable(aslib=DATA / "aslib/OPENML-WEKA-2017"), openml)
     redrawn = replace(aslib, folds=None), learners, MetaEvaluation(permutations=0, max_folds=10)
-    show("OPENML-WEKA-2017, over twenty draws of ten folds", mean_figures(*redrawn, 20))
-    show("The same, in its own folds", mean_figures(aslib, ONLY_DEFAULT, UNTESTED, 1))
+    show("OPENML-WEKA-2017, over five draws of ten folds", mean_figures(*redrawn, 5))
     statlog = read_imported(ImportedTable(statlog=DATA / "statlog/meta.arff"), openml)
     show("The 1994 table, in units of Norm_error", mean_figures(statlog, learners, UNTESTED, 1))
 
 
 if __name__ == "__main__":
-    corpus = read_results(Path(sys.argv[1])).with_results()
-    advice = with_groups(corpus, ADVICE_GROUPS)
-    learners_on_corpus(advice)
-    default_by_group(corpus)
-    calibration(advice)
-    cost(advice)
+    for task, metric, learners in (
+        ("classification", "error", [*DEFAULT_META_LEARNERS, PEER]),
+        ("classification", "log_loss", [*DEFAULT_META_LEARNERS, PEER]),
+        ("regression", "rmse", ONLY_DEFAULT),
+    ):
+        study = read_imported(ImportedTable(shipped=task), OpenMLSettings(), metric).with_results()
+        learners_on_study(metric, with_groups(study, ADVICE_GROUPS), learners)
+        if metric == "error":
+            learners_on_study("Every measure", study, ONLY_DEFAULT)
+            learners_on_study("No landmarks", with_groups(study, ADVICE_GROUPS[:2]), ONLY_DEFAULT)
+            calibration(with_groups(study, ADVICE_GROUPS))
     if DATA.exists():
         imported_tables()

@@ -42,9 +42,8 @@ def benchmark_tables(folder):
                 spread = loss.estimate(outcomes[np.nanargmin(pooled)]).standard_error / unit
                 yardsticks.append((name, dataset, chosen, spread))
         losses.append(own)
-    brier = folder.table("calibrated")[["dataset", "algorithm", "brier"]]
     return {
-        "losses": pd.concat(losses).merge(brier),
+        "losses": pd.concat(losses),
         "yardsticks": pd.DataFrame(
             yardsticks, columns=["metric", "dataset", "cross_validation", "standard_error"]
         ),

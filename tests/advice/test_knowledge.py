@@ -50,6 +50,7 @@ def test_measuring_a_dataset_gives_the_shipped_meta_features(probe):
     evidence = read_evidence(None, LOSSES["error"])
     shipped = evidence.table.features.loc["builtin-cleveland"]
     measured = measure(probe, evidence, 0)
+    shipped = shipped[~shipped.index.str.contains("text")]  # Only tables with text have these.
     assert set(measured.index) == set(shipped.index)
     exact = [name for name in shipped.index if "." not in name and "kernel" not in name]
     # The Brier scores of the landmarks move little where rounding changes a few rows' classes.

@@ -23,7 +23,6 @@ class MetaTable:
     seconds: pd.DataFrame | None = None  # Fitting and predicting, over all folds.
     folds: pd.Series | None = None  # An imported scenario's own folds, in place of families.
     threshold: float = APPLICABILITY_THRESHOLD  # An algorithm is applicable below this Norm_error.
-    brier: pd.DataFrame | None = None  # Once calibrated. It is less noisy than any other loss.
     cross_validation: pd.Series | None = None  # The loss of choosing on a dataset's other folds.
     measure_seconds: pd.DataFrame | None = None  # A column per group of measures.
     measure_groups: dict[str, str] | None = None  # The group of each measure.
@@ -44,7 +43,6 @@ class MetaTable:
             losses=table.losses.loc[:, columns],
             norm_errors=table.norm_errors.loc[:, columns],
             seconds=None if table.seconds is None else table.seconds.loc[:, columns],
-            brier=None if table.brier is None else table.brier.loc[:, columns],
         )
 
 

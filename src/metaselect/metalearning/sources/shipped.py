@@ -22,8 +22,8 @@ def read_shipped(path: Path, metric: str | None = None) -> MetaTable:
         )
     names, yardstick = table.losses.index, yardsticks.loc[metric].reindex(table.losses.index)
     runs = folder.indexed_table("benchmark/losses", ["dataset", "algorithm"])
-    losses, seconds, brier = (
-        runs[column].unstack().reindex_like(table.losses) for column in (metric, "seconds", "brier")
+    losses, seconds = (
+        runs[column].unstack().reindex_like(table.losses) for column in (metric, "seconds")
     )
     behind = norm_error(losses.to_numpy(), yardstick[["standard_error"]].to_numpy())
     further = folder.indexed_table("benchmark/metafeatures", ["dataset"]).reindex(names)
@@ -33,7 +33,6 @@ def read_shipped(path: Path, metric: str | None = None) -> MetaTable:
         norm_errors=pd.DataFrame(behind, names, losses.columns),
         families=table.families,
         seconds=seconds,
-        brier=brier,
         cross_validation=yardstick["cross_validation"],
         measure_seconds=folder.indexed_table("benchmark/seconds", ["dataset"]).reindex(names),
         measure_groups=dict(folder.table("benchmark/groups").to_numpy()),
