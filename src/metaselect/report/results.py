@@ -98,8 +98,8 @@ class Results:
     @cached_property
     def own_loss_name(self) -> str:
         """The name of the loss that the study ranks by."""
-        if self.config.get("imported_table"):
+        if (source := self.config.get("imported_table")) and not source.get("shipped"):
             return "loss"
         loss = self.loss
-        has_costs = self.datasets["costs"].fillna(False).astype(bool).any()
+        has_costs = self.datasets["costs"].dropna().astype(bool).any()
         return "error rate or mean cost" if has_costs and loss.name == "error" else loss.loss_label

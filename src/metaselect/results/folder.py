@@ -67,7 +67,7 @@ class ResultsFolder:
 
     @cached_property
     def task(self) -> str:
-        """The study's task. An imported table, or a folder before format 3, is of classes."""
+        """The study's task. A user's imported table, or a folder before format 3, is of classes."""
         return str(next(iter(self.table("datasets", "task")["task"].dropna()), Classes.task))
 
     @property

@@ -46,12 +46,10 @@ def study_tables(records: Iterable[DatasetRecord], rank_by: Loss, threshold: flo
     errors["loss_standard_error"] = pd.Series([spreads[pair] for pair in pairs], dtype=float)
     if rank_by.task == "regression":
         scales = errors["dataset"].map({record.name: record.about["scale"] for record in records})
-        is_in_units = rank_by.has_units and not rank_by.function  # A user's may have any unit.
-        errors["relative_loss"] = errors["loss"] / (scales if is_in_units else 1)
+        errors["relative_loss"] = errors["loss"] / _unit(rank_by, scales)
         for row in datasets:
-            row["relative_cross_validation"] = row["cross_validation"] / (
-                row["scale"] if is_in_units else 1
-            )
+            unit = _unit(rank_by, row["scale"])
+            row["relative_cross_validation"] = row["cross_validation"] / unit
     features = pd.DataFrame(measures)
     return {
         "errors.csv": errors,
@@ -100,6 +98,18 @@ def imported_tables(
     }
 
 
+def with_datasets(tables: Tables, datasets: pd.DataFrame, rank_by: Loss) -> Tables:
+    """Return imported tables with these rows of datasets.csv, which give each task and scale.
+
+    Imported losses of numbers are relative, so `loss` gets back the units of its target.
+    """
+    errors = tables["errors.csv"]
+    if rank_by.task == "regression":
+        unit = _unit(rank_by, errors["dataset"].map(datasets.set_index("dataset")["scale"]))
+        errors = errors.assign(loss=errors["loss"] * unit, relative_loss=errors["loss"])
+    return tables | {"errors.csv": errors, "datasets.csv": datasets}
+
+
 def write_tables(tables: Tables, folder: Path) -> list[Path]:
     """Write the tables and meta.data, and return the paths of the files."""
     files = [write_csv(table, folder / name) for name, table in tables.items()]
@@ -108,6 +118,11 @@ def write_tables(tables: Tables, folder: Path) -> list[Path]:
         text = "".join(" ".join(map(_field, record)) + "\n" for record in records)
         files.append(write_text(folder / "meta.data", text))
     return files
+
+
+def _unit(loss: Loss, scale: pd.Series | float) -> pd.Series | float:
+    """Return what divides a loss of numbers to make it relative. A user's may have any unit."""
+    return scale if loss.has_units and not loss.function else 1
 
 
 def _folds(records: list[DatasetRecord]) -> pd.DataFrame:

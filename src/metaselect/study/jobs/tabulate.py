@@ -3,12 +3,15 @@
 import json
 import shutil
 
+from metaselect.base.files import SHIPPED
+from metaselect.results.folder import ResultsFolder
 from metaselect.results.store import Store
 from metaselect.results.tables import (
     DatasetRecord,
     Tables,
     imported_tables,
     study_tables,
+    with_datasets,
     write_tables,
 )
 from metaselect.study.config import Config
@@ -45,10 +48,16 @@ def _record(job: Job, dataset: str) -> DatasetRecord:
 def _imported(config: Config) -> Tables:
     from metaselect.metalearning.imported import read_imported
 
-    assert config.imported_table is not None
-    table = read_imported(config.imported_table, config.openml, config.rank_by)
+    source = config.imported_table
+    assert source is not None
+    table = read_imported(source, config.openml, config.rank_by)
     parts = table.losses, table.norm_errors, table.seconds, table.features, table.families
-    return imported_tables(*parts, config.applicability_threshold)
+    tables = imported_tables(*parts, config.applicability_threshold)
+    if not source.shipped:
+        return tables
+    datasets = ResultsFolder(SHIPPED / source.shipped).table("datasets")
+    rank_by = loss_named(config.rank_by or DEFAULT_LOSSES[source.shipped])
+    return with_datasets(tables, datasets, rank_by)
 
 
 def _free_unused(job: Job) -> None:
