@@ -11,6 +11,7 @@ from metaselect.metalearning.table import read_results
 from metaselect.report.exhibits import Exhibits
 from metaselect.report.focus import against_each_by_family
 from metaselect.report.study_page import write_report
+from metaselect.study.jobs.select import NO_GAIN, summary
 from metaselect.tables import read_csv, write_csv
 
 LEARNERS = [
@@ -57,6 +58,7 @@ def test_the_findings_lead_with_the_yardstick_and_name_what_is_the_users(reporte
     findings = reported(0.0)
     assert "in focus, mine (on own), gets 100% of the gain of cross-validation" in findings
     assert "at 1.0% of its cost" in findings
+    assert "that is best in hindsight, at 1.0% of its cost" in summary(tmp_path)[0]
     assert findings.index("gain of cross-validation") < findings.index("picking the winner")
     assert "little of that gap is luck" in findings
     assert "Your meta-learner: blind gets" in findings
@@ -73,16 +75,16 @@ def test_the_findings_lead_with_the_yardstick_and_name_what_is_the_users(reporte
 
 
 @pytest.mark.parametrize(
-    ("regret", "expected"),
+    ("regret", "expected", "luck"),
     [
-        (np.resize([0.0, 0.0, 0.0, 0.16], 20), "That share has no interval"),
-        (0.1, "gains nothing here over always using the best one"),
+        (np.resize([0.0, 0.0, 0.0, 0.16], 20), "That share has no interval", "Part"),
+        (0.1, "gains nothing here over always using the best one", "Much"),
     ],
 )
-def test_no_share_of_a_doubtful_gain_is_put_first(reported, regret, expected):
+def test_no_share_of_a_doubtful_gain_is_put_first(reported, regret, expected, luck):
     findings = reported(regret)
     assert findings.index("for each dataset pays") < findings.index(expected)
-    assert "Much of that gap is luck" in findings
+    assert f"{luck} of that gap is luck" in findings
 
 
 def test_copies_within_a_family_add_no_evidence_against_a_rival():
@@ -99,3 +101,11 @@ def test_copies_within_a_family_add_no_evidence_against_a_rival():
         once["mean_gain_low"] < (regrets["other"] - regrets["mine"]).mean() < once["mean_gain_high"]
     )
     assert thrice["datasets"] == 24
+
+
+def test_the_summary_says_once_that_cross_validation_gains_nothing(reported, tmp_path):
+    reported(1.0)
+    first, *learners = summary(tmp_path)
+    assert first == NO_GAIN
+    assert len(learners) == len(LEARNERS)
+    assert not any("cross-validation" in line for line in learners)

@@ -85,6 +85,7 @@ def test_a_size_added_to_the_learning_curves_is_all_that_is_fitted(tmp_path):
     page = (study.results / "report.html").read_text()
     assert "With 24 rows" in page
     assert "figure-learning_curves" in page
+    assert "the best mean rank over 1 dataset" in page
 
 
 @pytest.mark.parametrize("sizes", [[0], [0.5], 100, ["all"]])

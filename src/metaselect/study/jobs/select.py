@@ -1,5 +1,7 @@
 """This job trains the meta-learners on the study's tables, and judges them."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from metaselect.metalearning.catalogue import DEFAULT, META_LEARNERS
@@ -13,6 +15,9 @@ from metaselect.study.job import Job, Products
 from metaselect.study.tracing import Tracer
 
 OWN_SHOWN = 4
+NO_GAIN = (
+    "Running every algorithm and choosing by cross-validation is not shown to beat the single best."
+)
 
 
 def run(job: Job) -> Products:
@@ -29,12 +34,12 @@ def run(job: Job) -> Products:
     settings = config.meta_evaluation, config.applicability_threshold, config.seed
     tracer = Tracer(users_paths(spec.estimator for spec in learners))
     files = write_selection(table, learners, *settings, job.results)
-    return Products(files, _summary(job), helpers=tracer.helpers())
+    return Products(files, summary(job.results), helpers=tracer.helpers())
 
 
-def _summary(job: Job) -> list[str]:
+def summary(folder: Path) -> list[str]:
     """Return a sentence on the default meta-learner, and on the first few of the user's own."""
-    selection = ResultsFolder(job.results).table("selection").set_index("meta_learner")
+    selection = ResultsFolder(folder).table("selection").set_index("meta_learner")
     learners = selection.drop([SINGLE_BEST, CROSS_VALIDATION, ORACLE], errors="ignore")
     judged = learners.dropna(subset="gap_closed").index
     if judged.empty:
@@ -43,26 +48,23 @@ def _summary(job: Job) -> list[str]:
     # The best of several on these same datasets would look better than it is.
     names = [DEFAULT] if DEFAULT in judged else []
     names += [name for name in judged if name not in META_LEARNERS][:OWN_SHOWN]
-    return [_sentence(name, selection.loc[name]) for name in names or judged[:1]]
+    rows = selection.loc[names or judged[:1]]
+    is_in_doubt = (rows["regret_over_cv"].notna() & rows["gain_share_low"].isna()).any()
+    sentences = [_sentence(str(name), row) for name, row in rows.iterrows()]
+    return [NO_GAIN, *sentences] if is_in_doubt else sentences
 
 
 def _sentence(name: str, row: pd.Series) -> str:
-    closes = (
-        f"closes {_share(row, 'gap_closed')} of the gap between the single best algorithm and the "
-        "oracle"
-    )
-    if pd.isna(row["regret_over_cv"]):
-        return f"The meta-learner {name} {closes}."
     if pd.isna(row["gain_share_low"]):
         return (
-            "Running every algorithm and choosing by cross-validation is not shown to beat the "
-            f"single best. The meta-learner {name} {closes}."
+            f"The meta-learner {name} closes {_share(row, 'gap_closed')} of the gap between the "
+            "single best algorithm and the oracle."
         )
     cost = "" if pd.isna(row["cost_share"]) else f", at {row['cost_share']:.1%} of its cost"
     return (
         f"The meta-learner {name} gets {_share(row, 'gain_share')} of what cross-validation gains "
-        f"over the single best algorithm{cost}. It closes {row['gap_closed']:z.0%} of the gap to "
-        "the oracle, which includes luck."
+        f"over the algorithm that is best in hindsight{cost}. It closes {row['gap_closed']:z.0%} "
+        "of the gap between the held-out single best and the oracle, which includes luck."
     )
 
 
