@@ -148,7 +148,7 @@ def test_a_loss_may_have_the_name_of_a_column_in_the_study():
         return np.mean(((y_true == "yes") - y_score) ** 2)
 
     advice = advised(*customers(300), metric=brier, verify=True)
-    assert advice.expected["brier"]["value"] < advice.baseline["brier"]["value"]
+    assert advice.expected["own_brier"]["value"] < advice.baseline["own_brier"]["value"]
 
 
 def test_a_loss_that_is_never_finite_is_refused():

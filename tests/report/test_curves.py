@@ -13,7 +13,7 @@ from metaselect.targets.outcomes import Outcomes
 def test_curves_with_tied_scores_agree_with_scikit_learn(rows):
     member, scores = np.array([row[0] for row in rows]), np.array([row[1] / 8 for row in rows])
     assume(0 < member.sum() < len(member))
-    roc, ours = curves.roc_and_precision_recall(member, scores)
+    roc, ours = curves.roc_and_precision_recall(member, scores, np.ones(len(rows)))
     assert np.trapezoid(roc.y, roc.x) == pytest.approx(roc_auc_score(member, scores))
     precision, recall, _ = precision_recall_curve(member, scores)
     assert np.array(ours)[:, 1:] == pytest.approx(np.array([recall, precision])[:, -2::-1])
@@ -22,7 +22,9 @@ def test_curves_with_tied_scores_agree_with_scikit_learn(rows):
 def test_calibration_shows_overconfidence_and_no_band_of_a_few_rows():
     random = np.random.default_rng(0)
     chances = np.r_[random.uniform(0.2, 0.6, 20_000), 0.01, 0.99]
-    curve = curves.calibration(random.random(len(chances)) < chances / 2, chances)
+    curve = curves.calibration(
+        random.random(len(chances)) < chances / 2, chances, np.ones(len(chances))
+    )
     assert curve.x == pytest.approx([0.25, 0.35, 0.45, 0.55], abs=0.01)
     assert curve.y == pytest.approx(curve.x / 2, abs=0.02)
 

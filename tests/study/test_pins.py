@@ -19,7 +19,7 @@ def test_the_folder_pins_what_is_installed_and_all_that_it_needs(finished):
     lines = (finished.results / "requirements.txt").read_text().splitlines()
     pins = [Requirement(line.split("#")[0]) for line in lines if not line.startswith("#")]
     names = {pin.name for pin in pins}
-    assert {"scikit-learn", "snakemake", "llvmlite", "six"} <= names
+    assert {"scikit-learn", "snakemake", "llvmlite", "python-dateutil"} <= names
     assert "metaselect" not in names
     assert all(metadata.version(pin.name) in pin.specifier and not pin.url for pin in pins)
     assert {each.operator for pin in pins for each in pin.specifier} == {"=="}

@@ -26,7 +26,7 @@ class LearningCurvesSection:
 def build(results: Results, exhibits: Exhibits) -> LearningCurvesSection:
     """Write the section's figure and table, and return its facts."""
     points = results.folder.table("learning_curves", "dataset", "algorithm", "rows", "loss")
-    if results.is_relative:
+    if results.is_relative and len(points):
         points["loss"] /= points["dataset"].map(results.datasets.set_index("dataset")["scale"])
     full_rows = points.groupby("dataset")["rows"].max()
     points["size"] = points["rows"].where(points["rows"] < points["dataset"].map(full_rows), FULL)
