@@ -106,7 +106,7 @@ def shipped_evidence(
     elif loss.task == "classification" and len(spelt_columns(dataset.X)):
         studies = ["text", loss.task] if text_share > TEXT_LEADS else [loss.task, "text"]
     wanted = {name.casefold() for name in names or ()}
-    folders = [SHIPPED / study for study in studies if (SHIPPED / study).exists()]
+    folders = [SHIPPED / study for study in studies]
     return read_evidence(min(folders, key=lambda f: len(wanted - _algorithms_of(f))), loss)
 
 
