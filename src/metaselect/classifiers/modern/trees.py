@@ -1,6 +1,5 @@
 """Boosted trees and regularised forests, grown by LightGBM."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.classifiers.modern.openmp import import_lightgbm
+from metaselect.classifiers.modern.tree_ensemble import TreeEnsemble, as_matrix
 from metaselect.preprocessing.features import FeatureMatrix
 
 lightgbm = import_lightgbm()
@@ -22,27 +22,7 @@ FEWEST_ROUNDS = 50
 BINNING_ROWS = 10_000
 
 
-class _Ensemble(FeatureEstimator):
-    """An ensemble that keeps its trees as LightGBM's text, which later releases can read."""
-
-    model_: str
-
-    def _keep(self, booster: Any, rounds: int) -> None:
-        self.model_ = booster.model_to_string(num_iteration=rounds)
-        self._booster = lightgbm.Booster(model_str=self.model_)
-
-    @cached_property
-    def _booster(self) -> Any:
-        return lightgbm.Booster(model_str=self.model_)
-
-    def _scores(self, X: FeatureMatrix) -> np.ndarray:
-        return self._booster.predict(_matrix(X), raw_score=True, num_threads=1)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_booster"}
-
-
-class BoostedTrees(_Ensemble):
+class BoostedTrees(TreeEnsemble):
     """Gradient boosting with native categories and gaps, stopped early on an inner split.
 
     Parameters
@@ -123,7 +103,7 @@ class BoostedTrees(_Ensemble):
         rounds = int(np.argmin(losses))
         held_out = None
         if self.objective == "log":
-            valid = _matrix(inputs.take(training.valid))
+            valid = as_matrix(inputs.take(training.valid))
             held_out = HeldOut(training.valid, booster.predict(valid, 0, rounds, num_threads=1))
         if self._learns_every_row(training):
             booster = _grow(everything, settings, rounds)
@@ -139,7 +119,7 @@ class BoostedTrees(_Ensemble):
         return X._replace(numbers=(X.numbers.clip(least, most) - mean) / deviation)
 
 
-class RegularisedForest(_Ensemble):
+class RegularisedForest(TreeEnsemble):
     """A random forest of histogram trees, with a floor on the size of a leaf.
 
     The parameters are those of `BoostedTrees`, but `attribute_share` applies at each split, and
@@ -229,7 +209,7 @@ def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> di
     }
 
 
-def _objective(model: _Ensemble) -> dict[str, Any]:
+def _objective(model: TreeEnsemble) -> dict[str, Any]:
     if model.objective is None:
         many = {"objective": "multiclass", "num_class": len(model.classes_)}
         return many if len(model.classes_) > 2 else {"objective": "binary"}
@@ -257,7 +237,7 @@ def _share(share: float, X: FeatureMatrix) -> float:
 
 def _dataset(training: Training, settings: dict[str, Any]) -> Any:
     nominal = list(range(training.X.codes.shape[1]))
-    matrix = _matrix(training.X)
+    matrix = as_matrix(training.X)
     return lightgbm.Dataset(
         matrix, training.y, weight=training.weights, categorical_feature=nominal, params=settings
     ).construct()
@@ -268,7 +248,3 @@ def _grow(dataset: Any, settings: dict[str, Any], rounds: int) -> Any:
     for _ in range(rounds):
         booster.update()
     return booster
-
-
-def _matrix(X: FeatureMatrix) -> np.ndarray:
-    return np.hstack([X.codes, X.numbers], dtype=np.float32, casting="unsafe")
