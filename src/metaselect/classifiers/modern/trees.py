@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.classifiers.modern.base import FeatureEstimator, HeldOut, Training
+from metaselect.classifiers.modern.base import HeldOut, Training
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.classifiers.modern.openmp import import_lightgbm
 from metaselect.classifiers.modern.tree_ensemble import TreeEnsemble, as_matrix
