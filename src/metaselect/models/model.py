@@ -18,6 +18,7 @@ from metaselect.models.blend import Blend
 from metaselect.models.profile import Profile, profile_of
 from metaselect.models.switch import Switch
 from metaselect.models.threads import one_thread
+from metaselect.numerics.bulk import allowing_compiled_scoring
 from metaselect.targets.classes.operating_point import OperatingPoint, Threshold
 from metaselect.targets.classes.target import Classes
 from metaselect.targets.losses import loss_shown
@@ -169,7 +170,7 @@ class Model:
             raise InputError(f"the coverage must be a share such as 0.95, not {coverage}.")
         if coverage is not None and self.classes:
             raise InputError("`coverage` is for the intervals of numbers. This model has classes.")
-        with one_thread():
+        with one_thread(), allowing_compiled_scoring():
             if self.switch:
                 return self.switch.predict(table, self.blend, coverage)
             return self.blend.predict(table, coverage)

@@ -1,35 +1,54 @@
 """Keeping the trees that LightGBM has grown, and scoring rows with them."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from metaselect.classifiers.modern.base import FeatureEstimator
 from metaselect.classifiers.modern.openmp import import_lightgbm
+from metaselect.numerics.bulk import is_worth_compiling
 from metaselect.preprocessing.features import FeatureMatrix
 
+if TYPE_CHECKING:
+    from metaselect.classifiers.modern.tree_scorer import TreeScorer
+
 lightgbm = import_lightgbm()
+
+SECONDS_PER_TREE = 4e-8  # That LightGBM takes for a row.
+MOST_LEAVES = 2048  # A larger tree is sooner walked than scored split by split.
 
 
 class TreeEnsemble(FeatureEstimator):
     """An ensemble that keeps its trees as LightGBM's text, which later releases can read."""
 
+    leaves: int
     model_: str
 
     def _keep(self, booster: Any, rounds: int) -> None:
         self.model_ = booster.model_to_string(num_iteration=rounds)
         self._booster = lightgbm.Booster(model_str=self.model_)
+        vars(self).pop("_scorer", None)  # Of an earlier fit.
 
     @cached_property
     def _booster(self) -> Any:
         return lightgbm.Booster(model_str=self.model_)
 
+    @cached_property
+    def _scorer(self) -> "TreeScorer":
+        from metaselect.classifiers.modern.tree_scorer import TreeScorer
+
+        return TreeScorer(self.model_)
+
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
-        return self._booster.predict(as_matrix(X), raw_score=True, num_threads=1)
+        matrix, seconds = as_matrix(X), SECONDS_PER_TREE * self._booster.num_trees()
+        if self.leaves <= MOST_LEAVES and is_worth_compiling(len(matrix), seconds):
+            return self._scorer.scores(matrix)
+        return self._booster.predict(matrix, raw_score=True, num_threads=1)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_booster"}
+        state = super().__getstate__()
+        return {name: state[name] for name in state if name not in ("_booster", "_scorer")}
 
 
 def as_matrix(X: FeatureMatrix) -> np.ndarray:
