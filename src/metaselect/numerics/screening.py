@@ -14,7 +14,10 @@ def strongest_columns(
     """
     scales = targets.var(axis=0) if scales is None else scales
     with np.errstate(all="ignore"):
-        centred = np.nan_to_num(numbers - np.nansum(numbers, axis=0) / (numbers == numbers).sum(0))
+        centred, gaps = numbers.astype(np.float64), np.isnan(numbers)
+        np.copyto(centred, 0, where=gaps)
+        centred -= centred.sum(axis=0) / (len(numbers) - gaps.sum(axis=0))
+        np.copyto(centred, 0, where=gaps)
         spread = np.einsum("ij,ij->j", centred, centred)
         link = ((targets - targets.mean(axis=0)).T @ centred) ** 2 / scales[:, None]
         return np.sort(np.argsort(-np.nan_to_num(link.sum(axis=0) / spread), kind="stable")[:count])

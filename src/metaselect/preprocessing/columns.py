@@ -68,6 +68,12 @@ class Columns:
 
     def to_codes(self, levels: Levels, unseen: float) -> np.ndarray:
         """Return a new float matrix, in which a value outside `levels` becomes `unseen`."""
+        if len(self._numeric) == len(levels) == len(self.names):
+            return self._numbers.copy(order="C")
+        return np.ascontiguousarray(self.by_attribute(levels, unseen).T)
+
+    def by_attribute(self, levels: Levels, unseen: float) -> np.ndarray:
+        """Return `to_codes` with a row per attribute, which is quicker to make and to index."""
         if len(levels) != len(self.names):
             raise ValueError(f"X has {len(self.names)} columns, not {len(levels)}.")
         codes = [np.nan]
@@ -76,9 +82,9 @@ class Columns:
             for value in values:
                 code = bisect_left(names, value)
                 codes.append(code if code < len(names) and names[code] == value else unseen)
-        matrix = np.empty((len(self), len(levels)))
-        matrix[:, self._numeric] = self._numbers
-        matrix[:, self._nominal] = np.array(codes)[self._places.T]
+        matrix = np.empty((len(levels), len(self)))
+        matrix[self._numeric] = self._numbers.T
+        matrix[self._nominal] = np.array(codes).take(self._places)
         return matrix
 
 
@@ -87,7 +93,12 @@ def to_codes(X: pd.DataFrame | Columns, levels: Levels, unseen: float = np.nan) 
 
     A value outside `levels` becomes `unseen`.
     """
-    return (X if isinstance(X, Columns) else Columns(X, levels)).to_codes(levels, unseen)
+    return as_columns(X, levels).to_codes(levels, unseen)
+
+
+def as_columns(X: pd.DataFrame | Columns, levels: Levels) -> Columns:
+    """Return the table parsed, unless it is so already."""
+    return X if isinstance(X, Columns) else Columns(X, levels)
 
 
 def count_levels(levels: Levels) -> np.ndarray:

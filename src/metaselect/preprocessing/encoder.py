@@ -5,7 +5,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from metaselect.preprocessing.columns import Columns, count_levels, find_levels, to_codes
+from metaselect.preprocessing.columns import Columns, as_columns, count_levels, find_levels
 
 Imputation = Literal["simple", "knn"]
 
@@ -30,54 +30,77 @@ class Encoder:
     def fit(self, X: pd.DataFrame) -> Self:
         """Learn which columns vary, how to fill their gaps, and their scales and indicators."""
         self.levels_ = find_levels(X)
-        matrix = to_codes(X, self.levels_)
-        varies = np.fmax.reduce(matrix) > np.fmin.reduce(matrix)
+        matrix = Columns(X, self.levels_).by_attribute(self.levels_, unseen=np.nan)
+        least, most = np.fmin.reduce(matrix, axis=1), np.fmax.reduce(matrix, axis=1)
+        varies = most > least
         nominal = count_levels(self.levels_) > 0
         self.numeric_ = np.flatnonzero(varies & ~nominal)
-        self._fit_numbers(matrix[:, self.numeric_])
+        # Dividing by the largest magnitude first keeps the squares of extreme values finite.
+        self.size_ = np.maximum(most, -least)[self.numeric_]
         # A row per indicator: its column, the code that it marks, and whether that is the mode.
         marks = np.array(
-            [(j, *row) for j in np.flatnonzero(varies & nominal) for row in _marks(matrix[:, j])]
+            [(j, *row) for j in np.flatnonzero(varies & nominal) for row in _marks(matrix[j])]
         ).reshape(-1, 4)
         self.indicators_, self.unseen_ = marks[:, :3].astype(np.int64), marks[:, 3]
+        self._fit_numbers(_rows(matrix, self.numeric_))
         return self
 
     def transform(self, X: pd.DataFrame | Columns) -> np.ndarray:
         """Return the rows as a dense, complete and standardised matrix."""
-        matrix = to_codes(X, self.levels_, unseen=-1)
+        matrix = as_columns(X, self.levels_).by_attribute(self.levels_, unseen=-1)
         columns, codes, is_mode = self.indicators_.T
-        values = matrix[:, columns]
-        indicators = np.where(np.isnan(values), is_mode, values == codes)
-        indicators = np.where(values < 0, self.unseen_, indicators)
-        encoded = np.hstack([self._scores(matrix[:, self.numeric_]), indicators])
-        # Estimators refuse a matrix without columns, but should still learn the class shares.
-        return np.ascontiguousarray(encoded) if encoded.shape[1] else np.zeros((len(X), 1))
+        if not (width := len(self.numeric_) + len(columns)):
+            # Estimators refuse a matrix without columns, but should still learn the class shares.
+            return np.zeros((len(X), 1))
+        encoded = np.empty((len(X), width))
+        scores, indicators = np.split(encoded, [len(self.numeric_)], axis=1)
+        values = matrix[columns].T
+        indicators[:] = values == codes
+        for lacking, stand_in in (np.isnan(values), is_mode), (values < 0, self.unseen_):
+            if lacking.any():
+                np.copyto(indicators, stand_in, where=lacking)
+        scores[:] = self._scores(_rows(matrix, self.numeric_).T)
+        return encoded
+
+    # These methods write over the numbers that they are given, since copies take most of the time.
 
     def _fit_numbers(self, numbers: np.ndarray) -> None:
-        # Dividing by the largest magnitude first keeps the squares of extreme values finite.
-        self.size_ = np.fmax.reduce(np.abs(numbers))
-        relative, missing = numbers / self.size_, np.isnan(numbers)
-        self.median_ = np.median(relative, axis=0)
-        if (gappy := missing.any(axis=0)).any():
-            self.median_[gappy] = np.nanmedian(relative[:, gappy], axis=0)
-        filled = np.where(missing, self.median_, relative)
-        self.mean_, self.scale_ = filled.mean(axis=0), filled.std(axis=0)
-        self.donors_ = None
-        if self.imputation == "knn" and numbers.shape[1]:
-            donors = numbers[np.random.default_rng(0).permutation(len(numbers))[:MAX_DONORS]]
-            self.donors_ = self._standardise(donors)
+        """Learn the medians, means and scales of numbers that have a row per attribute."""
+        donors = None
+        if self.imputation == "knn" and len(numbers):
+            donors = numbers.T[np.random.default_rng(0).permutation(numbers.shape[1])[:MAX_DONORS]]
+        numbers /= self.size_[:, None]
+        missing = np.isnan(numbers)
+        known = numbers.shape[1] - missing.sum(axis=1, keepdims=True)
+        middles = np.hstack([known - 1, known]) // 2  # Sorting puts the gaps last.
+        self.median_ = np.take_along_axis(np.sort(numbers), middles, axis=1).mean(axis=1)
+        np.copyto(numbers, self.median_[:, None], where=missing)
+        self.mean_ = numbers.mean(axis=1)
+        numbers -= self.mean_[:, None]
+        self.scale_ = np.sqrt(np.square(numbers, out=numbers).mean(axis=1))
+        self.donors_ = None if donors is None else self._standardise(donors)
 
     def _scores(self, numbers: np.ndarray) -> np.ndarray:
         scores = self._standardise(numbers)
-        if self.donors_ is not None and np.isnan(scores).any():
+        missing = np.isnan(scores)
+        if self.donors_ is not None and missing.any():
             from sklearn.impute import KNNImputer
 
             return KNNImputer(keep_empty_features=True).fit(self.donors_).transform(scores)
-        return np.where(np.isnan(scores), (self.median_ - self.mean_) / self.scale_, scores)
+        np.copyto(scores, (self.median_ - self.mean_) / self.scale_, where=missing)
+        return scores
 
     def _standardise(self, numbers: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
-            return np.clip((numbers / self.size_ - self.mean_) / self.scale_, -MAX_SCORE, MAX_SCORE)
+            numbers /= self.size_
+            numbers -= self.mean_
+            numbers /= self.scale_
+        return np.clip(numbers, -MAX_SCORE, MAX_SCORE, out=numbers)
+
+
+def _rows(matrix: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Return the rows at these sorted positions, without a copy if that is all of them."""
+    return matrix if len(positions) == len(matrix) else matrix[positions]
 
 
 def _marks(codes: np.ndarray) -> list[tuple[int, bool, float]]:

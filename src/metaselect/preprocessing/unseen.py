@@ -40,8 +40,8 @@ class UnseenValueAverager:
         random = np.random.default_rng(0)
         for name, dtype in X.dtypes.items():
             if isinstance(dtype, pd.CategoricalDtype):
-                codes = X[name].array.codes
-                used, counts = np.unique(codes[codes >= 0], return_counts=True)
+                counts = np.bincount(X[name].array.codes.astype(np.int64) + 1)[1:]
+                used, counts = np.flatnonzero(counts), counts[counts > 0]
                 if 0 < len(used) <= MAX_INDICATORS:
                     quantiles = (np.arange(DRAWS) + 0.5) / DRAWS * counts.sum()
                     self.levels_[name] = dtype.categories[used].tolist()

@@ -1,6 +1,7 @@
 """Predictions beside the truth, from which every loss is computed."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -44,6 +45,19 @@ class Outcomes:
         return (
             np.ones(len(self.truth)) if self.weights is None else self.weights / self.weights.mean()
         )
+
+    @cached_property
+    def group_codes(self) -> np.ndarray:
+        """Each prediction's group, counted from 0. Without groups, each is a group of its own."""
+        if self.groups is None:
+            return np.arange(len(self.truth))
+        return np.unique(self.groups, return_inverse=True)[1]
+
+    @cached_property
+    def has_pure_groups(self) -> bool:
+        """Whether each group lies within one of the target's strata, such as one class."""
+        codes, strata = self.group_codes, self.target.strata(self.truth)
+        return len(np.unique(codes * (strata.max() + 1) + strata)) == codes.max() + 1
 
     def evened(self, losses: np.ndarray) -> np.ndarray:
         """Return values whose plain mean is the losses' weighted one, and varies as it does."""

@@ -48,16 +48,15 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
     Liang and Zeger (1986). Longitudinal data analysis using generalized linear models.
     Biometrika 73(1). The source of the standard error that is robust to groups.
     """
-    influence, groups = statistic.influence(), outcomes.groups
+    influence = statistic.influence()
     tested = outcomes.tested or len(influence)
     spread = influence.std() / math.sqrt(tested)
     # With unequal weights, the rows are worth fewer: Kish's effective sample size.
     reach, units = Z_95 * spread, tested / float(np.square(outcomes.row_weights).mean())
-    if groups is not None:
+    if outcomes.groups is not None:
         from scipy.special import stdtrit
 
-        codes = np.unique(groups, return_inverse=True)[1]
-        totals = np.bincount(codes, influence - influence.mean())
+        totals = np.bincount(outcomes.group_codes, influence - influence.mean())
         freedom = max(len(totals) - 1, 1)
         robust = math.sqrt(len(totals) / freedom * (totals**2).sum()) / len(influence)
         excess = max(robust**2 - spread**2, 0)
@@ -67,8 +66,7 @@ def estimate(statistic: Statistic, outcomes: Outcomes) -> Estimate:
         if excess:
             units *= spread**2 / (spread**2 + excess)
         # Where a group has one class, a mistake that has not shown yet may take all of its rows.
-        strata = outcomes.target.strata(outcomes.truth)
-        if len(np.unique(codes * (strata.max() + 1) + strata)) == len(totals):
+        if outcomes.has_pure_groups:
             units = min(units, len(totals))
         # Only the excess rests on the few groups, so only it takes Student's wider quantile.
         reach = math.sqrt(reach**2 + stdtrit(freedom + PRIOR_GROUPS, 0.975) ** 2 * excess)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from metaselect.numerics.newton import Evaluation, minimise
 from metaselect.numerics.probabilities import softmax, softmax_and_normaliser
 
 UNSEEN_MARGIN = -1e30  # The decision value of a class that had no training rows.
@@ -48,8 +49,6 @@ class Calibration:
         Where the classes' shares drift, probabilities get no offsets. Those would be the lag of the
         fold models, which a model of all the rows does not have.
         """
-        from scipy.optimize import minimize
-
         classes = scores.shape[1]
         step = max(len(truth) // max(MAX_CELLS // classes, MIN_ROWS), 1)
         weights = np.ones(len(truth)) if weights is None else weights / weights.mean()
@@ -79,19 +78,22 @@ class Calibration:
         precision = np.r_[SLOPE_PRECISION, np.full(classes, OFFSET_PRECISION)]
         precision *= 0.05 if is_margin else 1
 
-        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        def objective(point: np.ndarray) -> Evaluation:
             scaled = point[0] * logits + (point[1:] + np.log(prior))[:, None]
             shares, normaliser = softmax_and_normaliser(scaled, 0, LOGIT_FLOOR)
-            shares *= weights
             pull = precision * (point - start)
-            loss = (normaliser * weights).sum() - point @ wanted_sums + pull @ (point - start) / 2
-            sums = np.r_[np.vdot(shares, logits), shares.sum(axis=1)]
-            return loss / len(truth), (sums - wanted_sums + pull) / len(truth)
 
-        reach = 0 if drifts and not is_margin else 30
-        bounds = [SLOPES, *[(-reach, reach)] * classes]
-        options = {"maxiter": 40, "ftol": 1e-8}
-        best = minimize(objective, start, jac=True, bounds=bounds, options=options).x
+            def derivatives() -> tuple[np.ndarray, np.ndarray]:
+                sums, covariance = _moments(shares, logits, weights)
+                return sums - wanted_sums + pull, covariance + np.diag(precision)
+
+            loss = normaliser @ weights - point @ wanted_sums + pull @ (point - start) / 2
+            return loss, derivatives
+
+        free = np.r_[True, np.full(classes, is_margin or not drifts)]
+        best = minimise(objective, start, free)
+        if (allowed := np.clip(best[0], *SLOPES)) != best[0]:
+            best = minimise(objective, np.r_[allowed, best[1:]], np.r_[False, free[1:]])
         slope = float(best[0] / unit)
         return cls(is_margin, floor, slope, best[1:] + np.log(prior) - slope * centre)
 
@@ -105,6 +107,23 @@ class Calibration:
         if self.is_margin:
             return np.where(scores > UNSEEN_MARGIN, scores, self.floor)
         return np.log(scores.clip(0) + self.floor)
+
+
+def _moments(
+    shares: np.ndarray, logits: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean and covariance of the logit and the class indicators, summed over the rows.
+
+    They are the gradient and the Hessian of the softmax's normaliser in the slope and the offsets.
+    """
+    weighted = shares * weights
+    expected = np.einsum("ij,ij->j", shares, logits)
+    apart = logits - expected
+    totals, links = weighted.sum(axis=1), np.einsum("ij,ij->i", weighted, apart)
+    covariance = np.diag(np.r_[np.einsum("ij,ij,ij->", weighted, apart, apart), totals])
+    covariance[0, 1:] = covariance[1:, 0] = links
+    covariance[1:, 1:] -= weighted @ shares.T
+    return np.r_[expected @ weights, totals], covariance
 
 
 def held_out_probabilities(
