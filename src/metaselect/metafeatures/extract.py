@@ -11,7 +11,7 @@ import numpy as np
 from metaselect.data.dataset import Dataset
 from metaselect.metafeatures.groups import GROUPS, check_groups
 from metaselect.metafeatures.measure import Undefined
-from metaselect.metafeatures.table import MeasuredTable
+from metaselect.metafeatures.table import LANDMARK_ROWS, MeasuredTable
 
 
 @dataclass
@@ -25,14 +25,18 @@ class GroupResult:
 
 
 def extract(
-    dataset: Dataset, groups: Sequence[str], seed: int = 0, tested: int | None = None
+    dataset: Dataset,
+    groups: Sequence[str],
+    seed: int = 0,
+    tested: int | None = None,
+    max_landmark_rows: int = LANDMARK_ROWS,
 ) -> dict[str, GroupResult]:
     """Return each group's measures. `tested` is StatLog's T, if the dataset does not imply it."""
     check_groups(groups)
     # Imported by name, so that the study's hash of one group covers no other group's source.
     modules = {group: importlib.import_module(GROUPS[group]) for group in groups}
     start = time.process_time()
-    table = MeasuredTable(dataset, seed, tested)
+    table = MeasuredTable(dataset, seed, tested, max_landmark_rows)
     results = {}
     for group, module in modules.items():
         result = results[group] = GroupResult()

@@ -14,6 +14,7 @@ from metaselect.preprocessing.encoder import Encoder
 from metaselect.preprocessing.text.columns import TextColumns
 from metaselect.preprocessing.text.ngrams import Texts, spelt_columns
 
+LANDMARK_ROWS = 2000
 MAX_SCORES = 12  # Or the time would grow with the square of the classes.
 
 
@@ -27,8 +28,14 @@ class MeasuredTable:
     Arrays of cells have a row per attribute, except for `encoded`.
     """
 
-    def __init__(self, dataset: Dataset, seed: int = 0, tested: int | None = None) -> None:
-        self.seed = seed
+    def __init__(
+        self,
+        dataset: Dataset,
+        seed: int = 0,
+        tested: int | None = None,
+        max_landmark_rows: int = LANDMARK_ROWS,
+    ) -> None:
+        self.seed, self.max_landmark_rows = seed, max_landmark_rows
         self.has_costs = dataset.target.costs is not None
         self.examples = len(dataset.y)
         self.tested = self.examples

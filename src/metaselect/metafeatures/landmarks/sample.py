@@ -13,7 +13,6 @@ from metaselect.metafeatures.table import MeasuredTable
 from metaselect.numerics.resampling import deal_folds
 from metaselect.numerics.sampling import stratified_sample
 
-MAX_ROWS = 2000
 MAX_COMPONENTS = 300
 FOLDS = 10
 LOGIT_FLOOR = -40  # For the softmax, which then gives no subnormal number in single precision.
@@ -21,7 +20,7 @@ MIN_GROUPS = 50  # With fewer, one row of each would be too few to learn from.
 
 
 class Sample:
-    """This holds at most `MAX_ROWS` rows of a table, encoded as classifiers see them."""
+    """This holds the `landmark_rows` of a table, encoded as classifiers see them."""
 
     def __init__(self, table: MeasuredTable) -> None:
         self.table = table
@@ -78,7 +77,7 @@ def landmark_rows(table: MeasuredTable) -> np.ndarray:
     if table.groups is not None:
         firsts = np.sort(np.unique(table.groups, return_index=True)[1])
         rows = firsts if len(firsts) >= max(MIN_GROUPS, 2 * table.k) else rows
-    return rows[stratified_sample(table.y[rows], MAX_ROWS, table.seed)]
+    return rows[stratified_sample(table.y[rows], table.max_landmark_rows, table.seed)]
 
 
 @shared
