@@ -1,13 +1,17 @@
-"""The compiled scorer gives LightGBM's own scores, and is used only where it pays."""
+"""The compiled scorer gives the libraries' own scores, and is used only where it pays."""
 
 import pickle
 
 import numpy as np
 import pytest
+import xgboost
 
+from metaselect.classifiers.ensembles.boosting import GradientBoosting
 from metaselect.classifiers.modern.openmp import import_lightgbm
-from metaselect.classifiers.modern.tree_scorer import TreeScorer
 from metaselect.classifiers.modern.trees import BoostedTrees, RegularisedForest
+from metaselect.classifiers.tree_scoring.choice import FEWEST_ROWS
+from metaselect.classifiers.tree_scoring.lightgbm_trees import lightgbm_scorer
+from metaselect.classifiers.tree_scoring.xgboost_trees import xgboost_scorer
 from metaselect.numerics import bulk
 
 lightgbm = import_lightgbm()
@@ -56,7 +60,22 @@ def test_the_scores_are_lightgbms_own(name):
     if thresholds := [float(each) for line in lines for each in line if abs(float(each)) < 9]:
         X[:1000, 2:] = random.choice(thresholds, (1000, 4))
     expected = lightgbm.Booster(model_str=model).predict(X, raw_score=True, num_threads=1)
-    np.testing.assert_allclose(TreeScorer(model).scores(X), expected, rtol=1e-12, atol=1e-12)
+    np.testing.assert_allclose(lightgbm_scorer(model).scores(X), expected, rtol=1e-12, atol=1e-12)
+
+
+@pytest.mark.parametrize(("classes", "depth"), [(2, 1), (2, 6), (4, 6)])
+def test_the_margins_are_xgboosts_own(classes, depth):
+    random = np.random.default_rng(classes)
+    X, new = rows(random, 1000), rows(random, 2500)
+    y = np.digitize(X[:, 2] + np.sin(X[:, 0]) + np.isnan(X[:, 3]), [1, 1.5, 2][: classes - 1])
+    many = {"objective": "multi:softprob", "num_class": classes}
+    settings = many if classes > 2 else {"objective": "binary:logistic"}
+    data = xgboost.DMatrix(X, y, nthread=1)
+    booster = xgboost.train(settings | {"max_depth": depth, "nthread": 1}, data, 8)
+    new[random.random(new.shape) < 0.1] = np.nan
+    new[:1000] = X  # Whose values are the thresholds.
+    expected = booster.inplace_predict(new, predict_type="margin")
+    np.testing.assert_array_equal(xgboost_scorer(booster).scores(new), expected)
 
 
 @pytest.mark.parametrize(
@@ -72,18 +91,21 @@ def test_the_scores_are_lightgbms_own(name):
 def test_damaged_trees_are_refused(old, new):
     model = grown(np.random.default_rng(0), linear_tree=True)
     with pytest.raises(ValueError):
-        TreeScorer(model.replace(old, new))
+        lightgbm_scorer(model.replace(old, new))
 
 
 def test_trees_that_take_zero_for_a_gap_are_refused():
     with pytest.raises(ValueError, match="not of a kind"):
-        TreeScorer(grown(np.random.default_rng(0), zero_as_missing=True))
+        lightgbm_scorer(grown(np.random.default_rng(0), zero_as_missing=True))
 
 
-@pytest.mark.parametrize("ensemble", [BoostedTrees(), RegularisedForest(trees=5)])
+@pytest.mark.parametrize(
+    "ensemble", [BoostedTrees(), RegularisedForest(trees=5), GradientBoosting(5)]
+)
 def test_only_a_large_batch_that_is_allowed_to_uses_compiled_code(ensemble, monkeypatch):
     monkeypatch.setattr(bulk, "LOADING_SECONDS", 0)
-    X = rows(np.random.default_rng(0), bulk.FEWEST_ROWS)
+    monkeypatch.setattr(bulk, "FEWEST_SECONDS", 0)
+    X = np.nan_to_num(rows(np.random.default_rng(0), FEWEST_ROWS))
     for column in (2, 4):  # The second fit must not be scored with the first one's trees.
         expected = ensemble.fit(X[:200], X[:200, column] > 0).predict_proba(X)
         with bulk.allowing_compiled_scoring():
@@ -97,5 +119,6 @@ def test_only_a_large_batch_that_is_allowed_to_uses_compiled_code(ensemble, monk
 def test_compiled_code_is_loaded_once_the_work_has_cost_as_much(monkeypatch):
     monkeypatch.setattr(bulk, "_seconds_at_stake", 0)
     with bulk.allowing_compiled_scoring():
-        answers = [bulk.is_worth_compiling(4000, bulk.LOADING_SECONDS / 10_000) for _ in range(4)]
+        assert not any(bulk.is_worth_compiling(bulk.FEWEST_SECONDS / 2) for _ in range(1000))
+        answers = [bulk.is_worth_compiling(0.4 * bulk.LOADING_SECONDS) for _ in range(4)]
     assert answers == [False, False, True, True]

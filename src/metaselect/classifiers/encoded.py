@@ -91,7 +91,8 @@ class SoftmaxClassifier(MatrixClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class, in the order of `classes_`."""
-        return softmax(self._score_rows(X) * self.sharpness_)
+        # Sums over a few classes are quicker where each class has its scores together.
+        return softmax(np.multiply(self._score_rows(X), self.sharpness_, order="F"))
 
     def _calibrate(self, X: np.ndarray, codes: np.ndarray) -> None:
         """Set the sharpness from training rows, for scores that are not log-probabilities."""

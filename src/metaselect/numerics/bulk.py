@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 LOADING_SECONDS = 0.25
-FEWEST_ROWS = 1000  # For fewer, setting up the compiled code takes longer than it saves.
+FEWEST_SECONDS = 0.002  # A smaller batch is never counted, so that single rows never wait.
 
 _is_allowed = ContextVar("is_allowed", default=False)
 _seconds_at_stake = 0.0
@@ -25,13 +25,13 @@ def allowing_compiled_scoring() -> Iterator[None]:
         _is_allowed.reset(token)
 
 
-def is_worth_compiling(rows: int, seconds_per_row: float) -> bool:
-    """Return whether to score these rows with compiled code, given their cost without it.
+def is_worth_compiling(seconds: float) -> bool:
+    """Return whether to score a batch with compiled code, given its cost without it.
 
     The answer is yes once such batches would have cost this process as much as the loading does.
     """
     global _seconds_at_stake
-    if rows < FEWEST_ROWS or not _is_allowed.get():
+    if seconds < FEWEST_SECONDS or not _is_allowed.get():
         return False
-    _seconds_at_stake += rows * seconds_per_row
+    _seconds_at_stake += seconds
     return _seconds_at_stake > LOADING_SECONDS

@@ -1,13 +1,17 @@
 """Gradient-boosted trees."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xgboost
 from sklearn.utils import check_random_state
 
 from metaselect.classifiers.encoded import SoftmaxClassifier, per_class
+from metaselect.classifiers.tree_scoring.choice import suits_the_scorer
+
+if TYPE_CHECKING:
+    from metaselect.classifiers.tree_scoring.scorer import TreeScorer
 
 BINS = (64, 256)  # One per 30 rows, within these bounds: scanning bins is a small table's cost.
 FLOAT32_MAX = float(np.finfo(np.float32).max)
@@ -54,9 +58,14 @@ class GradientBoosting(SoftmaxClassifier):
         # As plain bytes, the model is saved without trusting any of XGBoost's classes.
         self.booster_ = np.frombuffer(booster.save_raw(), dtype=np.uint8)
         self._booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster_))
+        vars(self).pop("_scorer", None)  # Of an earlier fit.
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         X = X.clip(-FLOAT32_MAX, FLOAT32_MAX).astype(np.float32)
+        trees = self.rounds * (len(self.classes_) if len(self.classes_) > 2 else 1)
+        # A depth of 0 sets no limit.
+        if self.max_depth and suits_the_scorer(len(X), trees, 2**self.max_depth):
+            return per_class(self._scorer.scores(X).astype(np.float64))
         margins = self._booster.inplace_predict(X, predict_type="margin", validate_features=False)
         return per_class(margins.astype(np.float64))
 
@@ -64,8 +73,15 @@ class GradientBoosting(SoftmaxClassifier):
     def _booster(self) -> xgboost.Booster:
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster_))
 
+    @cached_property
+    def _scorer(self) -> "TreeScorer":
+        from metaselect.classifiers.tree_scoring.xgboost_trees import xgboost_scorer
+
+        return xgboost_scorer(self._booster)
+
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_booster"}
+        state = super().__getstate__()
+        return {name: state[name] for name in state if name not in ("_booster", "_scorer")}
 
 
 def _matrix(X: np.ndarray, codes: np.ndarray | None = None) -> xgboost.DMatrix:

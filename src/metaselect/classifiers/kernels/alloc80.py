@@ -13,6 +13,7 @@ from metaselect.classifiers.encoded import (
 from metaselect.classifiers.geometry import Projection, principal_axes
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.kernel_sums import log_gaussian_sums
 from metaselect.numerics.probabilities import softmax
 from metaselect.numerics.resampling import hold_out
 from metaselect.numerics.sampling import training_sample
@@ -51,8 +52,16 @@ class ALLOC80(TunedClassifier, SoftmaxClassifier):
         self.shapes_ = _shapes(Z, codes, self.sphered_)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        Z = self.projection_.apply(X)
-        return self._log_joint(Z, self.shapes_, np.array([self.bandwidth_]))[0]
+        Z, gamma = self.projection_.apply(X), 0.5 / self.bandwidth_**2
+        scores = np.empty((len(Z), len(self.shapes_)))
+        for c, (shape, members) in enumerate(zip(self.shapes_, self.members_, strict=True)):
+            sums = log_gaussian_sums(shape.apply(Z), shape.apply(members), gamma)
+            scores[:, c] = self._log_weight(c, shape) + sums
+        return scores
+
+    def _log_weight(self, c: int, shape: Projection) -> float:
+        """Return the logarithm of the factor on each of a class's kernels."""
+        return np.log(self.class_prior_[c] / len(self.members_[c])) + log_jacobian(shape)
 
     def _tune(self, Z: np.ndarray, codes: np.ndarray, held: np.ndarray, together: bool) -> None:
         """Choose the bandwidth on the held rows.
@@ -68,7 +77,7 @@ class ALLOC80(TunedClassifier, SoftmaxClassifier):
                 (slice(None) if together else codes[held] == c, held[codes == c])
                 for c in range(len(shapes))
             ]
-            candidates = self._log_joint(Z[held], shapes, BANDWIDTHS, own)
+            candidates = self._left_out_scores(Z[held], shapes, own)
             for bandwidth, scores in zip(BANDWIDTHS, candidates, strict=True):
                 brier = ((softmax(scores) - truth) ** 2).sum()
                 if brier < least:
@@ -76,28 +85,25 @@ class ALLOC80(TunedClassifier, SoftmaxClassifier):
                     self.sphered_, self.bandwidth_ = sphered, float(bandwidth)
         self.sharpness_ = fit_sharpness(best, codes[held])
 
-    def _log_joint(
+    def _left_out_scores(
         self,
         Z: np.ndarray,
         shapes: list[Projection],
-        bandwidths: np.ndarray,
-        own: list[tuple[np.ndarray | slice, np.ndarray]] | None = None,
+        own: list[tuple[np.ndarray | slice, np.ndarray]],
     ) -> np.ndarray:
         """Return the log joint densities by bandwidth, row and class.
 
-        For each class, `own` masks the rows and members that match.
+        For each class, `own` masks the rows and members that are left out of each other.
         """
-        scores = np.empty((len(bandwidths), len(Z), len(shapes)))
+        scores = np.empty((len(BANDWIDTHS), len(Z), len(shapes)))
         for c, (shape, members) in enumerate(zip(shapes, self.members_, strict=True)):
             distances = squared_distances(shape.apply(Z), shape.apply(members))
-            if own is not None:
-                distances[own[c]] = np.inf
+            distances[own[c]] = np.inf
             nearest = distances.min(axis=1)
             distances -= nearest[:, None]
-            if own is not None:
-                distances = distances.astype(np.float32)  # Faster, and ample for a choice.
-            weight = np.log(self.class_prior_[c] / len(members)) + log_jacobian(shape)
-            for b, rate in enumerate((-0.5 / bandwidths**2).tolist()):
+            distances = distances.astype(np.float32)  # Faster, and ample for a choice.
+            weight = self._log_weight(c, shape)
+            for b, rate in enumerate((-0.5 / BANDWIDTHS**2).tolist()):
                 # Underflow is slow, and such terms add nothing to the nearest one's 1.
                 kernels = np.exp(np.maximum(rate * distances, -60))
                 scores[b, :, c] = weight + rate * nearest + np.log(kernels.sum(axis=1))

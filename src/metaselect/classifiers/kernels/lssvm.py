@@ -17,6 +17,7 @@ from metaselect.classifiers.geometry import cluster
 from metaselect.classifiers.kernels import ridge as kernel_ridge
 from metaselect.numerics.dependence import INDEPENDENT, Dependence
 from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.kernel_sums import kernel_sums
 from metaselect.numerics.resampling import hold_out
 from metaselect.numerics.sampling import stratified_sample, training_sample
 
@@ -41,6 +42,8 @@ class LSSVM(TunedClassifier, MarginClassifier, SoftmaxClassifier):
     Cawley (2006). Leave-one-out cross-validation based model selection criteria for weighted LS-
     SVMs. IJCNN.
     """
+
+    _block_rows = 16_384  # So that each cell has many rows to score at once.
 
     def __init__(
         self,
@@ -117,9 +120,9 @@ class LSSVM(TunedClassifier, MarginClassifier, SoftmaxClassifier):
         home = squared_distances(centred, self.cell_centres_).argmin(axis=1)
         scores = self.intercept_[home]
         for cell in np.unique(home):
-            scores[home == cell] += (
-                self._kernel(centred[home == cell], cell) @ self.dual_coef_[cell]
-            )
+            support, coefficients = self.support_[self.cell_rows_[cell]], self.dual_coef_[cell]
+            rows = np.flatnonzero(home == cell)
+            scores[rows] += kernel_sums(centred[rows], support, coefficients, self.gamma_)
         return scores
 
     def _kernel(self, centred: np.ndarray, cell: int) -> np.ndarray:

@@ -7,16 +7,13 @@ import numpy as np
 
 from metaselect.classifiers.modern.base import FeatureEstimator
 from metaselect.classifiers.modern.openmp import import_lightgbm
-from metaselect.numerics.bulk import is_worth_compiling
+from metaselect.classifiers.tree_scoring.choice import suits_the_scorer
 from metaselect.preprocessing.features import FeatureMatrix
 
 if TYPE_CHECKING:
-    from metaselect.classifiers.modern.tree_scorer import TreeScorer
+    from metaselect.classifiers.tree_scoring.scorer import TreeScorer
 
 lightgbm = import_lightgbm()
-
-SECONDS_PER_TREE = 4e-8  # That LightGBM takes for a row.
-MOST_LEAVES = 2048  # A larger tree is sooner walked than scored split by split.
 
 
 class TreeEnsemble(FeatureEstimator):
@@ -36,13 +33,13 @@ class TreeEnsemble(FeatureEstimator):
 
     @cached_property
     def _scorer(self) -> "TreeScorer":
-        from metaselect.classifiers.modern.tree_scorer import TreeScorer
+        from metaselect.classifiers.tree_scoring.lightgbm_trees import lightgbm_scorer
 
-        return TreeScorer(self.model_)
+        return lightgbm_scorer(self.model_)
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
-        matrix, seconds = as_matrix(X), SECONDS_PER_TREE * self._booster.num_trees()
-        if self.leaves <= MOST_LEAVES and is_worth_compiling(len(matrix), seconds):
+        matrix = as_matrix(X)
+        if suits_the_scorer(len(matrix), self._booster.num_trees(), self.leaves):
             return self._scorer.scores(matrix)
         return self._booster.predict(matrix, raw_score=True, num_threads=1)
 

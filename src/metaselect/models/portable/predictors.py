@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from metaselect.numerics.kernel_sums import kernel_sums
 from metaselect.numerics.probabilities import softmax
 
 
@@ -89,13 +90,11 @@ class SupportVectors:
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         """Return the second class's margin or, past two classes, votes with margins for ties."""
-        squares = (X**2).sum(axis=1)[:, None] + (self.vectors**2).sum(axis=1)
-        kernel = np.exp(-self.gamma * np.maximum(squares - 2 * X @ self.vectors.T, 0))
         if len(self.counts) == 2:
-            return kernel @ self.dual_coef[0] + self.intercept[0]
+            return kernel_sums(X, self.vectors, self.dual_coef[0], self.gamma) + self.intercept[0]
         ends = np.cumsum(self.counts)
         pulls = [
-            self.dual_coef[:, start:end] @ kernel[:, start:end].T
+            kernel_sums(X, self.vectors[start:end], self.dual_coef[:, start:end].T, self.gamma).T
             for start, end in zip(ends - self.counts, ends, strict=True)
         ]
         votes, margins = np.zeros((2, len(ends), len(X)))

@@ -1,0 +1,1 @@
+"""Scoring many rows at once with the trees that LightGBM or XGBoost has grown."""
