@@ -2,6 +2,7 @@
 
 import inspect
 import random
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -190,12 +191,29 @@ def predict_rows(
     inputs: Any,
 ) -> Predictions:
     """Predict from the batch's `inputs`, so that an unseen value carries no evidence."""
-    found = fitted.predict(inputs)
+    return predict_with_each([fitted], preparation, batch, representation, inputs)[0]
+
+
+def predict_with_each(
+    fits: Sequence[FittedEstimator],
+    preparation: Preparation,
+    batch: Batch,
+    representation: str,
+    inputs: Any,
+) -> list[Predictions]:
+    """Return `predict_rows` of each fit. Stand-ins for unseen values are prepared once for all."""
+
+    def predictions(X: Any) -> Iterator[Predictions]:
+        # An estimator may write to its input.
+        return (fitted.predict(X.copy() if len(fits) > 1 else X) for fitted in fits)
+
+    every = list(predictions(inputs))
     for rows, table, weights in preparation.unseen_.complete(batch):
-        scores = fitted.predict(preparation.transform(Batch(table), representation)).scores
-        found.scores[rows] = weights @ scores.reshape(len(rows), len(weights), -1)
-        found.predicted[rows] = fitted.choose(found.scores[rows])
-    return found
+        completed = predictions(preparation.transform(Batch(table), representation))
+        for fitted, found, (_, scores, _) in zip(fits, every, completed, strict=True):
+            found.scores[rows] = weights @ scores.reshape(len(rows), len(weights), -1)
+            found.predicted[rows] = fitted.choose(found.scores[rows])
+    return every
 
 
 def run_fold(algorithm: Algorithm, fold: Fold, seed: int) -> FoldResult:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metaselect.evaluation.fitting import predict_rows
+from metaselect.evaluation.fitting import predict_with_each
 from metaselect.models.intervals import Intervals
 from metaselect.models.members import Member
 from metaselect.preprocessing.batch import Batch
@@ -60,10 +60,8 @@ class Blend:
         for member in self.members:
             for preparation, fitted in member.fits:
                 sharing[preparation, member.input].append((member, fitted))
-        for (preparation, representation), fits in sharing.items():
+        for (preparation, representation), pairs in sharing.items():
+            members, fits = zip(*pairs, strict=True)
             inputs = preparation.transform(batch, representation)
-            for member, fitted in fits:
-                yield (
-                    member,
-                    predict_rows(fitted, preparation, batch, representation, inputs.copy()),
-                )
+            found = predict_with_each(fits, preparation, batch, representation, inputs)
+            yield from zip(members, found, strict=True)

@@ -58,7 +58,7 @@ class GradientBoosting(SoftmaxClassifier):
         # As plain bytes, the model is saved without trusting any of XGBoost's classes.
         self.booster_ = np.frombuffer(booster.save_raw(), dtype=np.uint8)
         self._booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster_))
-        vars(self).pop("_scorer", None)  # Of an earlier fit.
+        self.__dict__.pop("_scorer", None)  # Of an earlier fit.
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         X = X.clip(-FLOAT32_MAX, FLOAT32_MAX).astype(np.float32)

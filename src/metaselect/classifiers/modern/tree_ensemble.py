@@ -25,7 +25,7 @@ class TreeEnsemble(FeatureEstimator):
     def _keep(self, booster: Any, rounds: int) -> None:
         self.model_ = booster.model_to_string(num_iteration=rounds)
         self._booster = lightgbm.Booster(model_str=self.model_)
-        vars(self).pop("_scorer", None)  # Of an earlier fit.
+        self.__dict__.pop("_scorer", None)  # Of an earlier fit.
 
     @cached_property
     def _booster(self) -> Any:

@@ -70,7 +70,7 @@ def _add_to_ancestors(parent: np.ndarray, counts: np.ndarray) -> None:
             counts[parent[node], c] += counts[node, c]
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _route(
     matrix: np.ndarray,
     attribute: np.ndarray,
