@@ -64,6 +64,9 @@ def _map_text(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame
         return change(cell) if isinstance(cell, str) else cell
 
     changed = table.copy()
-    for column in table.select_dtypes(exclude=["number", "bool"]):
-        changed[column] = table[column].map(on_text)
+    for column, cells in table.select_dtypes(exclude=["number", "bool"]).items():
+        # Few texts change and many repeat, so a look at each distinct one mostly saves the work.
+        is_text = isinstance(cells.dtype, pd.StringDtype)
+        if not is_text or any(change(cell) != cell for cell in cells.dropna().unique().tolist()):
+            changed[column] = cells.map(on_text)
     return changed.rename(columns=on_text)

@@ -1,12 +1,21 @@
 """Advice on one dataset: a ranking from the evidence, verified on request."""
 
+import importlib
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
+import pandas as pd
+import scipy.linalg  # noqa: F401  # Its threads can be limited only once it is loaded.
 from threadpoolctl import threadpool_limits
 
 from metaselect.advice.advice import Advice
-from metaselect.advice.forecasting.evidence import Evidence, read_evidence, shipped_evidence
+from metaselect.advice.forecasting.evidence import (
+    TEXT_LEADS,
+    Evidence,
+    read_evidence,
+    shipped_evidence,
+)
 from metaselect.advice.forecasting.forecast import Forecast, forecast_of
 from metaselect.advice.forecasting.metafeatures import measure_for_advice
 from metaselect.advice.options import Options
@@ -14,6 +23,7 @@ from metaselect.advice.verification.alternative import futures_of
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
 from metaselect.evaluation.choice import choose_split
+from metaselect.evaluation.warmup import warm_up
 from metaselect.race.budget import Clock
 
 if TYPE_CHECKING:
@@ -42,14 +52,17 @@ def advise(
         first = first.candidates_for(options.algorithms, options.budget is not None)
         dataset, choice = choose_split(dataset, options.split)
 
-        def foresee(future: Dataset) -> Forecast:
-            features, known = measure_for_advice(future, first, options, clock), first
-            if not given and (share := features.get("text_share", 0)) > 0:
+        def foresee(future: Dataset, features: pd.Series) -> Forecast:
+            known = first
+            if not given and (share := features.get("text_share", 0)) > TEXT_LEADS:
                 known = shipped_evidence(future, loss, options.algorithms, share)
-            return forecast_of(future, known.among(options.algorithms), features, options.seed)
+                known = known.candidates_for(options.algorithms, options.budget is not None)
+            return forecast_of(future, known, features, options.seed)
 
-        expected, *others = futures_of(dataset, choice)
-        forecast = foresee(expected)
+        futures = futures_of(dataset, choice)[: None if options.races else 1]
+        features = measure_for_advice(futures, first, options, clock, partial(_load_race, first))
+        forecasts = list(map(foresee, futures, features))
+        forecast = forecasts[0]
         if not forecast.candidates:
             raise InputError("the algorithms that were named apply to time series only.")
         ranking = forecast.ranking.table.loc[forecast.candidates].drop(columns="score")
@@ -67,8 +80,14 @@ def advise(
         if options.races:
             from metaselect.advice.completion import measured
 
-            futures = [forecast, *map(foresee, others)]
             return measured(
-                advice, dataset, futures, choice.alternative, options, clock, progress, test
+                advice, dataset, forecasts, choice.alternative, options, clock, progress, test
             )
     return advice
+
+
+def _load_race(evidence: Evidence) -> None:
+    """Import what a race needs, so that neither it nor each of its workers has to."""
+    for module in ("metaselect.advice.completion", "sklearn.model_selection", "numba"):
+        importlib.import_module(module)
+    warm_up(algorithm for algorithm in evidence.algorithms.values() if algorithm.is_modern)

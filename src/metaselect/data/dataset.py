@@ -141,7 +141,7 @@ def channel_kinds(X: pd.DataFrame) -> dict[str, Kind]:
 
 def text_columns(X: pd.DataFrame) -> list[str]:
     """The names of the columns that hold free text."""
-    return [name for name, dtype in X.dtypes.items() if isinstance(dtype, pd.StringDtype)]
+    return X.columns[[isinstance(dtype, pd.StringDtype) for dtype in X.dtypes.tolist()]].tolist()
 
 
 def without_text(X: pd.DataFrame) -> pd.DataFrame:

@@ -116,6 +116,9 @@ def _add_held_out_errors(
     """Return each forecast plus the errors of the held-out forecasts that are nearest to it."""
     known = ~np.isnan(actual)
     held_out, actual = held_out[known], actual[known]
-    count = max(MIN_RESIDUALS, int(RESIDUAL_SHARE * len(actual)))
-    near = np.argsort(np.abs(forecasts[:, None] - held_out), axis=1, kind="stable")[:, :count]
+    count = min(max(MIN_RESIDUALS, int(RESIDUAL_SHARE * len(actual))), len(actual))
+    order = np.argsort(held_out, kind="stable")
+    # The nearest are a stretch of the sorted ones, which moves on while its middle is too low.
+    middles = (held_out[order[:-count]] + held_out[order[count:]]) / 2
+    near = order[np.searchsorted(middles, forecasts)[:, None] + np.arange(count)]
     return np.clip(forecasts[:, None] + (actual - held_out)[near], 0, actual.max())

@@ -4,7 +4,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
 
 from metaselect.metalearning.table import MetaTable
 from metaselect.metalearning.targets import impute
@@ -97,6 +96,8 @@ class LandmarkMixture:
 
 def _robust_mixture(angles: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
     """Return weights and a constant, fitted by least squares with Huber's reweighting."""
+    from scipy.optimize import nnls
+
     count = angles.shape[1]
     constraints = np.vstack([np.full(count, SUM_WEIGHT), RIDGE**0.5 * np.eye(count)])
     wanted = np.append(SUM_WEIGHT, np.zeros(count))

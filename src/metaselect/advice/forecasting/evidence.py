@@ -136,8 +136,8 @@ def read_evidence(path: str | Path | None, loss: Loss) -> Evidence:
     floor = TARGETS[loss.task].score_floor
     cases = Cases.without_diversity(table.losses, floor)
     if len(calibrated := folder.table("calibrated")):
-        ran = {*table.losses.stack().dropna().index}
-        if not ran <= {*zip(calibrated["dataset"], calibrated["algorithm"], strict=True)}:
+        ran = table.losses.stack().dropna().index
+        if not ran.isin(pd.MultiIndex.from_frame(calibrated[["dataset", "algorithm"]])).all():
             raise InputError(f"the portfolio in {path} is older than its errors. Finish the study.")
         table = _in_metric(table, calibrated, loss).with_results()
         cases = read_cases(folder, calibrated, floor).take(table.losses.index, table.losses.columns)

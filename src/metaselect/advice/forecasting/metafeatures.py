@@ -1,6 +1,7 @@
 """The user's dataset, measured as the study measured its own."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,9 +13,9 @@ from metaselect.advice.options import Options
 from metaselect.data.dataset import Dataset
 from metaselect.errors import InputError
 from metaselect.evaluation.pool import Failure, Pool
-from metaselect.evaluation.warmup import warm_up
 from metaselect.metafeatures.extract import extract
 from metaselect.metafeatures.own import extract_own
+from metaselect.metafeatures.table import LANDMARK_ROWS
 from metaselect.numerics.sampling import stratified_sample
 from metaselect.race.budget import Clock
 from metaselect.race.compilation import timing_compilation
@@ -22,9 +23,14 @@ from metaselect.race.compilation import timing_compilation
 MOST_CELLS, MOST_ATTRIBUTES = 500_000, 1500  # Of the sample that is measured.
 # A sample of time series is smaller, since their table must be built first.
 FEWEST_SERIES, MOST_SERIES, MOST_CHANNELS, MOST_FRAMES = 20, 200, 4, 150_000
+# Before a race, the forecast has only to name a few good entrants. Landmarks on half of the rows
+# take a third of the time, and the best of the five algorithms that they put first is as good.
+RACE_LANDMARK_ROWS = 1000
 
 
-def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
+def measure(
+    dataset: Dataset, evidence: Evidence, seed: int, landmark_rows: int = LANDMARK_ROWS
+) -> pd.Series:
     """The meta-features, on no more rows than the study measured, and on part of a wide table."""
     widest = MOST_CHANNELS if dataset.is_temporal else MOST_ATTRIBUTES
     if (width := dataset.X.shape[1]) > widest:
@@ -42,7 +48,7 @@ def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
         from metaselect.temporal.features import as_table
 
         sample = as_table(sample, seed)
-    groups = list(extract(sample, evidence.groups, seed).values())
+    groups = list(extract(sample, evidence.groups, seed, max_landmark_rows=landmark_rows).values())
     for spec in evidence.own_measures:
         with suppress(Exception):  # As in the study, the measures are then undefined.
             groups.append(extract_own(sample, spec, seed))
@@ -50,23 +56,31 @@ def measure(dataset: Dataset, evidence: Evidence, seed: int) -> pd.Series:
 
 
 def measure_for_advice(
-    dataset: Dataset, evidence: Evidence, options: Options, clock: Clock
-) -> pd.Series:
-    """In a fork, if this process can load the race's libraries meanwhile.
+    datasets: list[Dataset],
+    evidence: Evidence,
+    options: Options,
+    clock: Clock,
+    load_race: Callable[[], None],
+) -> list[pd.Series]:
+    """Return the meta-features of each dataset.
 
-    A user's own measures go to a fork too, since they are given a seeded global random state.
+    If a race follows and a core is spare, a fork measures while this process calls `load_race`. A
+    user's own measures go to a fork too, since they are given a seeded global random state.
     """
 
-    def work(_: None) -> tuple[pd.Series, float]:
+    def work(_: None) -> tuple[list[pd.Series], float]:
         compiled: list[float] = []
+        rows = RACE_LANDMARK_ROWS if options.verify else LANDMARK_ROWS
         with timing_compilation(compiled.append):
-            return measure(dataset, evidence, options.seed), sum(compiled)
+            found = [measure(dataset, evidence, options.seed, rows) for dataset in datasets]
+        return found, sum(compiled)
 
     can_overlap = options.races and "sklearn" not in sys.modules and options.workers > 1
     if can_overlap or evidence.own_measures:
         with Pool(work, 1) as pool:
             pool.submit(None)
-            warm_up(a for a in evidence.algorithms.values() if can_overlap and a.is_modern)
+            if can_overlap:
+                load_race()
             [(_, outcome)] = iter(pool.wait, None)
         if isinstance(outcome, Failure):
             raise InputError(f"the data could not be measured: {outcome.reason}")
