@@ -1,6 +1,7 @@
 """Rank the algorithms for one dataset, and on request measure them and save a blend of the best."""
 
 import argparse
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     started = time.monotonic() - EXIT_SECONDS
+    # Every fit keeps to one thread. OpenBLAS's idle ones would spin in each forked worker.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from metaselect.api.request import Request
 
     request = Request(args.file, None, keywords_of(args), started)
