@@ -14,7 +14,7 @@ from metaselect.models.portable.convert import as_portable
 from metaselect.models.storage import foreign, names
 from metaselect.models.storage.checks import checked
 
-_PLAIN = (type(None), bool, int, float, str)
+_PLAIN = {type(None), bool, int, float, str}
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _DTYPE_KINDS = "biufUMm"  # No Python objects, and no records, which could hold them.
 _ALIGNMENT = 16
@@ -35,6 +35,8 @@ class Writer:
     def _encode(self, value: Any, owner: str) -> Any:
         kind = type(value)
         if kind in _PLAIN:
+            return value
+        if kind is list and _PLAIN.issuperset(map(type, value)):
             return value
         if kind is list:
             return [self._encode(item, owner) for item in value]
