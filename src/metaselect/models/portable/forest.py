@@ -8,6 +8,8 @@ import numpy as np
 
 from metaselect.numerics.jit import njit
 
+BLOCK_ROWS = 1024
+
 
 @dataclass(eq=False)
 class PortableForest:
@@ -80,13 +82,25 @@ def _sum_shares(
     shares: np.ndarray,
 ) -> np.ndarray:
     total = np.zeros((len(matrix), shares.shape[1]))
-    for root in roots:
-        for row in range(len(matrix)):
-            link = root
-            while link >= 0:
-                value = matrix[row, attribute[link]]
-                right = not missing_left[link] if np.isnan(value) else value > threshold[link]
-                link = children[link, int(right)]
-            for c in range(shares.shape[1]):
-                total[row, c] += shares[~link, c]
+    for start in range(0, len(matrix), BLOCK_ROWS):
+        block = matrix[start : start + BLOCK_ROWS]
+        links, walking = np.empty(len(block), np.int64), np.empty(len(block), np.uint32)
+        for root in roots:
+            for row in range(len(block)):
+                links[row], walking[row] = root, row
+            # The rows take each step together, so that none waits for another's look-ups.
+            count = len(block) if root >= 0 else 0
+            while count:
+                before, count = count, 0
+                for place in range(before):
+                    walker = walking[place]
+                    test = np.uint64(links[walker])
+                    value = block[walker, np.uint64(attribute[test])]
+                    right = (value > threshold[test]) | (np.isnan(value) & ~missing_left[test])
+                    link = children[test, np.uint64(right)]
+                    links[walker], walking[np.uint64(count)] = link, walker
+                    count += link >= 0
+            for row in range(len(block)):
+                for c in range(shares.shape[1]):
+                    total[start + row, c] += shares[~links[row], c]
     return total
