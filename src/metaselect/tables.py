@@ -5,7 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from metaselect.base.files import write_text
 
@@ -21,12 +24,14 @@ _NAME_COLUMNS = ("dataset", "algorithm", "family", "meta_learner")
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Return CSV text without the index, altering only cells that a spreadsheet would run."""
-    return _as_csv(_map_text(table, _guard), header)
+    table = _map_text(table, _guard)
+    names = [_cells(pd.Series([name])) for name in table]
+    return (_lines(names) if header else "") + _lines([_cells(each) for _, each in table.items()])
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> Path:
     """Write the table atomically, without its index, so that `read_csv` can restore it."""
-    return write_text(path, _as_csv(_map_text(table, _escape), header=True))
+    return write_text(path, _as_csv(_map_text(table, _escape)))
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -40,11 +45,29 @@ def read_csv(path: Path) -> pd.DataFrame:
     return _map_text(table, _unescape).copy()
 
 
-def _as_csv(table: pd.DataFrame, header: bool) -> str:
+def _as_csv(table: pd.DataFrame) -> str:
     # Python before 3.13 quotes a carriage return in a cell only if lines end with one.
-    pieces = table.to_csv(header=header, index=False, lineterminator="\r\n").split('"')
+    pieces = table.to_csv(index=False, lineterminator="\r\n").split('"')
     pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
     return '"'.join(pieces)
+
+
+def _cells(column: pd.Series) -> pa.Array:
+    """Return the cells that pandas would write, which takes it several times as long."""
+    if column.dtype != np.float64:
+        texts = pa.array(column.astype("str").fillna("")).cast(pa.string())
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+        return pc.if_else(pc.match_substring_regex(texts, r'[",\r\n]'), quoted, texts)
+    numbers = column.to_numpy()
+    # Arrow has other habits than Python for whole numbers and for exponents.
+    is_odd = (np.abs(numbers) < 1e-4) | (np.abs(numbers) > 1e9) | (np.floor(numbers) == numbers)
+    odd = pa.array(map(repr, numbers[is_odd].tolist()), pa.string())
+    texts = pa.array(numbers, mask=is_odd | np.isnan(numbers)).cast(pa.string())
+    return pc.replace_with_mask(texts, is_odd, odd).fill_null("")
+
+
+def _lines(columns: list[pa.Array]) -> str:
+    return "\n".join([*pc.binary_join_element_wise(*columns, ",").to_pylist(), ""])
 
 
 def _guard(cell: str) -> str:

@@ -1,4 +1,5 @@
 import io
+import os
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from support.models import model_of, trained
 from support.tables import generated
 
 from metaselect.algorithms.spec import from_catalogue
+from metaselect.cli import chunks
 from metaselect.data.load import load_file
 from metaselect.errors import DataWarning, InputError
 from metaselect.models.file import load_model, save_model
+from metaselect.tables import to_csv
 
 
 def test_a_saved_winner_predicts_by_column_name(command, file, table, tmp_path):
@@ -178,6 +181,28 @@ def test_a_file_of_several_chunks_gives_one_table(command, table, path, file, mo
     monkeypatch.setattr(new_rows, "read_parts", lambda *given: parts)
     chunked = command("predict", path, file, "--reasons", 1)
     pd.testing.assert_frame_equal(*(pd.read_csv(io.StringIO(run[1])) for run in (whole, chunked)))
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 5, 6])
+def test_a_second_core_takes_every_second_chunk_and_keeps_their_order(count, monkeypatch):
+    monkeypatch.setattr(chunks, "cpu_count", lambda: 2)
+    done = chunks.map_chunks(lambda chunk: (chunk, os.getpid()), iter(range(count)))
+    elsewhere = [(chunk, process != os.getpid()) for chunk, process in done]
+    assert elsewhere == [(chunk, chunk % 2 == 1) for chunk in range(count)]
+
+
+def test_an_error_on_the_second_core_is_raised_as_it_is(monkeypatch):
+    monkeypatch.setattr(chunks, "cpu_count", lambda: 2)
+    with pytest.raises(ZeroDivisionError):
+        list(chunks.map_chunks(lambda chunk: 1 / chunk, iter([2, 0, 1])))
+
+
+@given(st.lists(st.tuples(st.floats(), st.none() | st.text('ab ,"\n\ré')), max_size=8))
+def test_cells_are_written_as_pandas_writes_them(cells):
+    table = pd.DataFrame(cells, columns=['a "number"', "a, text"]).astype({'a "number"': float})
+    table = table.assign(kind=table["a, text"].astype("category"), whole=range(len(table)))
+    expected = table.to_csv(index=False, lineterminator="\r\n")
+    assert to_csv(table).replace("\r\n", "\n") == expected.replace("\r\n", "\n")
 
 
 def test_running_out_of_memory_is_one_line(command, path, file, monkeypatch):

@@ -2,8 +2,13 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from metaselect.cli.saved_model import add_model_arguments, open_model, read_with_progress
+
+if TYPE_CHECKING:
+    from metaselect.data.new_rows.reading import NewRows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,15 +21,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import pandas as pd
 
+    from metaselect.cli.chunks import map_chunks
     from metaselect.models.answers import answer, columns_shown
     from metaselect.tables import to_csv
 
     model = open_model(args)
     labels, shown = pd.Categorical(model.classes), columns_shown(model, args.keep, args.reasons)
-    for number, rows in enumerate(read_with_progress(args, model, keep=shown)):
-        sys.stdout.write(
-            to_csv(answer(model, rows, labels, args.keep, args.reasons, args.coverage), not number)
-        )
+    notes: list[str] = []
+
+    def chunks() -> Iterator[tuple[int, "NewRows"]]:
+        for number, rows in enumerate(read_with_progress(args, model, keep=shown)):
+            notes[:] = rows.notes  # They cover the earlier chunks too.
+            yield number, rows
+
+    def as_text(chunk: tuple[int, "NewRows"]) -> str:
+        number, rows = chunk
+        answers = answer(model, rows, labels, args.keep, args.reasons, args.coverage)
+        return to_csv(answers, header=not number)
+
+    for text in map_chunks(as_text, chunks()):
+        sys.stdout.write(text)
     sys.stdout.flush()
-    for note in rows.notes:
+    for note in notes:
         print(f"Note: {note}", file=sys.stderr)
