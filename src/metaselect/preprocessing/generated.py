@@ -1,15 +1,30 @@
-"""Choosing pairs of codes and ratios by how much of the target they explain."""
+"""Choosing pairs of codes, and arithmetic on two numbers, by what they add to the columns alone.
 
-from itertools import combinations
+Each candidate is judged on the residuals of an additive model, so that two columns which each say
+nothing can still be found together. A chosen feature is taken out of the residuals, so that the
+next one says something else.
+
+References
+----------
+Zhang and others (2023), OpenFE: automated feature generation with expert-level performance.
+"""
+
+import heapq
 
 import numpy as np
 import pandas as pd
 
 from metaselect.preprocessing.target_encoding import class_sums, keys_of, smoothing_of
 
+OPERATIONS = np.divide, np.subtract, np.multiply, np.add
 BINS = 12
-PARENTS = 12  # The columns from which pairs or ratios are tried.
-OPERATIONS = np.divide, np.subtract, np.multiply
+SWEEPS = 2  # Of backfitting.
+MOST_CODES = 24  # Of the parents of pairs, which are not screened.
+MANY_VALUES = 32
+SCREENING_ROWS = 800
+SCREENING_BINS = 8
+FINALISTS = 4  # For each feature that is wanted, so many are judged again on all the rows.
+BLOCK = 128  # Candidates that are screened at once, and fit the processor's cache.
 
 
 def explained(codes: np.ndarray, centred: np.ndarray) -> float:
@@ -21,32 +36,39 @@ def explained(codes: np.ndarray, centred: np.ndarray) -> float:
     return float((2 * weight * (squares - own) - weight**2 * ((counts - 2) * squares + own)).sum())
 
 
-def best_pairs(values: np.ndarray, centred: np.ndarray, count: int) -> np.ndarray:
-    """Return the pairs of columns whose joint value explains more than either does alone."""
-    codes = [pd.factorize(keys_of(column))[0] for column in values.T]
-    alone = np.array([explained(column, centred) for column in codes])
-    gains = {}
-    for a, b in combinations(np.argsort(-alone, kind="stable")[:PARENTS], 2):
-        joint = codes[a] * (codes[b].max() + 1) + codes[b]
-        if joint.max() > len(joint):
-            joint = pd.factorize(joint)[0]
-        gains[a, b] = explained(joint, centred) - max(alone[a], alone[b])
-    return _best(gains, count, 2)
+def best_pairs(values: np.ndarray, centred: np.ndarray, count: int, parents: int) -> np.ndarray:
+    """Return the pairs of columns whose joint value adds most to the columns alone.
 
-
-def best_ratios(numbers: np.ndarray, centred: np.ndarray, count: int) -> np.ndarray:
-    """Return the ratios, differences and products that explain more than their parts do.
-
-    Each is a row of two columns and an operation.
+    An additive model explains away much of a column with many values, so any room that is left
+    goes to such columns' pairs that explain more than either of their columns.
     """
-    alone = np.array([explained(_quantiles(column), centred) for column in numbers.T])
-    pairs = combinations(np.argsort(-alone, kind="stable")[:PARENTS], 2)
-    recipes = np.array([(*pair, o) for pair in pairs for o in range(len(OPERATIONS))], np.int64)
-    gains = {
-        tuple(recipe): explained(_quantiles(column), centred) - alone[recipe[:2]].max()
-        for recipe, column in zip(recipes, combine(numbers, recipes).T, strict=True)
-    }
-    return _best(gains, count, 3)
+    codes = [pd.factorize(keys_of(column))[0] for column in values.T]
+    pairs, alone, residuals = _candidates(codes, centred, min(parents, MOST_CODES))
+    joints = [codes[a] * (codes[b].max() + 1) + codes[b] for a, b in pairs]
+    joints = [pd.factorize(joint)[0] if joint.max() > len(joint) else joint for joint in joints]
+    chosen = _stagewise(joints, residuals, count)
+    has_many = np.array([column.max() > MANY_VALUES for column in codes], bool)
+    others = np.setdiff1d(np.flatnonzero(has_many[pairs].any(axis=1)), chosen)
+    gains = [explained(joints[j], centred) for j in others] - alone[pairs[others]].max(axis=1)
+    others = others[np.argsort(-gains, kind="stable")[: (gains > 0).sum()]]
+    return pairs[[*chosen, *others][:count]]
+
+
+def best_ratios(numbers: np.ndarray, centred: np.ndarray, count: int, parents: int) -> np.ndarray:
+    """Return the ratios, differences, products and sums that add most to the columns alone.
+
+    Each is a row of two columns and an operation. All pairs are tried of the `parents` columns
+    that are best alone.
+    """
+    codes = [_quantiles(column) for column in numbers.T]
+    pairs, _, residuals = _candidates(codes, centred, parents)
+    recipes = np.vstack([np.insert(pairs, 2, o, axis=1) for o in range(len(OPERATIONS))])
+    if len(recipes) > FINALISTS * count and residuals.any():
+        gains = _screen(numbers, pairs, residuals)
+        recipes = recipes[np.argsort(-gains, kind="stable")]
+    recipes = recipes[: FINALISTS * count]
+    finalists = [_quantiles(column) for column in combine(numbers, recipes).T]
+    return recipes[_stagewise(finalists, residuals, count)]
 
 
 def combine(numbers: np.ndarray, recipes: np.ndarray) -> np.ndarray:
@@ -58,11 +80,76 @@ def combine(numbers: np.ndarray, recipes: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(made), made, np.nan).T
 
 
+def _candidates(
+    codes: list[np.ndarray], centred: np.ndarray, parents: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the pairs of the best columns, what each column explains alone, and the residuals.
+
+    The residuals are what a sum of one effect for each of the best columns leaves, after backfitting.
+    """
+    alone = np.array([explained(column, centred) for column in codes])
+    kept = np.argsort(-alone, kind="stable")[:parents]
+    residuals, effects = centred.copy(), np.zeros((len(kept), *centred.shape))
+    for _ in range(SWEEPS):
+        for j, effect in zip(kept, effects, strict=True):
+            residuals += effect
+            effect[:] = _effect(codes[j], residuals)
+            residuals -= effect
+    return kept[np.column_stack(np.triu_indices(len(kept), 1))], alone, residuals
+
+
+def _screen(numbers: np.ndarray, pairs: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """Return a rough gain for each operation on each pair, from a few rows and coarse bins.
+
+    Rows are drawn in proportion to their residuals, which then all count alike.
+    """
+    sizes = np.linalg.norm(residuals, axis=1)
+    marks = (np.arange(SCREENING_ROWS) + 0.5) * sizes.sum() / SCREENING_ROWS
+    rows, draws = np.unique(np.searchsorted(np.cumsum(sizes), marks), return_counts=True)
+    terms = np.column_stack([draws**2, residuals[rows] * (draws / sizes[rows])[:, None]])
+    terms = terms.astype(np.float32)
+    step = len(rows) // (8 * SCREENING_BINS) + 1
+    gains = []
+    with np.errstate(all="ignore"):
+        columns = numbers[rows].T.astype(np.float32, order="C")
+        for operation in OPERATIONS:
+            for block in np.split(pairs, range(BLOCK, len(pairs), BLOCK)):
+                made = operation(columns[block[:, 0]], columns[block[:, 1]])
+                ordered = np.sort(made[:, ::step])
+                edges = ordered.T[ordered.shape[1] * np.arange(1, SCREENING_BINS) // SCREENING_BINS]
+                above = [(made > edge[:, None]).astype(np.float32) @ terms for edge in edges]
+                sums = np.diff(above, axis=0, prepend=[[terms.sum(axis=0)] * len(block)], append=0)
+                gains.append(
+                    (np.square(sums[..., 1:]).sum(axis=2) / (1 - sums[..., 0])).sum(axis=0)
+                )
+    return np.concatenate(gains)
+
+
+def _stagewise(codes: list[np.ndarray], residuals: np.ndarray, count: int) -> list[int]:
+    """Return the positions of the columns that explain most, each of what the earlier ones left.
+
+    A gain seldom grows as others are chosen, so only the leading candidate is judged again.
+    """
+    waiting = sorted((-explained(column, residuals), j) for j, column in enumerate(codes))
+    chosen: list[int] = []
+    while waiting and len(chosen) < count and -waiting[0][0] > 0:
+        j = heapq.heappop(waiting)[1]
+        gain = explained(codes[j], residuals)
+        if gain > 0 and not (waiting and gain < -waiting[0][0]):
+            chosen.append(j)
+            residuals = residuals - _effect(codes[j], residuals)
+        elif gain > 0:
+            heapq.heappush(waiting, (-gain, j))
+    return chosen
+
+
+def _effect(codes: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """Return each row's smoothed mean of the residuals that share its code."""
+    counts, sums = class_sums(codes, residuals, 0)
+    smoothing = smoothing_of(counts, sums, np.vdot(residuals, residuals) / len(codes))
+    return (sums / (counts + smoothing)[:, None]).take(codes, axis=0)
+
+
 def _quantiles(column: np.ndarray) -> np.ndarray:
     edges = np.sort(column)[len(column) * np.arange(1, BINS) // BINS]
     return (column > edges[:, None]).sum(axis=0, dtype=np.uint8) + BINS * np.isnan(column)
-
-
-def _best(gains: dict[tuple, float], count: int, width: int) -> np.ndarray:
-    ranked = sorted((key for key in gains if gains[key] > 0), key=lambda key: -gains[key])
-    return np.array(ranked[:count], np.int64).reshape(-1, width)

@@ -23,12 +23,15 @@ RIDGES = 1e-6, 1e2
 
 
 def fit_weights(X: np.ndarray, y: np.ndarray, kernel: str) -> tuple[np.ndarray, float]:
-    """Return what to multiply each column by, for a kernel whose gamma is 1, and the ridge."""
+    """Return what to multiply each column by, for a kernel whose gamma is 1, and the ridge.
+
+    `y` has one target, or a column for each.
+    """
     start = -np.log(START_WIDTH * X.var(axis=0).sum() or 1.0)
     best = minimize(
         negative_log_posterior,
         np.r_[np.log(START_RIDGE), np.full(X.shape[1], start)],
-        args=(X, y - y.mean(), kernel),
+        args=(X, y - y.mean(axis=0), kernel),
         jac=True,
         method="L-BFGS-B",
         bounds=[np.log(RIDGES), *[(start - 12, start + 10)] * X.shape[1]],
@@ -52,10 +55,11 @@ def negative_log_posterior(
     inverse = dpotri(lower, lower=True, overwrite_c=True)[0]
     inverse = inverse + inverse.T
     inverse.flat[:: len(y) + 1] /= 2
+    y = y.reshape(len(y), -1)
     coefficients = inverse @ y
-    variance = y @ coefficients / len(y) + 1e-12
-    # Twice the derivative by each entry of the system.
-    by_entry = inverse - np.outer(coefficients / variance, coefficients)
+    variance = np.vdot(y, coefficients) / y.size + 1e-12
+    # Twice the derivative by each entry of the system, for an average target.
+    by_entry = inverse - np.dot(coefficients / (variance * y.shape[1]), coefficients.T)
     by_ridge = ridge * np.trace(by_entry) / 2
     by_entry *= slopes
     by_weight = (scaled * (by_entry @ scaled)).sum(axis=0) - by_entry.sum(axis=0) @ scaled**2

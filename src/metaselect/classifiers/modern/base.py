@@ -161,6 +161,13 @@ class FeatureEstimator(BaseEstimator):
         """
         return training.is_ordered or self.objective is not None
 
+    def _given_rounds(self, rounds: int | None) -> int | None:
+        """Return the rounds for which to learn from all the rows, or None to stop early.
+
+        A model of logarithms always holds rows out, since it mends its bias on them.
+        """
+        return None if self.objective == "log" else rounds
+
     def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
         return class_probabilities(self._scores(X))
 

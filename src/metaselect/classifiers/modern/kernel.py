@@ -1,4 +1,4 @@
-"""Kernel ridge regression."""
+"""Kernel ridge regression, on a number or on the indicators of classes."""
 
 from typing import Any
 
@@ -11,15 +11,16 @@ from metaselect.classifiers.modern.base import HeldOut, Training, UnweightedEsti
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.numerics.distances import squared_distances
 from metaselect.numerics.resampling import hold_out
-from metaselect.preprocessing.dense import WIDE_LIMIT, DenseEncoder
+from metaselect.preprocessing.dense import SOFT_LIMIT, WIDE_LIMIT, DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
 
 KERNELS = {"gaussian": kernel_ridge.gaussian, "matern": kernel_ridge.matern}
+SOFTNESS = 0.12  # Of the bend that keeps a class's share above zero, over the root of its prior.
 BLOCK_ROWS = 500  # Of the kernel matrix that are held at once.
 
 
 class KernelRidge(UnweightedEstimator):
-    """The least-squares support vector machine, for a numeric target.
+    """The least-squares support vector machine, on features that it may learn to weigh.
 
     Parameters
     ----------
@@ -33,6 +34,8 @@ class KernelRidge(UnweightedEstimator):
         Learn a weight for each feature, which `gamma` then scales.
     max_exact_rows : int
         With more rows, all are still fitted, but by kernels around only half this many of them.
+    objective : {"squared", "log"} or None
+        How a number is learnt. With None, the target is a class.
 
     References
     ----------
@@ -40,7 +43,7 @@ class KernelRidge(UnweightedEstimator):
     Williams and Seeger (2001). Using the Nyström method to speed up kernel machines.
     """
 
-    _objectives = LEAST_SQUARES
+    _objectives = (None, *LEAST_SQUARES)
 
     def __init__(
         self,
@@ -52,7 +55,7 @@ class KernelRidge(UnweightedEstimator):
         max_exact_rows: int = 2000,
         features: dict[str, Any] | None = None,
         random_state: int | None = None,
-        objective: str = "squared",
+        objective: str | None = "squared",
     ) -> None:
         self.ridge = ridge
         self.gamma = gamma
@@ -70,23 +73,35 @@ class KernelRidge(UnweightedEstimator):
                 raise ValueError(f"{name} must be positive, or None to tune it; got {value}.")
         if self.kernel not in (KERNELS if self.learns_weights else ["gaussian"]):
             raise ValueError(f"kernel is gaussian, or matern with learns_weights: {self.kernel!r}.")
-        self.dense_ = DenseEncoder(0, not training.is_ordered, WIDE_LIMIT).fit(training.X)
-        X, y = self.dense_.transform(training.X).astype(np.float64), training.y
+        limit = SOFT_LIMIT if self.objective is None else WIDE_LIMIT
+        self.dense_ = DenseEncoder(0, not training.is_ordered, limit).fit(training.X)
+        X, y = self.dense_.transform(training.X).astype(np.float64), self._targets(training.y)
         shuffled = training.random.permutation(len(y))
-        self._tune(X, training, shuffled)
+        self._tune(X, y, training, shuffled)
         X *= self.weights_
         if len(y) > self.max_exact_rows:
             self.support_ = X[shuffled[: max(self.max_exact_rows // 2, 1)]]
             self.dual_coef_, self.intercept_ = self._approximate(X, y), 0.0
             return None
         self.support_ = X
-        coefficients, bias, residuals = kernel_ridge.solve(self._kernel(X), y[:, None], self.ridge_)
-        self.dual_coef_, self.intercept_ = coefficients[:, 0], float(bias[0])
-        return HeldOut(np.arange(len(y)), y - residuals[:, 0])
+        self.dual_coef_, self.intercept_, residuals = kernel_ridge.solve(
+            self._kernel(X), y, self.ridge_
+        )
+        return HeldOut(np.arange(len(y)), y - residuals)
 
-    def _tune(self, X: np.ndarray, training: Training, shuffled: np.ndarray) -> None:
+    def _targets(self, y: np.ndarray) -> np.ndarray:
+        """Return a column for a number, or a centred indicator for each class."""
+        if self.objective is not None:
+            return y[:, None]
+        return (y[:, None] == np.arange(len(self.classes_))) - self.class_prior_
+
+    def _tune(self, X: np.ndarray, y: np.ndarray, training: Training, shuffled: np.ndarray) -> None:
         """Set the features' weights, the ridge and gamma."""
-        y, dependence = training.y, training.dependence
+        dependence = training.dependence
+        if self.objective is None:
+            # Rare classes are drawn more often, or so few rows would say little about them.
+            turns = np.arange(1, len(y) + 1) * np.sqrt(self.class_prior_[training.y[shuffled]])
+            shuffled = shuffled[np.argsort(turns, kind="stable")]
         rows = shuffled[: 2 * self.tuning_rows]
         # A row that is left out alone would be predicted from its own copies.
         firsts = np.unique(np.column_stack([X[rows], y[rows]]), axis=0, return_index=True)[1]
@@ -101,18 +116,19 @@ class KernelRidge(UnweightedEstimator):
             and (held := hold_out(strata, 1 / 3, training.random, dependence.take(rows))).any()
         ):
             self.ridge_, self.gamma_, _ = kernel_ridge.tune_on_held_out(
-                X[rows] * self.weights_, y[rows, None], held, *fixed, KERNELS[self.kernel]
+                X[rows] * self.weights_, y[rows], held, *fixed, KERNELS[self.kernel]
             )
         elif not self.learns_weights:
-            self.ridge_, self.gamma_ = kernel_ridge.tune(X[distinct], y[distinct, None], *fixed)
+            self.ridge_, self.gamma_ = kernel_ridge.tune(X[distinct], y[distinct], *fixed)
 
     def _approximate(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return the coefficients of the support's kernels that fit all the rows best."""
-        system, moments = self.ridge_ * self._kernel(self.support_), np.zeros(len(self.support_))
+        system = self.ridge_ * self._kernel(self.support_)
+        moments = np.zeros((len(self.support_), y.shape[1]))
         for start in range(0, len(y), BLOCK_ROWS):
             block = self._kernel(X[start : start + BLOCK_ROWS])
             system += block.T @ block
-            moments += y[start : start + BLOCK_ROWS] @ block
+            moments += block.T @ y[start : start + BLOCK_ROWS]
         # Rows that repeat make the system singular.
         system.flat[:: len(system) + 1] += 1e-13 * np.trace(system)
         return cho_solve(cho_factor(system, overwrite_a=True, check_finite=False), moments)
@@ -121,6 +137,12 @@ class KernelRidge(UnweightedEstimator):
         scaled = self.dense_.transform(X) * self.weights_
         blocks = np.split(scaled, range(BLOCK_ROWS, len(scaled), BLOCK_ROWS))
         return np.concatenate([self._kernel(b) @ self.dual_coef_ for b in blocks]) + self.intercept_
+
+    def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
+        # The fit estimates each class's share, and is bent above zero so that it keeps its order.
+        shares = self._scores(X) + self.class_prior_
+        shares += np.hypot(shares, SOFTNESS * np.sqrt(self.class_prior_))
+        return shares / shares.sum(axis=1, keepdims=True)
 
     def _kernel(self, scaled: np.ndarray) -> np.ndarray:
         return KERNELS[self.kernel](squared_distances(scaled, self.support_), self.gamma_)

@@ -35,6 +35,14 @@ class MLP(FeatureEstimator):
         How a number is learnt. With None, the target is a class.
     patience : int
         Training stops after this many checks of the inner split without a gain.
+    rounds : int or None
+        Train on all the rows for the length of so many checks. With None, an inner split says when
+        to stop.
+
+    Attributes
+    ----------
+    rounds_ : int
+        The checks that had passed when the weights were kept.
 
     References
     ----------
@@ -42,7 +50,7 @@ class MLP(FeatureEstimator):
     Izmailov and others (2018), Averaging weights leads to wider optima and better generalization.
     """
 
-    patience = 4  # For models that were saved without one.
+    patience, rounds = 4, None  # For models that were saved without them.
 
     def __init__(
         self,
@@ -56,6 +64,7 @@ class MLP(FeatureEstimator):
         random_state: int | None = None,
         objective: str | None = None,
         patience: int = 4,
+        rounds: int | None = None,
     ) -> None:
         self.width = width
         self.depth = depth
@@ -67,8 +76,9 @@ class MLP(FeatureEstimator):
         self.random_state = random_state
         self.objective = objective
         self.patience = patience
+        self.rounds = rounds
 
-    def _fit(self, training: Training) -> HeldOut:
+    def _fit(self, training: Training) -> HeldOut | None:
         limit = SOFT_LIMIT if self.objective is None else WIDE_LIMIT
         self.dense_ = DenseEncoder(self.knots, not training.is_ordered, limit).fit(training.X)
         X, y = self.dense_.transform(training.X), training.y
@@ -76,13 +86,18 @@ class MLP(FeatureEstimator):
         self.sizes_ = np.array([X.shape[1], *[self.width] * self.depth, outputs])
         random = np.random.default_rng(training.random.randint(2**31 - 1))
         descent = _AdamW(self, X, y, random)
+        if rounds := self._given_rounds(self.rounds):
+            self.rounds_ = rounds
+            for _ in range(rounds):
+                self.weights_ = descent.advance(np.arange(len(y)), training.weights).copy()
+            return None
         valid, least, waited = X[training.valid], np.inf, 0
-        for _ in range(LONGEST * self.patience):
+        for done in range(1, LONGEST * self.patience + 1):
             averaged = descent.advance(training.train, training.weights_of(training.train))
             loss = self._validation_loss(_forward(averaged, self.sizes_, valid), training)
             waited = 0 if loss < 0.999 * least else waited + 1
             if loss < least:
-                least, self.weights_ = loss, averaged.copy()
+                least, self.weights_, self.rounds_ = loss, averaged.copy(), done
             if waited == self.patience:
                 break
         held_out = HeldOut(training.valid, _forward(self.weights_, self.sizes_, valid))

@@ -20,6 +20,7 @@ MIN_IMPROVEMENT = 0.2
 MAX_TREES = 4000
 FEWEST_ROUNDS = 50
 BINNING_ROWS = 10_000
+MOST_BINS = 255
 
 
 class BoostedTrees(TreeEnsemble):
@@ -38,6 +39,17 @@ class BoostedTrees(TreeEnsemble):
         How a number is learnt. With None, the target is a class.
     linear_leaves : bool
         Fit a linear model in each leaf, on the numbers that were tested on the way to it.
+    smoothing : float
+        A leaf is drawn toward its parent as if the parent's value had so many rows of its own.
+    bins : int
+        The most bins for a number. A small table has fewer.
+    rounds : int or None
+        Grow so many rounds on all the rows. With None, an inner split says when to stop.
+
+    Attributes
+    ----------
+    rounds_ : int
+        The rounds that were kept.
 
     References
     ----------
@@ -45,7 +57,8 @@ class BoostedTrees(TreeEnsemble):
     Ke and others (2017), LightGBM: a highly efficient gradient boosting decision tree.
     """
 
-    linear_leaves = False  # For models that were saved without it.
+    # For models that were saved without them.
+    linear_leaves, smoothing, bins, rounds = False, 0.0, MOST_BINS, None
 
     def __init__(
         self,
@@ -60,6 +73,9 @@ class BoostedTrees(TreeEnsemble):
         random_state: int | None = None,
         objective: str | None = None,
         linear_leaves: bool = False,
+        smoothing: float = 0.0,
+        bins: int = MOST_BINS,
+        rounds: int | None = None,
     ) -> None:
         self.learning_rate = learning_rate
         self.leaves = leaves
@@ -72,21 +88,42 @@ class BoostedTrees(TreeEnsemble):
         self.random_state = random_state
         self.objective = objective
         self.linear_leaves = linear_leaves
+        self.smoothing = smoothing
+        self.bins = bins
+        self.rounds = rounds
 
     def _fit(self, training: Training) -> HeldOut | None:
-        settings = _settings(self, training) | {
+        settings = _settings(self, training, self.bins) | {
             "learning_rate": self.learning_rate,
             "lambda_l2": self.l2,
+            "path_smooth": self.smoothing,
             "feature_fraction": _share(self.attribute_share, training.X),
         }
         if self.objective is None:
             settings["max_delta_step"] = 4.0  # Or a rare class's first leaves overshoot.
-        inputs = training.X
         if self.linear_leaves:
             settings |= {"linear_tree": True, "linear_lambda": self.l2}
-            self.scaling_ = _scaling(inputs.numbers)
-            inputs = self._scaled(inputs)
-        everything = _dataset(training._replace(X=inputs), settings)
+            self.scaling_ = _scaling(training.X.numbers)
+            training = training._replace(X=self._scaled(training.X))
+        everything, booster, held_out = _dataset(training, settings), None, None
+        if rounds := self._given_rounds(self.rounds):
+            self.rounds_ = rounds
+        else:
+            booster, self.rounds_ = self._stop_early(everything, settings, training)
+            if self.objective == "log":
+                valid = as_matrix(training.X.take(training.valid))
+                held_out = HeldOut(
+                    training.valid, booster.predict(valid, 0, self.rounds_, num_threads=1)
+                )
+        if booster is None or self._learns_every_row(training):
+            booster = _grow(everything, settings, self.rounds_)
+        self._keep(booster, self.rounds_)
+        return held_out
+
+    def _stop_early(
+        self, everything: Any, settings: dict[str, Any], training: Training
+    ) -> tuple[Any, int]:
+        """Return a booster of the inner split's training rows, and its best number of rounds."""
         booster = lightgbm.Booster(settings, everything.subset(training.train.tolist()))
         booster.add_valid(everything.subset(training.valid.tolist()), "valid")
         most = min(LONGEST / self.learning_rate, MAX_TREES / booster.num_model_per_iteration())
@@ -100,15 +137,7 @@ class BoostedTrees(TreeEnsemble):
                 gained = done
             elif done - gained > PATIENCE / self.learning_rate:
                 break
-        rounds = int(np.argmin(losses))
-        held_out = None
-        if self.objective == "log":
-            valid = as_matrix(inputs.take(training.valid))
-            held_out = HeldOut(training.valid, booster.predict(valid, 0, rounds, num_threads=1))
-        if self._learns_every_row(training):
-            booster = _grow(everything, settings, rounds)
-        self._keep(booster, rounds)
-        return held_out
+        return booster, int(np.argmin(losses))
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
         return super()._scores(self._scaled(X) if self.linear_leaves else X)
@@ -186,7 +215,9 @@ class RegularisedForest(TreeEnsemble):
         return shares / shares.sum(axis=1, keepdims=True)
 
 
-def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> dict[str, Any]:
+def _settings(
+    model: BoostedTrees | RegularisedForest, training: Training, bins: int = MOST_BINS
+) -> dict[str, Any]:
     rows = len(training.y)
     # A number tells more than a class does, and so bears finer bins.
     rows_per_bin = 30 if model.objective is None else 8
@@ -196,7 +227,7 @@ def _settings(model: BoostedTrees | RegularisedForest, training: Training) -> di
         "bagging_fraction": model.row_share,
         "bagging_freq": 1,
         "extra_trees": model.extra_trees,
-        "max_bin": int(np.clip(rows // rows_per_bin, 32, 255)),
+        "max_bin": min(max(rows // rows_per_bin, 32), bins),
         "min_data_in_bin": 1 if rows < 300 else 3,
         "bin_construct_sample_cnt": BINNING_ROWS,
         "min_data_per_group": int(np.clip(rows // 50, 5, 100)),
