@@ -36,8 +36,15 @@ def flaml(train, metric, seconds):
 
 TOOLS = {
     "medium": lambda *given: autogluon(*given, "medium", 30),
-    "best_v150": lambda *given: autogluon(
-        *given, "best_v150", 240, num_stack_levels=0, dynamic_stacking=False
+    # TabArena's "GBM (default)", over whose loss its scale is taken.
+    "gbm": lambda *given: autogluon(
+        *given,
+        "medium",
+        None,
+        hyperparameters={"GBM": {}},
+        num_bag_folds=8,
+        fit_weighted_ensemble=False,
+        ag_args_ensemble={"fold_fitting_strategy": "sequential_local"},
     ),
     "flaml": lambda *given: flaml(*given, 30),
 }

@@ -1,28 +1,34 @@
-"""`metaselect recommend` beside AutoGluon and FLAML: whole processes, on one core each.
+"""`metaselect recommend` beside its peers: whole processes, on one core each.
 
     python benchmarks/peers.py verify budget-30                   # ours, then the comparison
-    python benchmarks/peers.py medium flaml --python PEERS/bin/python
+    python benchmarks/peers.py verify verify@7dc3c43              # beside a commit of this project
+    python benchmarks/peers.py medium --python PEERS/bin/python
+    python benchmarks/peers.py gbm budget-120 --collection tabarena --python PEERS/bin/python
     python benchmarks/peers.py                                    # the comparison alone
 
 A random third of each table is held out. Each tool reads the rest as CSV, and is told the metric:
 AUROC for two classes, log loss for more, and RMSE with `--collection regression`.
-Results go to peers.csv as they come. A peer's are kept,
-so its long runs are made once; ours are replaced. Our advice comes from the shipped study without
-the set-aside families.
+Results go to peers.csv as they come. A peer's are kept, so its long runs are made once, and ours
+are replaced. Our advice comes from the shipped study without the set-aside families, and without
+the table's own.
 """
 
 import argparse
+import compileall
+import io
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import DATA, is_set_aside
+from common import DATA, ROOT, is_set_aside
 from sklearn.metrics import roc_auc_score
 
 from metaselect.advice.forecasting.evidence import SHIPPED
@@ -31,9 +37,39 @@ from metaselect.portfolio.summaries import DISTANCES_FILE
 from metaselect.tables import read_csv, write_csv
 
 RECORD = Path(__file__).with_name("peers.csv")
-OURS = {"verify": ["--verify"], "budget-30": ["--budget", "30"]}
+OURS = {"verify": ["--verify"], "budget-30": ["--budget", "30"], "budget-120": ["--budget", "120"]}
 METRICS = {"auroc", "log_loss", "rmse"}
-PEERS = ("medium", "best_v150", "flaml")
+PEERS = ("medium", "gbm", "flaml")
+# The reference tables that TabArena has in the same form, with its names for them.
+TABARENA = {
+    "amazon-employee-access": "Amazon_employee_access",
+    "anneal": "anneal",
+    "bank-customer-churn": "Bank_Customer_Churn",
+    "bank-marketing-full": "bank-marketing",
+    "churn": "churn",
+    "credit-g": "credit-g",
+    "diabetes": "diabetes",
+    "heloc": "heloc",
+    "in-vehicle-coupon": "in_vehicle_coupon_recommendation",
+    "jm1": "jm1",
+    "marketing-campaign": "Marketing_Campaign",
+    "polish-bankruptcy": "polish_companies_bankruptcy",
+    "splice": "splice",
+    "students-dropout": "students_dropout_and_academic_success",
+}
+LEADERS = "AutoGluon 1.4 (best, 4h)", "TABICLV2 (default)", "REALMLP_GPU (tuned + ensemble)"
+
+
+def entries(collection):
+    """Return the sheets' rows for the tables on which a collection is judged, and their folders."""
+    folders = ("modern", "corpus") if collection == "tabarena" else (collection,)
+    sheet = pd.concat(
+        pd.read_csv(DATA / folder / "datasets.tsv", sep="\t", dtype=str).assign(folder=folder)
+        for folder in folders
+    ).fillna("")
+    if collection == "tabarena":
+        return sheet[sheet["name"].isin(TABARENA)]
+    return sheet[sheet["family"].map(is_set_aside)]
 
 
 def read_table(collection, entry):
@@ -62,34 +98,54 @@ def write_parts(table, folder):
     return table.loc[held_out, "class"].to_numpy()
 
 
-def write_blind_study(folder, task, *families):
+def write_blind_study(folder, task, *families, shipped=SHIPPED):
     """Copy a shipped study without the set-aside families, and without these."""
-    shutil.copytree(SHIPPED / task, folder)
+    # Before there were several studies, the one of classes had no folder of its own.
+    shipped = shipped / task if (shipped / task).exists() else shipped
+    shutil.copytree(shipped, folder)
     datasets = read_csv(folder / "datasets.csv")
     is_left_out = datasets["family"].map(is_set_aside) | datasets["family"].isin(families)
     kept = set(datasets.loc[~is_left_out, "dataset"])
     runs = read_csv(folder / "calibrated.csv").groupby("dataset", sort=False).size()
     pairs = np.repeat(runs.index.isin(kept), runs * (runs - 1) // 2)
     np.savez_compressed(
-        folder / DISTANCES_FILE, roots=np.load(SHIPPED / task / DISTANCES_FILE)["roots"][pairs]
+        folder / DISTANCES_FILE, roots=np.load(shipped / DISTANCES_FILE)["roots"][pairs]
     )
     for name in ("datasets", "errors", "calibrated", "metafeatures"):
         table = read_csv(folder / f"{name}.csv")
         write_csv(table[table["dataset"].isin(kept)], folder / f"{name}.csv")
 
 
-def fit(tool, metric, python, folder):
+@cache
+def source_of(commit):
+    """Return the folder of a commit's source, with its bytecode, or of today's for no commit."""
+    if not commit:
+        return ROOT / "src"
+    folder = ROOT / "results" / "commits" / commit
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=ROOT)
+        tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+        compileall.compile_dir(folder, quiet=1)
+    return folder / "src"
+
+
+def fit(tool, metric, python, folder, family=None):
     """Time a process from start-up to a fitted model, and write its test scores to scores.csv."""
+    tool, _, commit = tool.partition("@")
+    source = source_of(commit)
+    env = os.environ | {"PYTHONPATH": "" if tool in PEERS else str(source)}
 
     def run(*command):
-        return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
+        return subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True).stdout
 
     if tool in PEERS:
         start = time.time()
         ready = run(python, Path(__file__).with_name("peer_fit.py").resolve(), tool, metric)
         *members, finished = ready.decode().split()
         return {"seconds": float(finished) - start, "members": "".join(members[-1:])}
-    write_blind_study(folder / "study", "regression" if metric == "rmse" else "classification")
+    task = "regression" if metric == "rmse" else "classification"
+    shipped = source / "metaselect" / "advice" / "knowledge"
+    write_blind_study(folder / "study", task, family, shipped=shipped)
     start = time.time()
     ours = [sys.executable, "-m", "metaselect"]
     flags = "--metric", metric, "--study", "study", "--save", "model", *OURS[tool]
@@ -121,27 +177,25 @@ def losses(truth, scores):
     return found
 
 
-def measure(tools, collection, python, record):
-    sheet = pd.read_csv(DATA / collection / "datasets.tsv", sep="\t", dtype=str).fillna("")
-    for entry in sheet[sheet["family"].map(is_set_aside)].itertuples():
+def measure(tools, collection, python, record, names):
+    for entry in entries(collection).itertuples():
+        if names and entry.name not in names:
+            continue
         for tool in tools:
-            done = (
-                pd.read_csv(record)
-                if record.exists()
-                else pd.DataFrame(columns=["dataset", "tool"])
-            )
-            same = (done["dataset"] == entry.name) & (done["tool"] == tool)
+            key = pd.Series({"collection": collection, "dataset": entry.name, "tool": tool})
+            done = pd.read_csv(record) if record.exists() else pd.DataFrame(columns=key.index)
+            same = (done[key.index] == key).all(axis=1)
             if tool in PEERS and same.any():
                 continue
-            table = read_table(collection, entry)
-            two = table["class"].nunique() == 2 and collection == "modern"
+            table = read_table(entry.folder, entry)
+            two = table["class"].nunique() == 2 and collection != "corpus"
             metric = "auroc" if two else "log_loss"
             metric = "rmse" if collection == "regression" else metric
-            row = {"collection": collection, "dataset": entry.name, "tool": tool, "metric": metric}
+            row = key.to_dict() | {"metric": metric}
             with tempfile.TemporaryDirectory() as scratch:
                 truth = write_parts(table, Path(scratch))
                 try:
-                    row |= fit(tool, metric, python, Path(scratch))
+                    row |= fit(tool, metric, python, Path(scratch), entry.family)
                     found = losses(truth, pd.read_csv(Path(scratch, "scores.csv")))
                     row |= {"loss": found.pop(metric)} | {
                         k: found[k] for k in found.keys() - METRICS
@@ -154,25 +208,57 @@ def measure(tools, collection, python, record):
             rows.to_csv(record, index=False, float_format="%.5g")
 
 
+def losses_and_seconds(record, collection):
+    """Return two tables with a row per dataset and a column per tool.
+
+    On TabArena's tables, its leaders' published losses are put on the scale of our own split, by
+    the ratio to the published loss of the default LightGBM.
+    """
+    wide = (
+        pd.read_csv(record)
+        .query("collection == @collection")
+        .pivot(index="dataset", columns="tool")
+    )
+    loss, seconds = wide["loss"].clip(lower=1e-4), wide["seconds"]
+    if collection == "tabarena":
+        published = pd.read_csv(DATA / "tabarena" / "results.csv").pivot(
+            index="dataset", columns="method"
+        )
+        published = published.loc[loss.index.map(TABARENA)].set_axis(loss.index)
+        errors = published["metric_error"]
+        for leader in LEADERS:
+            loss[leader] = loss["gbm"] * errors[leader] / errors["GBM (default)"]
+            seconds[leader] = published["time_train_s"][leader]
+    return loss, seconds
+
+
+def beside(loss, seconds, reference):
+    """Return each tool's figures over those of one, on the tables that both finished."""
+    ratios, times = (each.div(each[reference], axis=0) for each in (loss, seconds))
+    summary = {
+        "tables": ratios.count(),
+        "loss": np.exp(np.log(ratios).mean()),
+        "median": ratios.median(),
+        "worst": ratios.max(),
+        "ahead": (ratios < 1).sum(),
+        "behind": (ratios > 1).sum(),
+        "time": np.exp(np.log(times).mean()),
+        "median time": times.median(),
+        "mean seconds": seconds.mean(),
+    }
+    return pd.DataFrame(summary).drop(reference).round(3)
+
+
 def compare(record):
-    """Each tool against `medium`, on the tables that both finished."""
+    """Print each tool beside the main peer, and ours beside each other and beside past commits."""
     for collection, rows in pd.read_csv(record).groupby("collection"):
-        wide = rows.pivot(index="dataset", columns="tool")
-        loss, seconds = wide["loss"].clip(lower=1e-4), wide["seconds"]
-        ratios = loss.div(loss["medium"], axis=0)
-        summary = {
-            "tables": ratios.count(),
-            "loss / medium": np.exp(np.log(ratios).mean()),
-            "beats medium": (ratios < 1).sum(),
-            "mean seconds": seconds.mean(),
-            "median ratio": ratios.median(),
-            "worst ratio": ratios.max(),
-        }
-        for name in rows.dropna(axis=1, how="all").filter(regex="error|coverage"):
-            summary[f"mean {name}"] = wide[name].mean()
-        if "flaml" in loss:
-            summary["beats both"] = loss.lt(loss[["medium", "flaml"]].min(axis=1), axis=0).sum()
-        print(f"\n{collection}\n{pd.DataFrame(summary).round(4).to_string()}")
+        loss, seconds = losses_and_seconds(record, collection)
+        for reference in loss.filter(regex="^(medium|gbm|verify)$|@"):
+            print(
+                f"\n{collection}, over {reference}\n{beside(loss, seconds, reference).to_string()}"
+            )
+        others = rows.dropna(axis=1, how="all").set_index("tool").filter(regex="error|coverage")
+        print(others.groupby("tool").mean().round(4).to_string())
 
 
 if __name__ == "__main__":
@@ -180,10 +266,11 @@ if __name__ == "__main__":
     parser.add_argument("tools", nargs="*", metavar="TOOL", help=", ".join([*OURS, *PEERS]))
     parser.add_argument("--python", help="that of the peers' environment")
     parser.add_argument(
-        "--collection", choices=["modern", "corpus", "regression"], default="modern"
+        "--collection", choices=["modern", "corpus", "regression", "tabarena"], default="modern"
     )
+    parser.add_argument("--tables", nargs="+", help="run only these")
     parser.add_argument("--record", type=Path, default=RECORD)
     args = parser.parse_args()
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    measure(args.tools, args.collection, args.python, args.record)
+    measure(args.tools, args.collection, args.python, args.record, args.tables)
     compare(args.record)

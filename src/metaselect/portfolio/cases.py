@@ -54,17 +54,13 @@ class Cases:
         own = np.einsum("daa->da", products)
         if not blended:
             return np.log(own.max(axis=1, keepdims=True) + self.floor) - np.log(own + self.floor)
-        members, cases = self.brier.columns.get_indexer(pd.Index(blended)), np.arange(len(own))
-        best = members[own[:, members].argmin(axis=1)]
-        score, shared = own[cases, best], products[cases, best]
-        # Frank and Wolfe's method: each sweep moves toward the member that helps most.
-        for _ in range(SWEEPS if len(members) > 1 else 0):
-            steps, falls = _line_search(score[:, None], shared[:, members], own[:, members])
-            best = falls.argmax(axis=1)
-            score = score - falls[cases, best]
-            shared = shared + steps[cases, best, None] * (products[cases, members[best]] - shared)
+        score, shared, _ = self._best_blends(blended, SWEEPS)
         falls = _line_search(score[:, None], shared, own)[1]
         return -np.log1p(-np.minimum(falls / (score[:, None] + self.floor), 0.99))
+
+    def blend_weights(self, blended: Sequence[str]) -> np.ndarray:
+        """Return each dataset's best weights for these algorithms, with a row per dataset."""
+        return self._best_blends(blended, 2 * SWEEPS)[2]
 
     def weights(self, unlikeness: np.ndarray, measured: Mapping[str, float]) -> np.ndarray:
         """How much each case counts, by its distance beforehand and by the Brier scores so far."""
@@ -77,6 +73,25 @@ class Cases:
         return (1 - UNIFORM_PRIOR_WEIGHT) * weights / weights.sum() + UNIFORM_PRIOR_WEIGHT / len(
             weights
         )
+
+    def _best_blends(
+        self, blended: Sequence[str], sweeps: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each best blend's score, its products with every algorithm, and its weights.
+
+        This is Frank and Wolfe's method: each sweep moves toward the member that helps most.
+        """
+        products, members = self._products, self.brier.columns.get_indexer(pd.Index(blended))
+        own, cases = np.einsum("daa->da", products)[:, members], np.arange(len(products))
+        best, alone = own.argmin(axis=1), np.eye(len(members))
+        score, shared, weights = own[cases, best], products[cases, members[best]], alone[best]
+        for _ in range(sweeps if len(members) > 1 else 0):
+            steps, falls = _line_search(score[:, None], shared[:, members], own)
+            best = falls.argmax(axis=1)
+            score, step = score - falls[cases, best], steps[cases, best, None]
+            shared = shared + step * (products[cases, members[best]] - shared)
+            weights = weights + step * (alone[best] - weights)
+        return score, shared, weights
 
     @cached_property
     def _products(self) -> np.ndarray:
