@@ -124,7 +124,8 @@ def source_of(commit):
     folder = ROOT / "results" / "commits" / commit
     if not folder.exists():
         archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
         compileall.compile_dir(folder, quiet=1)
     return folder / "src"
 

@@ -27,42 +27,49 @@ class ScriptedFitter:
 
     design, workers = DESIGN, 1
 
-    def __init__(self, skills):
-        self.skills = skills
+    def __init__(self, skills, rounds):
+        self.skills, self.rounds, self.tasks = skills, rounds, []
         self.algorithms = {name: Algorithm(name, name) for name in skills}
 
     def run(self, wanted, likely=()):
-        return [self._fit(*task) for task in wanted]
+        self.tasks += wanted
+        return [self._fit(task) for task in wanted]
 
-    def _fit(self, name, fold):
+    def _fit(self, task):
+        """Return a fit whose model is its task."""
+        name, fold = task.algorithm, task.fold or 0
         if self.skills[name] is None:
             return Failure("broken")
         truth = DESIGN.dataset.y[DESIGN.splits[fold].test]
         noise = np.random.default_rng([*name.encode(), fold]).normal(size=len(truth))
         margins = np.outer(self.skills[name] * (2 * truth - 1) + noise, [-1, 1])
-        return Fit(object(), Predictions(margins.argmax(axis=1), margins, "margin"), 0.01, 0)
+        predictions = Predictions(margins.argmax(axis=1), margins, "margin")
+        return Fit(task, predictions, 0.01, 0, self.rounds.get(name))
 
 
 def race_of(skills, gains, *, folds=5, budget=None, memory=None, single=False, **forecasts):
     """Run a race. `skills` is in the forecast's order, and `forecasts` overrules its figures.
 
-    An algorithm's family is its name up to any hyphen.
+    An algorithm's family is its name up to any hyphen, and a name with a # is a variant's.
     """
+    known = [name for name in skills if "#" not in name]
 
     def by_name(values, default):
         return pd.Series({name: values.get(name, default) for name in skills}, dtype=float)
 
     candidates = Candidates(
-        lambda scores: by_name(gains, 0),
-        by_name(forecasts.get("chances", {}), 0),
+        lambda scores: by_name(gains, 0)[known],
+        by_name(forecasts.get("chances", {}), 0)[known],
         by_name(forecasts.get("seconds", {}), 0.01),
         by_name(forecasts.get("megabytes", {}), 0),
-        [],
+        by_name(forecasts.get("prior", {}), 0.1),
+        {name: [v for v in skills if v.startswith(f"{name}#")] for name in known},
         {name: name.partition("-")[0] for name in skills},
         forecasts.get("unlike", False),
     )
     allowance = Allowance(Clock(budget), 1, 0.05, memory)
-    race = Race(ScriptedFitter(skills), allowance, candidates, folds, LOSSES["error"], single)
+    fitter = ScriptedFitter(skills, forecasts.get("rounds", {}))
+    race = Race(fitter, allowance, candidates, folds, LOSSES["error"], single)
     race.run(lambda name: None)
     return race
 
@@ -99,10 +106,47 @@ def test_an_algorithm_that_only_adds_to_the_blend_is_finished_only_for_a_blend(s
     assert folds_run(race)["helper"] == folds
 
 
-def test_finding_the_winner_takes_no_time_from_the_blends_further_folds():
+def folds_kept(race, **weights):
+    """Complete a blend, and return the folds of each member's models, with None for all rows."""
+    race.complete({race.entrants[name]: weight for name, weight in weights.items()})
+    return {name: [task.fold for task in race.entrants[name].models] for name in weights}
+
+
+def test_finding_the_winner_takes_no_time_from_the_fits_on_all_the_rows():
     race = race_of({"first": 0, "opener": 1}, {"opener": 1}, folds=2, seconds={"first": 100})
-    race.complete([opener := race.entrants["opener"]])
-    assert (folds_run(race)["first"], len(opener.models)) == (1, 5)
+    assert folds_run(race)["first"] == 1
+    assert folds_kept(race, opener=1) == {"opener": [None, 0, 1]}
+
+
+def test_a_member_keeps_fits_in_proportion_to_its_weight_and_those_on_all_the_rows_first():
+    skills = dict.fromkeys(["heavy", "middle", "light"], 1)
+    race = race_of(skills, skills, rounds=dict.fromkeys(skills, 100))
+    assert folds_kept(race, heavy=0.3, middle=0.15, light=0.05) == {
+        "heavy": [None, None, 0, 1, 2, 3],
+        "middle": [None, 0, 1],
+        "light": [None],
+    }
+
+
+def test_fits_on_all_the_rows_get_the_folds_rounds_and_seeds_of_their_own():
+    race = race_of({"boost": 1}, {}, rounds={"boost": 100})
+    folds_kept(race, boost=1)
+    refits = [task for task in race.fitter.tasks if task.fold is None]
+    assert {task.rounds for task in refits} == {115}
+    assert len({task.repeat for task in refits}) == len(refits) > 1
+
+
+def test_a_member_keeps_its_fold_models_when_there_is_no_time_to_refit():
+    race = race_of({"slow": 1}, {}, folds=2, seconds={"slow": 100})
+    assert folds_kept(race, slow=1) == {"slow": [0, 1]}
+
+
+def test_a_budget_goes_on_to_variants_of_the_members_alone():
+    skills = {"good": 2, "good#1": 2, "good#2": 0, "useless": 0, "useless#1": 2}
+    race = race_of(skills, {"good": 1, "useless": 0.1}, budget=60)
+    assert list(race.entrants) == ["good", "useless", "good#1", "good#2"]
+    assert {entrant.name for entrant in race.finishers} - {"useless"} == {"good", "good#1"}
+    assert not race.entrants["good#2"].models
 
 
 def test_the_race_goes_on_after_a_failure():
@@ -123,10 +167,10 @@ def test_the_only_candidate_runs_however_large_it_is():
     assert folds_run(race_of({"forest": 1}, {}, megabytes={"forest": 200})) == {"forest": 5}
 
 
-def test_a_member_gets_further_folds_only_while_there_is_room_for_their_models():
-    race = race_of({"forest": 1}, {}, folds=1, megabytes={"forest": 150})
-    race.complete(race.finishers)
-    assert len(race.entrants["forest"].models) == 3
+@pytest.mark.parametrize(("megabytes", "folds"), [(150, [None, 0, 1]), (200, [0, 1])])
+def test_a_member_is_refitted_only_while_there_is_room_for_the_model(megabytes, folds):
+    race = race_of({"forest": 1}, {}, folds=2, megabytes={"forest": megabytes})
+    assert folds_kept(race, forest=1) == {"forest": folds}
 
 
 def test_a_second_algorithm_runs_though_the_first_took_all_the_planned_time():

@@ -1,9 +1,10 @@
 """Random configurations of the modern algorithms, from which the catalogue's were chosen.
 
-A long verification goes on to them once the catalogue has nothing left to add.
+A race with a long budget goes on to variants of its blend's members, from the same space.
 """
 
 import random
+from dataclasses import replace
 from typing import Any
 
 from metaselect.algorithms.algorithm import BOTH_TASKS, Algorithm
@@ -86,6 +87,17 @@ _TURNS = {
     "regression": (BOOSTING, NETWORK, KERNEL, BOOSTING, NETWORK, BOOSTING, LOGISTIC, FOREST),
 }
 
+REDRAWN = 0.35  # The chance that a variant draws a parameter anew.
+FASTEST_VARIANT = 0.06  # Of boosting's learning rates. Small steps are the surest use of time.
+VARIANT_COST = 1.2
+# By estimator: the power of each parameter with which the time of a fit grows.
+COST_POWERS = {
+    BOOSTING: {"learning_rate": -0.7, "leaves": 0.35},
+    FOREST: {"trees": 1.0, "leaves": 0.3},
+    NETWORK: {"width": 0.6, "depth": 0.5, "patience": 0.6},
+    KERNEL: {"tuning_rows": 1.5},
+}
+
 
 def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
     """Return a configuration of a modern estimator, with the capabilities that they all have.
@@ -108,10 +120,45 @@ def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
 def configuration(number: int, task: str = "classification") -> tuple[str, dict[str, Any]]:
     """Return the import path and the params of the task's configuration with this number."""
     estimator = _TURNS[task][number % len(_TURNS[task])]
-    own = SPACES[estimator] | (NUMBER_SPACES[estimator] if task == "regression" else {})
     draw = random.Random(number).random
 
     def drawn(space: dict[str, tuple]) -> dict[str, Any]:
         return {name: values[int(draw() * len(values))] for name, values in space.items()}
 
-    return estimator, drawn(own) | {"features": drawn(FEATURES)}
+    return estimator, drawn(_space(estimator, task)) | {"features": drawn(FEATURES)}
+
+
+def variants(algorithm: Algorithm, task: str, count: int) -> list[Algorithm]:
+    """Return up to `count` distinct variants of an algorithm, each with a few values drawn anew.
+
+    They are named like `Boost-Quick#3`. An algorithm outside the search space has none.
+    """
+    if algorithm.estimator not in SPACES or not algorithm.is_modern or algorithm.tune:
+        return []
+    draw, found = random.Random(algorithm.name).random, [algorithm.params]
+
+    def redrawn(params: dict[str, Any], space: dict[str, tuple]) -> dict[str, Any]:
+        chosen = [name for name in space if draw() < REDRAWN]
+        return params | {name: space[name][int(draw() * len(space[name]))] for name in chosen}
+
+    for _ in range(count):
+        params = redrawn(algorithm.params, _space(algorithm.estimator, task))
+        params["features"] = redrawn(algorithm.params.get("features") or {}, FEATURES)
+        if algorithm.estimator == BOOSTING:
+            params["learning_rate"] = min(params.get("learning_rate", 1), FASTEST_VARIANT)
+        if params not in found:
+            found.append(params)
+    names = (f"{algorithm.name}#{number}" for number in range(1, len(found)))
+    return [replace(algorithm, name=n, params=p) for n, p in zip(names, found[1:], strict=True)]
+
+
+def relative_cost(variant: Algorithm, origin: Algorithm) -> float:
+    """Return roughly how many times as long a variant takes to fit as its origin does."""
+    own, others, cost = variant.params, origin.params, VARIANT_COST
+    for name, power in COST_POWERS.get(variant.estimator, {}).items():
+        cost *= (own[name] / others[name]) ** power if name in own and name in others else 1
+    return cost
+
+
+def _space(estimator: str, task: str) -> dict[str, tuple]:
+    return SPACES[estimator] | (NUMBER_SPACES[estimator] if task == "regression" else {})

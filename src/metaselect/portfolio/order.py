@@ -30,9 +30,17 @@ class Portfolio:
     def gains(self, measured: Mapping[str, float]) -> pd.Series:
         """By untried algorithm: the expected relative fall in the blend's Brier score.
 
-        `measured` has the scores of those tried so far.
+        `measured` has the scores of those tried so far, with NaN for one that is still running.
         """
         known = {name: score for name, score in measured.items() if name in self.cases.brier}
-        weights = self.cases.weights(self.unlikeness, known)
+        weights = self.cases.weights(
+            self.unlikeness, {n: s for n, s in known.items() if not np.isnan(s)}
+        )
         gains = self.cases.gains(list(known)).clip(max=MOST_GAIN if known else np.inf)
         return pd.Series(weights @ gains, self.cases.brier.columns).drop(list(known))
+
+    def usual_weights(self) -> pd.Series:
+        """Return each algorithm's mean weight in the best blends of the cases like this dataset."""
+        names = self.cases.brier.columns
+        weights = self.cases.weights(self.unlikeness, {}) @ self.cases.blend_weights(list(names))
+        return pd.Series(weights, names)

@@ -85,7 +85,7 @@ def _candidates(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the pairs of the best columns, what each column explains alone, and the residuals.
 
-    The residuals are what a sum of one effect for each of the best columns leaves, after backfitting.
+    The residuals are those of an additive model of the best columns, fitted by backfitting.
     """
     alone = np.array([explained(column, centred) for column in codes])
     kept = np.argsort(-alone, kind="stable")[:parents]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from metaselect.race.ensemble_selection import ensemble_selection
+from metaselect.race.ensemble_selection import Prior, ensemble_selection
 from metaselect.race.winner import best_of
 from metaselect.targets.losses import Loss
 from metaselect.targets.outcomes import Outcomes
@@ -14,13 +14,14 @@ from metaselect.targets.target import Calibrator
 PARTS = 5  # Of the rows, for cross-fitting.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BlendObjective:
     """What a blend is chosen for."""
 
     loss: Loss
     single: bool  # Keep one algorithm.
     drifts: bool  # The rows are in time order.
+    prior: Prior | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def fit_blend(members: np.ndarray, base: Outcomes, objective: BlendObjective) ->
         weights = np.eye(len(members))[best_of(members, base, objective.loss)]
     else:
         terms = np.array([target.row_terms(each, truth) for each in members])
-        weights = ensemble_selection(terms, target.row_loss, base.weights)
+        weights = ensemble_selection(terms, target.row_loss, base.weights, objective.prior)
     mean = np.tensordot(weights, members, 1)
     calibration = target.calibrate(target.predictions(mean), truth, objective.drifts, base.weights)
     decision = target.fit_decision(objective.loss, replace(base, scores=calibration.apply(mean)))

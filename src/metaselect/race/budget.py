@@ -94,9 +94,13 @@ class Allowance:
         """Return whether one fit, which workers cannot share, would end before the deadline."""
         return seconds * median(self._paces) < self.clock.left
 
+    def spend(self, seconds: float) -> None:
+        """Take so many forecast seconds from the planned time."""
+        self._planned -= seconds
+
     def charge(self, forecast: float, measured: float) -> float:
         """Record a fit, and return what another like it will cost."""
-        self._planned -= forecast
+        self.spend(forecast)
         self._paces.append(max(measured, 1e-3) / forecast)
         return measured / median(self._paces) if self.is_timed else forecast
 

@@ -9,6 +9,7 @@ import pandas as pd
 from metaselect.models.members import FoldModel
 from metaselect.targets.target import Calibrator, Predictions
 
+# From each tried algorithm's score, which is NaN while its first fold is running.
 Gains = Callable[[dict[str, float]], pd.Series]
 
 
@@ -20,7 +21,9 @@ class Candidates:
     chances: pd.Series  # Of being as good as the best alone. They are in the forecast's order.
     seconds: pd.Series  # For one fit.
     megabytes: pd.Series  # Of one fitted model. An algorithm that is absent takes no room.
-    further: list[str]  # Configurations to go on to when the others have nothing left to add.
+    prior: pd.Series  # Each one's usual weight in a blend.
+    # By algorithm, its variants, to go on to when the others have nothing left to add.
+    variants: dict[str, list[str]]
     families: dict[str, str]  # Algorithms of one family are variants of each other.
     is_unlike: bool  # Whether the data is unlike all that the forecast was learnt from.
 
@@ -31,8 +34,11 @@ class Entrant:
 
     name: str
     fold_seconds: float  # What another fit is expected to cost.
+    prior: float = 1.0  # Its usual weight in a blend.
+    origin: str | None = None  # The algorithm of which it is a variant.
     fits: list[Predictions] = field(default_factory=list)
     models: list[FoldModel] = field(default_factory=list)  # Let go if it is of no use.
+    rounds: list[int] = field(default_factory=list)  # At which its folds stopped early.
     seconds: float = 0.0
     failure: str = ""
     calibration: Calibrator | None = None

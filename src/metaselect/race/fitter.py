@@ -31,13 +31,16 @@ from metaselect.race.compilation import (
 from metaselect.race.policy import POLICY
 from metaselect.targets.target import Predictions
 
-ALL_ROWS = -1  # In place of a fold: a fit whose predictions are not out of fold.
 LEAST_WORKER_MB = 150
 
 
 class Task(NamedTuple):
+    """One fit of an algorithm, on a fold's training rows or on all the rows."""
+
     algorithm: str
-    fold: int
+    fold: int | None  # With None, its predictions are not out of fold.
+    repeat: int = 0  # Added to the seed.
+    rounds: int | None = None  # For an estimator that would otherwise stop early.
 
 
 @dataclass
@@ -46,6 +49,7 @@ class Fit:
     predictions: Predictions
     seconds: float
     compiling: float
+    rounds: int | None = None  # At which it stopped early, if it can be given them instead.
 
 
 class Fitter:
@@ -84,7 +88,7 @@ class Fitter:
         warm_up(algorithm for algorithm in algorithms.values() if algorithm.is_modern)
         self._pool = Pool(self._work, self.workers)
         self._done: dict[Task, Fit | Failure] = {}
-        self._preparations: dict[tuple[int, str], Preparation] = {}
+        self._preparations: dict[tuple[int | None, str], Preparation] = {}
 
     def __enter__(self) -> "Fitter":
         return self
@@ -103,18 +107,25 @@ class Fitter:
             if (task := wanted[len(outcomes)]) in self._done:
                 outcomes.append(self._done.pop(task))
                 continue
-            self._start([*wanted[len(outcomes) :], *likely])
+            self._start([*wanted[len(outcomes) :], *likely], is_urgent=True)
             if (ended := self._pool.wait(self.clock.left)) is None:
                 break
             self._receive(*ended)
+        if self.workers > 1:  # They go on while the caller weighs the outcomes.
+            self._start(likely)
         return outcomes
 
-    def _start(self, tasks: list[Task]) -> None:
+    def _start(self, tasks: Sequence[Task], is_urgent: bool = False) -> None:
+        """Start the tasks that there are workers for. If urgent, the first waits for one."""
         spare = self._cap - psutil.Process().memory_info().rss / 2**20
         seconds = max(POLICY.hung_seconds, self.clock.budget or 0)
         for position, task in enumerate(tasks):
             is_due = task not in self._done and task not in self._pool.tasks
-            if is_due and (self._pool.has_room or position == 0) and self.clock.left > 0:
+            if (
+                is_due
+                and (self._pool.has_room or (is_urgent and position == 0))
+                and self.clock.left > 0
+            ):
                 self._pool.submit(task, seconds, spare / self.workers)
 
     def _receive(self, task: Task, outcome: Fit | Failure) -> None:
@@ -125,9 +136,9 @@ class Fitter:
             outcome.model = outcome.model._replace(preparation=shared)
         self._done[task] = outcome
 
-    def _prepare(self, fold: int, representation: str) -> Fold:
+    def _prepare(self, fold: int | None, representation: str) -> Fold:
         rows = np.arange(len(self.design.rows))
-        split = Split(rows, rows[:1]) if fold == ALL_ROWS else self.design.splits[fold]
+        split = Split(rows, rows[:1]) if fold is None else self.design.splits[fold]
         prepared = Fold(self.design.dataset, split, self._imputation, self._seed, [representation])
         prepared.keep(representation)
         return prepared
@@ -141,6 +152,11 @@ class Fitter:
             return Failure(REFUSAL)
         start = working_seconds()
         fold = self._fold(task.fold, algorithm.input)
-        fitted, result = fit_fold(algorithm, fold, self._seed)
+        if task.rounds:
+            algorithm = algorithm.with_params({"rounds": task.rounds})
+        fitted, result = fit_fold(algorithm, fold, (self._seed + task.repeat) % 2**32)
+        seconds = working_seconds() - start
+        takes_rounds = algorithm.is_modern and hasattr(fitted.estimator, "rounds")
+        rounds = getattr(fitted.estimator, "rounds_", None) if takes_rounds else None
         model = FoldModel(fold.preparation, fitted)
-        return Fit(model, result.predictions, working_seconds() - start, sum(compiled))
+        return Fit(model, result.predictions, seconds, sum(compiled), rounds)

@@ -16,6 +16,9 @@ class Policy:
     folds: int = 5
     many_folds: int = 10  # On a large table, a tenth of the rows is enough to compare on.
     many_rows: int = 15_000  # A table is large from here on.
+    ample_fits: float = (
+        600.0  # With time for so many of the first entrant, any table has many folds.
+    )
     fewest_rows: int = 500  # No sample of a table is smaller.
     opening_fits: float = 2.2  # The rows are cut until the first entrant can be fitted this often.
     fold_divisor: float = 2.0  # The compared folds are the root of the affordable fits, over this.
@@ -39,9 +42,8 @@ class Policy:
     reserve_seconds: float = 0.3
     grace_seconds: float = 5.0  # For a first model, where one is needed and the time has run out.
     compiling_budget: float = 200.0  # Compiling every algorithm takes less than a tenth of this.
-    further_configurations: int = 2000  # Those that a race may go on to after the catalogue.
-    patience: int = 40  # The race ends once so many of them in a row have added nothing.
-    least_gain: float = 0.0002  # The relative fall in loss that counts as adding something.
+    variants: int = 60  # Of each modern algorithm, to which a race may go on after the catalogue.
+    patience: int = 60  # The race ends once so many of them in a row have got no weight.
 
     # What a second is worth, as a relative fall in loss.
     price: float = 0.0004
@@ -59,9 +61,20 @@ class Policy:
     doubt_share: float = 0.5  # Of the planned time, allowed on top for trying the families.
     trial_share: float = 0.15  # Of the planned time, which one fit may take to try a family.
 
-    # Completing the members.
-    bagging_share: float = 0.35  # Of the time, kept for the folds that the race did not need.
+    # The blend.
+    blend_steps: int = (
+        20  # Of the greedy selection. A member keeps a fit for each step that it won,
+    )
+    most_fits: int = 9  # up to this many,
+    folds_per_refit: int = 2  # and of them so many fold models for each fit on all the rows.
+    prior_rows: float = 6.0  # How many rows' worth of evidence the prior on the weights has.
+    least_prior: float = 0.003  # Added to each algorithm's usual weight.
+
+    # Fitting the members on all the rows.
+    refit_share: float = 0.3  # The most of the time that is kept for the fits that could be spared.
+    more_rounds: float = 1.15  # Than the folds' mean, since there are more rows to learn.
     refit_cost: float = 1.25  # A fit on all the rows takes this many times a fold's,
+    settled_refit_cost: float = 0.9  # this many where the folds have found its rounds,
     ordered_refit_cost: float = 2.0  # and this many in time order, where the folds are smaller.
 
     # The winner.

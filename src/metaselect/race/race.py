@@ -1,17 +1,20 @@
 """Running algorithms on the user's data, to grow a blend and to find the best one alone."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from metaselect.evaluation.pool import Failure
+from metaselect.models.members import FoldModel
 from metaselect.race.budget import Allowance, memory_refusal
 from metaselect.race.doubt import is_in_doubt, of_untried_families
 from metaselect.race.entrants import Candidates, Entrant
-from metaselect.race.fitter import ALL_ROWS, Fit, Fitter, Task
+from metaselect.race.fitter import Fit, Fitter, Task
 from metaselect.race.order import next_entrant
 from metaselect.race.policy import POLICY
+from metaselect.race.refits import kept_fits, must_refit, planned_refits
 from metaselect.race.resources import Resources
 from metaselect.race.standings import Standings
 from metaselect.targets.losses import Loss
@@ -40,7 +43,8 @@ class Race:
     ) -> None:
         self.fitter, self.allowance, self.folds = fitter, allowance, folds
         self._candidates, self._single = candidates, single
-        self._seconds, self._further = candidates.seconds, candidates.further
+        self._seconds = candidates.seconds
+        self._origins = {v: name for name, own in candidates.variants.items() for v in own}
         self._first_choice = candidates.chances.index[0]
         self._assured = {self._first_choice}  # Without a budget, these always have time.
         self.entrants: dict[str, Entrant] = {}
@@ -78,7 +82,7 @@ class Race:
             with self.allowance.extended(POLICY.winner_share):
                 for name in self._contenders():
                     self._contend(name, progress)
-            while name := self._next_further():
+            while name := self._next_variant():
                 self._enter(name, progress)
 
     @property
@@ -87,35 +91,30 @@ class Race:
         places = {name: place for place, name in enumerate(self._candidates.chances.index)}
         return sorted(self.finishers, key=lambda entrant: places.get(entrant.name, len(places)))
 
-    def complete(self, members: list[Entrant]) -> None:
-        """Fit the members on the rows that their models have not seen, as time and memory allow.
-
-        In time order, and for an algorithm that is not bagged, that is one fit on all the rows.
-        Otherwise it is a fit for each further fold.
-        """
+    def complete(self, members: dict[Entrant, float]) -> None:
+        """Fit the members of these weights on all the rows, as far as time and memory allow."""
         for entrant in self.entrants.values():
             if entrant not in members:
                 entrant.models.clear()
-        refits = [Task(e.name, ALL_ROWS) for e in members if self._resources.refit_cost(e.name)]
-        for place, task in enumerate(refits):
-            entrant = self.entrants[task.algorithm]
-            for fit in self._fit(entrant, [ALL_ROWS], refits[place + 1 :]):
-                entrant.models = [fit.model]
-        members = [entrant for entrant in members if not self._resources.refit_cost(entrant.name)]
-        for fold in range(self.folds, len(self.fitter.design.splits)):
-            for entrant in members:
-                if self._resources.has_time(entrant.fold_seconds, 1) and self._resources.has_room(
-                    entrant.name, 1
-                ):
-                    ahead = [Task(e.name, f) for f in (fold, fold + 1) for e in members]
-                    ahead = ahead[members.index(entrant) + 1 :][: self.fitter.workers - 1]
-                    ahead = [task for task in ahead if self._resources.has_room(task.algorithm, 2)]
-                    ahead = [task for task in ahead if task.fold < len(self.fitter.design.splits)]
-                    entrant.models += [fit.model for fit in self._fit(entrant, [fold], ahead)]
+        needed, others = planned_refits(self.fitter, members)
+        tasks, refits = needed + others, {entrant: list[FoldModel]() for entrant in members}
+        for place, task in enumerate(tasks):
+            if task in needed or self._resources.can_refit(task.algorithm):
+                entrant = self.entrants[task.algorithm]
+                ahead = [t for t in tasks[place + 1 :] if self._resources.can_refit(t.algorithm)]
+                models = [
+                    fit.model for fit in self._fit(entrant, [task], needed[place + 1 :] + ahead)
+                ]
+                refits[entrant] += models
+                entrant.models += models  # So that their memory counts.
+        for entrant, own in refits.items():
+            is_replaced = own and must_refit(self.fitter, entrant.name)
+            folds = [] if is_replaced else entrant.models[: len(entrant.fits)]
+            entrant.models = kept_fits(own, folds, members[entrant])
 
-    def _untried_gains(self) -> pd.Series:
-        gains = self._candidates.gains(self._scores)
-        return gains[[name not in self.entrants for name in gains.index]]
+    def _untried_gains(self, running: Sequence[str] = ()) -> pd.Series:
+        gains = self._candidates.gains(dict.fromkeys(running, np.nan) | self._scores)
+        return gains[[name not in self.entrants and name not in running for name in gains.index]]
 
     def _next_opener(self) -> str | None:
         """Return an algorithm to start with. There must be an answer, if only from one fold."""
@@ -129,15 +128,12 @@ class Race:
             return next_entrant(gains[affordable], self._seconds, True)
         return next_entrant(gains, self._seconds, True, POLICY.urgent_time_penalty)
 
-    def _next_for_blend(self) -> str | None:
+    def _next_for_blend(self, running: Sequence[str] = ()) -> str | None:
         """Return the algorithm that adds most to the blend for its time, if any is worth it."""
-        gains = self._untried_gains()
-        seconds = self._seconds[gains.index]
-        affordable = np.array(
-            [self._resources.has_time_to_finish(name) for name in gains.index], bool
-        )
-        worthwhile = affordable & (gains > self.allowance.price * seconds * self.folds)
-        return next_entrant(gains[worthwhile], seconds, False) if worthwhile.any() else None
+        gains = self._untried_gains(running)
+        gains = gains[gains > self.allowance.price * self._seconds[gains.index] * self.folds]
+        gains = gains[self._resources.with_time_to_finish(gains.index)]
+        return next_entrant(gains, self._seconds, False) if len(gains) else None
 
     def _ask_second_opinion(self, progress: Callable[[str], None]) -> None:
         """Run a second algorithm, no slower than the first, even if the planned time has run out.
@@ -177,11 +173,22 @@ class Race:
         names = of_untried_families(self._candidates, self.entrants)
         return next(filter(self._resources.has_time_to_try, names), None)
 
-    def _next_further(self) -> str | None:
-        """Return the next configuration that there is time for, until too many have been no use."""
-        names = (name for name in self._further if name not in self.entrants)
-        names = (n for n in names if self._resources.has_time_to_finish(n))
-        return next(names, None) if self._fruitless < POLICY.patience else None
+    def _next_variant(self) -> str | None:
+        """Return a variant of one of the blend's members, until too many have been of no use.
+
+        The members take turns in proportion to their weights, and less often if they are slow.
+        """
+        weights = Counter[str]()
+        for member, weight in self._standings.members.items():
+            weights[member.origin or member.name] += weight
+        tried = Counter(entrant.origin for entrant in self.entrants.values())
+        for origin in weights:
+            weights[origin] /= (tried[origin] + 1) * self._seconds[origin] ** 0.5
+        for origin, _ in weights.most_common() if self._fruitless < POLICY.patience else ():
+            names = [n for n in self._candidates.variants.get(origin, ()) if n not in self.entrants]
+            if names := self._resources.with_time_to_finish(names):
+                return names[0]
+        return None
 
     def _enter(self, name: str, progress: Callable[[str], None]) -> None:
         """Run an algorithm for what it may add to the blend."""
@@ -190,10 +197,10 @@ class Race:
     def _finish(self, entrant: Entrant) -> None:
         """Run an entrant's other folds, if its first shows that it may add to the blend."""
         if entrant.fits and self.folds > 1 and self._may_help(entrant):
-            self._validate(entrant, range(1, self.folds), self._guess())
+            self._validate(entrant, range(1, self.folds), self._guess(entrant))
         if len(entrant.fits) == self.folds:
             self._admit(entrant)
-        elif self.finishers and entrant.name in self._further:
+        elif self.finishers and entrant.origin:
             entrant.models.clear()
 
     def _contenders(self) -> list[str]:
@@ -220,7 +227,9 @@ class Race:
 
     def _start(self, name: str, progress: Callable[[str], None]) -> Entrant:
         """Run an algorithm's first fold, unless its models would take too much memory."""
-        entrant = self.entrants[name] = Entrant(name, self._seconds[name])
+        origin = self._origins.get(name)
+        entrant = Entrant(name, self._seconds[name], self._candidates.prior[origin or name], origin)
+        self.entrants[name] = entrant
         is_last_hope = not self.finishers and self._next_opener() is None
         if not (self._resources.has_room(name, self._resources.fits_needed(name)) or is_last_hope):
             entrant.failure = memory_refusal(
@@ -229,22 +238,29 @@ class Race:
             return entrant
         progress(name)
         rest = [Task(name, fold) for fold in range(1, self.folds)]
-        self._validate(entrant, [0], rest or self._guess())
+        self._validate(entrant, [0], rest + self._guess(entrant))
         if entrant.fits:
             base = self._base.take(slice(len(entrant.scores)))
             squares = self._target.squared_errors(entrant.scores, base.truth)
             self._scores[name] = float(base.evened(squares).mean())
-            self._fruitless += name in self._further
+            self._fruitless += origin is not None
         return entrant
 
-    def _guess(self) -> list[Task]:
-        """Return the first fold of the likely next entrant, for a worker that would be idle."""
-        name = (self._next_for_blend() or self._next_further()) if self.fitter.workers > 1 else None
-        return (
-            [Task(name, 0)]
-            if name and self._resources.has_room(name, self._resources.fits_needed(name) + 1)
-            else []
-        )
+    def _guess(self, current: Entrant) -> list[Task]:
+        """Return the fits that are likely to follow this entrant's, for workers that would be idle.
+
+        They are the first folds of the next entrants, and then the members' fits on all the rows.
+        """
+        if self.fitter.workers == 1:
+            return []
+        names = [current.name]
+        while len(names) <= self.fitter.workers and (name := self._next_for_blend(names)):
+            names.append(name)
+        tasks = [Task(name, 0) for name in names[1:] or filter(None, [self._next_variant()])]
+        for refits in planned_refits(self.fitter, self._standings.members):
+            tasks += refits
+        room = self._resources.has_room
+        return [t for t in tasks if room(t.algorithm, self._resources.fits_needed(t.algorithm) + 1)]
 
     def _may_finish(self, entrant: Entrant) -> bool:
         """Return whether there is time for the fits that an entrant still needs.
@@ -272,16 +288,15 @@ class Race:
         return self._may_finish(entrant) and self._standings.possible_gain(entrant) > worth
 
     def _admit(self, entrant: Entrant) -> None:
-        before = self._standings.blend_loss
         self._standings.admit(entrant)
-        if self._standings.blend_loss < before * (1 - POLICY.least_gain) - 1 / len(self.rows):
+        if entrant in self._standings.members:
             self._fruitless = 0
-        if entrant.name in self._further:  # A long race would otherwise keep thousands of models.
-            self._standings.drop_last_if_unused()
+        self._standings.drop_unused_variants()
 
     def _validate(self, entrant: Entrant, folds: Sequence[int], likely: list[Task]) -> None:
-        fits = self._fit(entrant, folds, likely)
+        fits = self._fit(entrant, [Task(entrant.name, fold) for fold in folds], likely)
         entrant.models += [fit.model for fit in fits]
+        entrant.rounds += [fit.rounds for fit in fits if fit.rounds]
         entrant.fits += [fit.predictions for fit in fits]
         if fits:
             found = Predictions.joined(entrant.fits)
@@ -291,17 +306,17 @@ class Race:
             )
             entrant.scores = entrant.calibration.apply(found.scores)
 
-    def _fit(
-        self, entrant: Entrant, folds: Sequence[int], likely: Sequence[Task] = ()
-    ) -> list[Fit]:
+    def _fit(self, entrant: Entrant, tasks: list[Task], likely: list[Task]) -> list[Fit]:
         fits = []
-        for outcome in self.fitter.run([Task(entrant.name, fold) for fold in folds], likely):
+        for task, outcome in zip(tasks, self.fitter.run(tasks, likely), strict=False):
             if isinstance(outcome, Failure):
                 entrant.failure = outcome.reason
+                continue
+            fits.append(outcome)
+            entrant.seconds += outcome.seconds
+            if task.fold is None:
+                self.allowance.spend(self._resources.refit_seconds(entrant))
             else:
-                fits.append(outcome)
-                entrant.seconds += outcome.seconds
-                entrant.fold_seconds = self.allowance.charge(
-                    self._seconds[entrant.name], outcome.seconds
-                )
+                forecast = self._seconds[entrant.name]
+                entrant.fold_seconds = self.allowance.charge(forecast, outcome.seconds)
         return fits

@@ -1,9 +1,12 @@
 """Whether a race has the time and the memory for the fits that it is considering."""
 
+from collections.abc import Iterable
+
 from metaselect.race.budget import Allowance
 from metaselect.race.entrants import Candidates, Entrant
-from metaselect.race.fitter import Fitter
+from metaselect.race.fitter import Fitter, Task
 from metaselect.race.policy import POLICY
+from metaselect.race.refits import must_refit, planned_refits
 from metaselect.race.standings import Standings
 
 
@@ -25,30 +28,43 @@ class Resources:
         self._fitter, self._allowance, self._candidates = fitter, allowance, candidates
         self._folds, self._entrants, self._standings = folds, entrants, standings
         self._is_ordered = fitter.design.dataset.order is not None
-        has_spare_folds = folds < len(fitter.design.splits) and not self._is_ordered
-        self._for_bagging = POLICY.bagging_share * allowance.left if has_spare_folds else 0.0
-
-    def refit_cost(self, name: str) -> float:
-        """Return the cost in fold fits of a fit on all the rows, or 0 if it is to have none."""
-        if self._is_ordered:
-            return POLICY.ordered_refit_cost
-        return 0.0 if self._fitter.algorithms[name].bags else POLICY.refit_cost
+        self._refit_cost = POLICY.ordered_refit_cost if self._is_ordered else POLICY.refit_cost
+        self._forecasts = candidates.seconds.to_dict()
+        self._for_refits = POLICY.refit_share * allowance.left
 
     def fits_needed(self, name: str) -> float:
         """Return the fits that an algorithm still needs, if it is to be in the saved model."""
         done = len(self._entrants[name].fits) if name in self._entrants else 0
-        return self._folds + self.refit_cost(name) - done
+        return self._folds + self._refit_cost * must_refit(self._fitter, name) - done
+
+    def refit_seconds(self, entrant: Entrant) -> float:
+        """Forecast the time of a fit on all the rows."""
+        if entrant.rounds and not self._is_ordered:
+            return POLICY.settled_refit_cost * entrant.fold_seconds
+        return self._refit_cost * entrant.fold_seconds
+
+    def can_refit(self, name: str) -> bool:
+        """Return whether there is the time and the memory for one more fit on all the rows."""
+        return self.has_time(self.refit_seconds(self._entrants[name]), 1) and self.has_room(name, 1)
 
     def has_time(self, seconds: float, fits: float, reserved: float = 0.0) -> bool:
         """Return whether so many fits of this length leave the reserved seconds untouched."""
         is_enough = seconds * fits < self._allowance.left - reserved
         return is_enough and self._allowance.fits_in_time(seconds)
 
+    def with_time_to_finish(self, names: Iterable[str]) -> list[str]:
+        """Return the algorithms that could each be finished, and the blend's members refitted."""
+        reserved, forecasts = self._reserved, self._forecasts
+        known = {entrant.name: entrant.fold_seconds for entrant in self._entrants.values()}
+        return [
+            name
+            for name in names
+            if self.has_time(known.get(name, forecasts[name]), self.fits_needed(name), reserved)
+        ]
+
     def has_time_to_finish(self, name: str) -> bool:
-        """Return whether an algorithm can be finished, and the blend's members completed too."""
-        entrant = self._entrants.get(name)
-        seconds = entrant.fold_seconds if entrant else self._candidates.seconds[name]
-        return self.has_time(seconds, self.fits_needed(name), self._reserved)
+        """Return whether one algorithm could be finished, and the blend's members refitted."""
+        return bool(self.with_time_to_finish([name]))
 
     def has_time_to_try(self, name: str) -> bool:
         """Return whether an algorithm is quick enough to run one fold on behalf of its family.
@@ -75,7 +91,10 @@ class Resources:
 
     @property
     def _reserved(self) -> float:
-        """The seconds that are kept back for completing the members."""
-        members = self._standings.members
-        costs = [self.refit_cost(member.name) * member.fold_seconds for member in members]
-        return sum(costs) + (0.0 if costs and all(costs) else self._for_bagging)
+        """The seconds that are kept back for fitting the members on all the rows."""
+
+        def seconds(tasks: list[Task]) -> float:
+            return sum(self.refit_seconds(self._entrants[task.algorithm]) for task in tasks)
+
+        needed, others = planned_refits(self._fitter, self._standings.members)
+        return seconds(needed) + min(seconds(others), self._for_refits)

@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from metaselect.race.ensemble_selection import ensemble_selection, possible_gain
+from metaselect.race.ensemble_selection import Prior, ensemble_selection, possible_gain
 from metaselect.race.entrants import Entrant
 from metaselect.race.winner import row_losses, standard_errors_behind
 from metaselect.targets.losses import Loss
 from metaselect.targets.outcomes import Outcomes
+
+
+def prior_of(entrants: list[Entrant], base: Outcomes) -> Prior:
+    """Return the prior on these entrants' weights in a blend."""
+    return Prior(np.array([entrant.prior for entrant in entrants]), base.target.score_floor)
 
 
 class Standings:
@@ -20,21 +25,14 @@ class Standings:
         self._weights = np.zeros(0)
 
     @property
-    def members(self) -> list[Entrant]:
-        """The finishers that have a weight in the blend."""
-        return [e for e, weight in zip(self.finishers, self._weights, strict=True) if weight]
+    def members(self) -> dict[Entrant, float]:
+        """The finishers that have a weight in the blend, with their weights."""
+        return {e: float(w) for e, w in zip(self.finishers, self._weights, strict=True) if w}
 
     @property
     def leader(self) -> Entrant:
         """The finisher with the least loss by the metric."""
         return self.finishers[int(np.argmin(self._values))]
-
-    @property
-    def blend_loss(self) -> float:
-        """The mean row loss of the blend, which is infinite until there is one."""
-        if not self._terms:
-            return np.inf
-        return float(self._row_loss.mean(self._weights @ self._terms, self._base.row_weights))
 
     def admit(self, entrant: Entrant) -> None:
         """Add an entrant that has run every compared fold, and choose the weights again."""
@@ -42,15 +40,19 @@ class Standings:
         self._terms.append(self._base.target.row_terms(entrant.scores, self._base.truth))
         self._values.append(row_losses(entrant.scores, self._base, self._loss).mean())
         self._weights = ensemble_selection(
-            np.array(self._terms), self._row_loss, self._base.weights
+            np.array(self._terms),
+            self._row_loss,
+            self._base.weights,
+            prior_of(self.finishers, self._base),
         )
 
-    def drop_last_if_unused(self) -> None:
-        """Forget the latest finisher and its models, if it got no weight."""
-        if not self._weights[-1]:
-            self.finishers.pop().models.clear()
-            del self._terms[-1], self._values[-1]
-            self._weights = self._weights[:-1]
+    def drop_unused_variants(self) -> None:
+        """Forget the variants that have no weight, or a long race would keep thousands of fits."""
+        for place in reversed(range(len(self.finishers))):
+            if self.finishers[place].origin and not self._weights[place]:
+                self.finishers.pop(place).models.clear()
+                del self._terms[place], self._values[place]
+                self._weights = np.delete(self._weights, place)
 
     def possible_gain(self, entrant: Entrant) -> float:
         """Return the relative fall in the blend's loss that the entrant's folds so far promise."""

@@ -16,6 +16,7 @@ from metaselect.numerics.resampling import deal_folds
 from metaselect.race import blending, winner
 from metaselect.race.policy import POLICY
 from metaselect.race.race import Race
+from metaselect.race.standings import prior_of
 from metaselect.targets.outcomes import Outcomes
 
 
@@ -33,7 +34,7 @@ class Verification:
 
 
 def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
-    """Blend the finishers, name the winner, and fit the members on the rows that they lack."""
+    """Blend the finishers, name the winner, and fit the members on all the rows."""
     design, finishers = race.fitter.design, race.finishers_as_forecast
     dataset = design.dataset
     members = np.array([entrant.scores for entrant in finishers])
@@ -42,7 +43,8 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
     if options.operating_point and not dataset.is_temporal:
         hashes = pd.util.hash_pandas_object(dataset.X.iloc[rows], index=False)
         base = replace(base, ties=pd.factorize(hashes)[0])
-    objective = blending.BlendObjective(loss, options.single, dataset.order is not None)
+    prior = prior_of(finishers, base)
+    objective = blending.BlendObjective(loss, options.single, dataset.order is not None, prior)
     parameters = blending.fit_blend(members, base, objective)
     if point := options.operating_point:
         point.check(replace(base, scores=parameters.scores(members)))
@@ -52,7 +54,15 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
 
     random = np.random.default_rng(options.seed)
     parts = deal_folds(dataset.strata[rows], blending.PARTS, random, dataset.dependence.take(rows))
-    outcomes = blending.cross_fitted(members, base, objective, parts)
+    # Variants that the race let go compete again here, or the survivors would look too good.
+    rivals = finishers + [e for e in race.entrants.values() if e.origin and e not in finishers]
+    rivals = [entrant for entrant in rivals if len(entrant.scores) == len(rows)]
+    outcomes = blending.cross_fitted(
+        np.array([entrant.scores for entrant in rivals]),
+        base,
+        replace(objective, prior=prior_of(rivals, base)),
+        parts,
+    )
     if loss.function and np.isnan(loss.value(outcomes)):
         raise InputError(
             f"the metric {loss.name} gave no finite number on these rows, so it cannot choose a "
@@ -61,7 +71,7 @@ def conclude(race: Race, options: Options, trusted_folds: int) -> Verification:
     best = finishers[winner.best_of(members, base, loss)]
     results = winner.results(race.entrants.values(), best, base, loss)
 
-    race.complete(list(weights))
+    race.complete(weights)
     kept = [
         Member(e.name, race.fitter.algorithms[e.name].input, weight, e.calibration, e.models)
         for e, weight in weights.items()

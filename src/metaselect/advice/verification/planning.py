@@ -9,8 +9,7 @@ import pandas as pd
 from metaselect.advice.forecasting.forecast import Forecast
 from metaselect.advice.options import Options
 from metaselect.advice.verification.conclusion import Verification, conclude
-from metaselect.algorithms.algorithm import Algorithm
-from metaselect.algorithms.search_space import configuration, modern
+from metaselect.algorithms.search_space import relative_cost, variants
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
 from metaselect.race.budget import Allowance, Clock
@@ -32,19 +31,25 @@ def verify(
     gains = _gains(forecast, options)
     rows = _affordable_rows(forecast, gains({}), options, clock)
     # The dataset has its groups and order by now, so nothing more is looked for.
-    has_many = rows >= POLICY.many_rows and dataset.order is None
-    folds = POLICY.many_folds if has_many else POLICY.folds
-    protocol = Protocol(folds=folds, max_rows=rows, split="random")
+    protocol = Protocol(
+        folds=_folds(forecast, gains({}), rows, options, clock), max_rows=rows, split="random"
+    )
     planned = design(dataset, protocol, options.seed)
     seconds = forecast.seconds(len(planned.splits[0].train))
     first = seconds[next_entrant(gains({}), seconds, True)]
     trusted = _trusted_folds(planned)
-    further = (
-        _further(evidence.algorithms, seconds, dataset.target.task) if options.searches else {}
-    )
-    algorithms = evidence.algorithms | {name: algorithm for name, (algorithm, _) in further.items()}
-    seconds = pd.concat(
-        [seconds, pd.Series({name: s for name, (_, s) in further.items()}, dtype=float)]
+    variants_of = {
+        name: variants(evidence.algorithms[name], dataset.target.task, POLICY.variants)
+        for name in (forecast.candidates if options.searches else ())
+    }
+    algorithms = evidence.algorithms | {v.name: v for own in variants_of.values() for v in own}
+    seconds = pd.Series(
+        seconds.to_dict()
+        | {
+            variant.name: seconds[name] * relative_cost(variant, algorithms[name])
+            for name, own in variants_of.items()
+            for variant in own
+        }
     )
     with Fitter(
         planned,
@@ -69,7 +74,9 @@ def verify(
             forecast.chances,
             seconds,
             megabytes,
-            list(further),
+            POLICY.least_prior
+            + forecast.portfolio.usual_weights().reindex(seconds.index, fill_value=0),
+            {name: [variant.name for variant in own] for name, own in variants_of.items()},
             {name: algorithm.family for name, algorithm in algorithms.items()},
             forecast.ranking.unlike,
         )
@@ -115,6 +122,15 @@ def _affordable_rows(forecast: Forecast, gains: pd.Series, options: Options, clo
     return rows
 
 
+def _folds(forecast: Forecast, gains: pd.Series, rows: int, options: Options, clock: Clock) -> int:
+    """Return the number of folds, which is larger where the table is large or the time ample."""
+    seconds = forecast.seconds(rows)
+    first = seconds[next_entrant(gains, seconds, True)]
+    is_ample = options.searches and clock.left * options.workers > POLICY.ample_fits * first
+    has_many = (rows >= POLICY.many_rows or is_ample) and forecast.dataset.order is None
+    return POLICY.many_folds if has_many else POLICY.folds
+
+
 def _trusted_folds(planned: Design) -> int:
     """Return the number of folds that test enough rows for the result to be called verified."""
     strata = planned.dataset.strata
@@ -123,18 +139,3 @@ def _trusted_folds(planned: Design) -> int:
     too_few = (rows < (POLICY.trusted_rows, POLICY.trusted_rare_rows)).any(axis=1)
     fewest = 1 if planned.dataset.order is None else POLICY.trusted_periods
     return min(max(int(too_few.sum()) + 1, fewest), len(planned.splits))
-
-
-def _further(
-    known: dict[str, Algorithm], seconds: pd.Series, task: str
-) -> dict[str, tuple[Algorithm, float]]:
-    """Return other configurations of the candidates' own estimators, each with a cautious time."""
-    slowest = seconds.groupby(lambda name: known[name].estimator).max().to_dict()
-    settings = [(algorithm.estimator, algorithm.params) for algorithm in known.values()]
-    further = {}
-    for number in range(POLICY.further_configurations):
-        estimator, params = configuration(number, task)
-        if estimator in slowest and (estimator, params) not in settings:
-            name = f"{estimator.rpartition('.')[2]}#{number}"
-            further[name] = modern(name, estimator, params), slowest[estimator]
-    return further
