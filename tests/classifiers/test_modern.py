@@ -10,10 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import check_estimator
 
-from metaselect.classifiers import MLP, BoostedTrees, PenalisedLogistic, RegularisedForest
+from metaselect.classifiers import (
+    MLP,
+    BoostedTrees,
+    KernelRidge,
+    PenalisedLogistic,
+    RegularisedForest,
+)
 from metaselect.data.load import from_memory
 from metaselect.preprocessing.dates import date_parts
-from metaselect.preprocessing.generated import explained
+from metaselect.preprocessing.generated import best_ratios, explained
 from metaselect.preprocessing.target_encoding import (
     TargetEncoder,
     TargetLookup,
@@ -87,6 +93,38 @@ def test_a_product_shows_what_neither_factor_does_alone(random):
     a, b = random.normal(size=(2, ROWS))
     assert accuracy(PenalisedLogistic(), {"a": a, "b": b}, a * b > 0) < 0.7
     assert accuracy(PenalisedLogistic(features={"ratios": 5}), {"a": a, "b": b}, a * b > 0) > 0.9
+
+
+def test_a_difference_is_found_between_two_of_many_columns_that_each_say_nothing(random):
+    X = pd.DataFrame(random.lognormal(size=(ROWS, 60))).add_prefix("x")
+    gap = random.normal(size=ROWS)
+    X["x50"] = X["x51"] + gap / 1000
+    assert accuracy(BoostedTrees(), X, gap > 0) < 0.6
+    assert accuracy(BoostedTrees(features={"ratios": 5}), X, gap > 0) > 0.95
+
+
+def test_a_generated_feature_is_not_chosen_for_what_an_earlier_one_says(random):
+    a, b, c, d = numbers = random.normal(size=(4, 3000))
+    copies = np.column_stack([*numbers, 2 * a, 3 * b])
+    recipes = best_ratios(copies, (1.5 * a * b + c * d)[:, None], 2)
+    assert {2, 3} in [set(recipe[:2]) for recipe in recipes.tolist()]
+
+
+@pytest.mark.parametrize("kind", [BoostedTrees, MLP])
+def test_given_its_rounds_a_model_learns_from_the_rows_that_it_would_hold_out(kind, random):
+    X, y = random.normal(size=(160, 40)), np.arange(160) % 2
+    assert kind(random_state=0).fit(X, y).score(X, y) < 1
+    model = kind(rounds=80, random_state=0).fit(X, y)
+    assert (model.rounds_, model.score(X, y)) == (80, 1)
+
+
+@pytest.mark.parametrize("rows", [ROWS, 400])
+def test_a_kernel_learns_which_attributes_the_classes_depend_on(rows, random):
+    X = pd.DataFrame(random.normal(size=(ROWS, 20))).add_prefix("x")
+    y = np.digitize(np.hypot(X["x0"], X["x1"]), [0.9, 1.5])
+    settings = {"objective": None, "max_exact_rows": rows}
+    assert accuracy(KernelRidge(**settings), X, y) < 0.7
+    assert accuracy(KernelRidge(learns_weights=True, **settings), X, y) > 0.85
 
 
 def test_screening_keeps_the_one_attribute_of_many_that_matters(random):

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from metaselect.portfolio.cases import Cases
 from metaselect.portfolio.order import Portfolio
-from metaselect.race.ensemble_selection import ensemble_selection, possible_gain
+from metaselect.race.ensemble_selection import Prior, ensemble_selection, possible_gain
 from metaselect.race.order import next_entrant
 from metaselect.targets.classes.calibration import Calibration
 from metaselect.targets.classes.target import Classes
@@ -83,6 +83,25 @@ def test_independent_mistakes_share_the_weight_and_noise_gets_next_to_none(seed)
     assert possible_gain(first, second, TWO.row_loss) > 3 * possible_gain(
         first, noise, TWO.row_loss
     )
+
+
+@given(SEEDS)
+def test_the_prior_decides_on_a_few_rows_and_yields_to_many(seed):
+    odds, truth, random = world(seed, rows=4000)
+    logits = odds + random.normal(size=4000), odds
+    terms = np.array([TWO.row_terms(two_columns(expit(each)), truth) for each in logits])
+    prior = Prior(np.array([0.9, 0.1]), TWO.score_floor)
+    assert ensemble_selection(terms[:, :4], TWO.row_loss, prior=prior)[0] >= 0.6
+    assert ensemble_selection(terms, TWO.row_loss, prior=prior)[0] <= 0.25
+
+
+@given(SEEDS)
+def test_a_cases_simulated_weights_are_those_of_its_best_blend(seed):
+    odds, truth, random = world(seed, rows=300)
+    a, b = (two_columns(expit(odds + random.normal(size=300))) for _ in "ab")
+    best = min(np.linspace(0, 1, 201), key=lambda w: brier_score((1 - w) * a + w * b, truth))
+    weights = cases_of({"a": a, "b": b}, truth).blend_weights(["a", "b"])
+    assert weights[0] == pytest.approx([1 - best, best], abs=0.01)
 
 
 @given(SEEDS)

@@ -43,7 +43,7 @@ SPACES: dict[str, dict[str, tuple]] = {
         "width": (48, 96, 192),
         "depth": (1, 2, 2, 3),
         "learning_rate": (0.003, 0.006, 0.012, 0.024),
-        "weight_decay": (0.03, 0.2, 1.0),
+        "weight_decay": (0.03, 0.2, 1.0, 1.0),
         "dropout": (0.0, 0.15, 0.35),
         "knots": (0, 0, 4, 12),
         "patience": (4, 4, 8),
@@ -59,7 +59,6 @@ FEATURES: dict[str, tuple] = {
     "target_encoding": ("many", "many", "nominal", "all", "all"),
     "pairs": (0, 0, 10, 30),
     "ratios": (0, 0, 10, 30, 80),
-    "parents": (24, 100),
     "max_attributes": (150, 500, 2000, 2000),
 }
 # What takes the place of those values, or is drawn besides, where the target is a number.

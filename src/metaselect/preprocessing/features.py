@@ -50,8 +50,6 @@ class Features:
         also whole numbers that repeat, which are often codes.
     pairs, ratios : int
         At most this many pairs of codes, and ratios, differences or products of numbers.
-    parents : int
-        Pairs and ratios are tried among this many attributes, which are those that are best alone.
     max_attributes : int
         Of more numeric attributes than this, keep those that correlate most with the target.
     """
@@ -60,7 +58,6 @@ class Features:
     pairs: int = 0
     ratios: int = 0
     max_attributes: int = 1000
-    parents: int = 12
 
     origins_ = np.zeros(1)  # For models that were saved without any.
 
@@ -91,16 +88,12 @@ class Features:
         self.ratios_ = np.zeros((0, 3), np.int64)
         if self.ratios:
             varied = np.flatnonzero(_distinct(numbers) > 2)
-            self.ratios_ = generated.best_ratios(
-                numbers[:, varied], centred, self.ratios, self.parents
-            )
+            self.ratios_ = generated.best_ratios(numbers[:, varied], centred, self.ratios)
             self.ratios_[:, :2] = self.numeric_[varied][self.ratios_[:, :2]]
         self.encoded_ = [[int(column)] for column in self._columns_to_encode(X, numbers)]
         if self.pairs:
             coded = np.r_[self.nominal_, self.numeric_[_repeats(numbers, 2)]][:MAX_ENCODED]
-            pairs = generated.best_pairs(
-                values[sample[:, None], coded], centred, self.pairs, self.parents
-            )
+            pairs = generated.best_pairs(values[sample[:, None], coded], centred, self.pairs)
             self.encoded_ += coded[pairs].tolist()
 
         self.encoders_ = [TargetEncoder() for _ in self.encoded_]

@@ -19,11 +19,13 @@ from metaselect.preprocessing.target_encoding import class_sums, keys_of, smooth
 OPERATIONS = np.divide, np.subtract, np.multiply, np.add
 BINS = 12
 SWEEPS = 2  # Of backfitting.
-MOST_CODES = 24  # Of the parents of pairs, which are not screened.
-MANY_VALUES = 32
+# So many of the columns that are best alone are tried with each other.
+RATIO_PARENTS, PAIR_PARENTS = 100, 24
+MANY_VALUES = 200
 SCREENING_ROWS = 800
 SCREENING_BINS = 8
 FINALISTS = 4  # For each feature that is wanted, so many are judged again on all the rows.
+FEWEST_FINALISTS = 40
 BLOCK = 128  # Candidates that are screened at once, and fit the processor's cache.
 
 
@@ -36,14 +38,14 @@ def explained(codes: np.ndarray, centred: np.ndarray) -> float:
     return float((2 * weight * (squares - own) - weight**2 * ((counts - 2) * squares + own)).sum())
 
 
-def best_pairs(values: np.ndarray, centred: np.ndarray, count: int, parents: int) -> np.ndarray:
+def best_pairs(values: np.ndarray, centred: np.ndarray, count: int) -> np.ndarray:
     """Return the pairs of columns whose joint value adds most to the columns alone.
 
     An additive model explains away much of a column with many values, so any room that is left
     goes to such columns' pairs that explain more than either of their columns.
     """
     codes = [pd.factorize(keys_of(column))[0] for column in values.T]
-    pairs, alone, residuals = _candidates(codes, centred, min(parents, MOST_CODES))
+    pairs, alone, residuals = _candidates(codes, centred, PAIR_PARENTS)
     joints = [codes[a] * (codes[b].max() + 1) + codes[b] for a, b in pairs]
     joints = [pd.factorize(joint)[0] if joint.max() > len(joint) else joint for joint in joints]
     chosen = _stagewise(joints, residuals, count)
@@ -54,19 +56,18 @@ def best_pairs(values: np.ndarray, centred: np.ndarray, count: int, parents: int
     return pairs[[*chosen, *others][:count]]
 
 
-def best_ratios(numbers: np.ndarray, centred: np.ndarray, count: int, parents: int) -> np.ndarray:
+def best_ratios(numbers: np.ndarray, centred: np.ndarray, count: int) -> np.ndarray:
     """Return the ratios, differences, products and sums that add most to the columns alone.
 
-    Each is a row of two columns and an operation. All pairs are tried of the `parents` columns
-    that are best alone.
+    Each is a row of two columns and an operation.
     """
     codes = [_quantiles(column) for column in numbers.T]
-    pairs, _, residuals = _candidates(codes, centred, parents)
+    pairs, _, residuals = _candidates(codes, centred, RATIO_PARENTS)
     recipes = np.vstack([np.insert(pairs, 2, o, axis=1) for o in range(len(OPERATIONS))])
-    if len(recipes) > FINALISTS * count and residuals.any():
-        gains = _screen(numbers, pairs, residuals)
-        recipes = recipes[np.argsort(-gains, kind="stable")]
-    recipes = recipes[: FINALISTS * count]
+    most = max(FINALISTS * count, FEWEST_FINALISTS)
+    if len(recipes) > most and residuals.any():
+        recipes = recipes[np.argsort(-_screen(numbers, pairs, residuals), kind="stable")]
+    recipes = recipes[:most]
     finalists = [_quantiles(column) for column in combine(numbers, recipes).T]
     return recipes[_stagewise(finalists, residuals, count)]
 
