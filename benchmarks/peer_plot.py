@@ -1,36 +1,88 @@
-"""Draws docs/peers.png from the record of peers.py: loss against time on the modern tables."""
+"""Draws docs/peers.png from the benchmarks' records: loss against time, for each kind of data."""
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import peers
+import series
+import text
 from common import ROOT
-from peers import OURS, RECORD
+from matplotlib.ticker import NullLocator
 
 LABELS = {
-    "verify": "metaselect --verify",
-    "budget-30": "metaselect --budget 30",
     "medium": "AutoGluon medium",
-    "best_v150": "AutoGluon best_v150",
     "flaml": "FLAML",
+    "gbm": "LightGBM",
+    "AutoGluon 1.4 (best, 4h)": "AutoGluon best,\n8 cores",
+    "REALMLP_GPU (tuned + ensemble)": "RealMLP, GPU",
+    "TABICLV2 (default)": "TabICL, GPU",
+    "svm": "TF-IDF and SVM",
+    "aeon": "aeon's MultiRocket-Hydra",
 }
+OURS, THEIRS = "#14558f", "#5a6672"
+
+
+def of_tables(collection, reference):
+    """Return each tool's mean seconds and the geometric mean of its loss over the reference's."""
+    loss, seconds = peers.losses_and_seconds(peers.RECORD, collection)
+    ratios = np.exp(np.log(loss.div(loss[reference], axis=0)).mean())
+    return {tool: (seconds[tool].mean(), ratios[tool]) for tool in loss if "@" not in tool}
+
+
+def of_text():
+    found = pd.read_csv(text.RECORD)
+    return {
+        "verify": (found["seconds"].mean(), np.exp(np.log(found["ratio"]).mean())),
+        "svm": (found["peer_seconds"].mean(), 1),
+    }
+
+
+def of_series():
+    """Return the means' ratios, since a problem's error is often zero."""
+    found = pd.read_csv(series.RECORD)
+    found = found[found["dataset"].isin(series.set_aside(sorted({*found["dataset"]})))]
+    means = found.groupby("tool")[["seconds", "error"]].mean()
+    return {
+        tool: (row.seconds, row.error / means["error"]["aeon"]) for tool, row in means.iterrows()
+    }
+
+
+def draw(axes, title, points):
+    axes.axhline(1, color="#dde2e7", zorder=0)
+    ours = sorted(point for tool, point in points.items() if tool not in LABELS)
+    axes.plot(*zip(*ours, strict=True), color=OURS)
+    for tool, point in points.items():
+        colour = THEIRS if tool in LABELS else OURS
+        label = LABELS.get(tool, "--" + tool.replace("-", " "))
+        offset, side = ((0, 6), "bottom") if tool in LABELS else ((0, -6), "top")
+        axes.scatter(*point, color=colour)
+        axes.annotate(
+            label, point, offset, textcoords="offset points", ha="center", va=side, color=colour
+        )
+    axes.set(xscale="log", title=title)
+    axes.margins(x=0.3, y=0.25)
+    low, high = axes.get_xlim()
+    ticks = (1, 10, 100, 1000, 10_000) if high > 1000 else (1, 2, 5, 10, 20, 50, 100)
+    ticks = [tick for tick in ticks if low < tick < high]
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.spines[["top", "right"]].set_visible(False)
+
 
 if __name__ == "__main__":
-    wide = (
-        pd.read_csv(RECORD).query("collection == 'modern'").pivot(index="dataset", columns="tool")
-    )
-    ratios = np.log(wide["loss"].div(wide["loss"]["medium"], axis=0))
-    figure, axes = plt.subplots(figsize=(7, 3.6), layout="constrained")
-    axes.axhline(1, color="#dde2e7", zorder=0)
-    for tool, label in LABELS.items():
-        point = wide["seconds"][tool].mean(), np.exp(ratios[tool].mean())
-        colour = "#14558f" if tool in OURS else "#5a6672"
-        if (tables := ratios[tool].count()) < len(ratios):
-            label += f"\n({tables} tables)"
-        axes.scatter(*point, color=colour)
-        axes.annotate(label, point, (0, 7), textcoords="offset points", ha="center", color=colour)
-    axes.set(xscale="log", xlim=(4, 500), xlabel="Mean seconds on one core")
-    axes.set(ylabel="Loss, relative to AutoGluon medium", title=f"{len(ratios)} set-aside tables")
-    axes.set_xticks([5, 10, 30, 60, 240], ["5", "10", "30", "60", "240"])
-    axes.margins(y=0.18)
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(ROOT / "docs" / "peers.png", dpi=110)
+    plt.rcParams["font.size"] = 9
+    panels = {
+        "Classes, on TabArena's scale": of_tables("tabarena", "gbm"),
+        "Classes": of_tables("modern", "medium"),
+        "Numbers": of_tables("regression", "medium"),
+        "Text": of_text(),
+        "Time series": of_series(),
+    }
+    arena, classes, numbers, words, frames = panels
+    layout = [[arena] * 3 + [classes] * 3, [numbers] * 2 + [words] * 2 + [frames] * 2]
+    figure, axes = plt.subplot_mosaic(layout, figsize=(9, 5.6), layout="constrained")
+    for title, points in panels.items():
+        draw(axes[title], title, points)
+    figure.supxlabel("Mean seconds, on one core unless stated. metaselect is in blue.", size=9)
+    figure.supylabel("Loss, relative to the peer on the line", size=9)
+    figure.savefig(ROOT / "docs" / "peers.png", dpi=100)

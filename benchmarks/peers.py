@@ -37,7 +37,7 @@ from metaselect.portfolio.summaries import DISTANCES_FILE
 from metaselect.tables import read_csv, write_csv
 
 RECORD = Path(__file__).with_name("peers.csv")
-OURS = {"verify": ["--verify"], "budget-30": ["--budget", "30"], "budget-120": ["--budget", "120"]}
+OURS = {"verify": ["--verify"]} | {f"budget-{s}": ["--budget", str(s)] for s in (15, 30, 120)}
 METRICS = {"auroc", "log_loss", "rmse"}
 PEERS = ("medium", "gbm", "flaml")
 # The reference tables that TabArena has in the same form, with its names for them.

@@ -4,7 +4,8 @@
     python benchmarks/text.py --design   # the others
 
 A third of each table is held out. Seconds are CPU time, from start-up to a saved model. Our advice
-comes from the shipped studies without the table's own family or any set-aside one.
+comes from the shipped studies without the table's own family or any set-aside one. The set-aside
+tables' results go to text.csv.
 """
 
 import argparse
@@ -20,6 +21,7 @@ import pandas as pd
 from common import DATA, is_set_aside
 from peers import write_blind_study, write_parts
 
+RECORD = Path(__file__).with_name("text.csv")
 OURS = """
 import pathlib, sys
 from metaselect.advice.forecasting import evidence
@@ -88,5 +90,7 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             rows[entry.name] = compare(entry, Path(scratch))
     found = pd.DataFrame(rows).T.eval("ratio = error / peer_error")
+    if not args.design:
+        found.round(4).to_csv(RECORD, index_label="dataset")
     print(found.round(3).to_string())
     print(f"Geometric mean of the ratios: {np.exp(np.log(found['ratio']).mean()):.3f}")

@@ -110,13 +110,14 @@ def run_study(datasets, algorithms, results, cores, timeout_s):
 def ship(config, sheets, study):
     shipped = SHIPPED / study
     shipped.mkdir(exist_ok=True)
-    folder = ResultsFolder(config["results"])
+    folder, plan = ResultsFolder(config["results"]), Plan(read_config(config))
     names = "errors", "datasets", "calibrated", "portfolio", "portfolio_evaluation"
     tables = {name: folder.table(name) for name in names}
     tables["metafeatures"] = folder.table("metafeatures")[["dataset", *measures_for_advice(folder)]]
     if study in METRICS:
         (shipped / "benchmark").mkdir(exist_ok=True)
-        tables |= {f"benchmark/{name}": table for name, table in benchmark_tables(folder).items()}
+        benchmark = benchmark_tables(folder, plan)
+        tables |= {f"benchmark/{name}": table for name, table in benchmark.items()}
     for name, table in tables.items():
         table = table.filter(KEPT_COLUMNS[name].split()) if name in KEPT_COLUMNS else table.copy()
         for column in table.select_dtypes("float"):
@@ -124,7 +125,7 @@ def ship(config, sheets, study):
             table[column] = table[column].map(f"{{:.{digits}g}}".format).astype(float)
         write_csv(table, shipped / f"{name}.csv")
     shutil.copyfile(folder.path / DISTANCES_FILE, shipped / DISTANCES_FILE)
-    record = folder.provenance | {"code": Plan(read_config(config)).algorithm_keys}
+    record = folder.provenance | plan.work_record
     for dataset in record["config"]["datasets"]:
         dataset.pop("path", None)
     (shipped / "provenance.json").write_text(json.dumps(record, separators=(",", ":")) + "\n")

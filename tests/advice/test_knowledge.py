@@ -1,19 +1,28 @@
-"""Today's code gives the shipped figures on a dataset that needs no download."""
+"""Today's code is the code that made the shipped studies, and gives their figures again."""
 
 import numpy as np
 import pytest
 
 from metaselect.advice.forecasting.evidence import SHIPPED, read_evidence
 from metaselect.advice.forecasting.metafeatures import measure
-from metaselect.algorithms.catalogue import MODERN, REGRESSION, STANDARD
+from metaselect.algorithms.catalogue import MODERN, REGRESSION, SERIES, STANDARD, TEXT
 from metaselect.data.load import load
 from metaselect.data.spec import DatasetSpec
 from metaselect.evaluation.api import evaluate
 from metaselect.evaluation.protocol import Protocol
+from metaselect.metafeatures.groups import GROUPS
 from metaselect.results.folder import ResultsFolder
+from metaselect.study.config import read_config
+from metaselect.study.plan import Plan
 from metaselect.targets.losses import LOSSES
 
 FOLDER = ResultsFolder(SHIPPED / "classification")
+STUDIES = {
+    "classification": STANDARD | MODERN,
+    "regression": REGRESSION,
+    "text": TEXT,
+    "series": SERIES,
+}
 REBUILD = "run scripts/rebuild_knowledge.py"
 # Iterative fits round differently on another processor, which can move a row or two.
 SENSITIVE = "Splines|MLP-|Logistic-|Backprop|Cascade|SMART|DIPOL92|LS-SVM"
@@ -24,9 +33,49 @@ def probe():
     return load(DatasetSpec(builtin="cleveland"))
 
 
-def test_the_knowledge_covers_the_catalogue_and_names_no_file():
-    assert set(FOLDER.table("calibrated")["algorithm"]) == {*STANDARD, *MODERN}
-    assert not any("path" in entry for entry in FOLDER.provenance["config"]["datasets"])
+@pytest.fixture(params=STUDIES)
+def study(request):
+    """Return a shipped study's folder, and its algorithms in today's catalogue."""
+    return ResultsFolder(SHIPPED / request.param), list(STUDIES[request.param])
+
+
+def work_record(algorithms):
+    config = {
+        "datasets": [{"builtin": "iris"}],
+        "algorithms": algorithms,
+        "metafeatures": list(GROUPS),
+    }
+    return Plan(read_config(config)).work_record
+
+
+def changed(shipped, present):
+    return sorted({name for name, _ in shipped.items() ^ present.items()})
+
+
+def test_a_shipped_study_covers_its_catalogue_and_names_no_file(study):
+    folder, algorithms = study
+    assert set(folder.table("calibrated")["algorithm"]) == set(algorithms)
+    assert not any("path" in entry for entry in folder.provenance["config"]["datasets"])
+
+
+def test_no_module_behind_a_shipped_study_has_changed(study):
+    folder, algorithms = study
+    assert changed(folder.provenance["modules"], work_record(algorithms)["modules"]) == [], REBUILD
+
+
+def test_every_code_key_of_a_shipped_study_matches(study):
+    folder, algorithms = study
+    shipped, present = folder.provenance, work_record(algorithms)
+    if others := changed(shipped["libraries"], present["libraries"]):
+        pytest.skip(f"the keys cover the libraries, and these are other builds: {others}")
+    for part in ("code", "measures_code"):
+        assert changed(shipped[part], present[part]) == [], REBUILD
+
+
+def test_an_algorithm_with_another_setting_has_another_code_key():
+    edited = {"name": "SVM", "params": {"C": 0.01}}
+    records = [work_record(["Discrim", svm])["code"] for svm in ("SVM", edited)]
+    assert changed(*records) == ["SVM"]
 
 
 def stale(dataset, algorithms):

@@ -70,6 +70,7 @@ class Plan:
             for own in config.own_measures
         }
         self.temporal_key = work_key(f"{TEMPORAL}.features")
+        self._work = Code(dict(self.code.sources), dict(self.code.libraries))
 
         settings = canonical(config)
         parts: dict[str, list[Any]] = {
@@ -113,6 +114,17 @@ class Plan:
         if dataset is not None:
             return list(self.datasets[dataset].files().values())
         return self.config.imported_table.files() if self.config.imported_table else []
+
+    @property
+    def work_record(self) -> dict[str, dict[str, str]]:
+        """The keys of the fits and of the measures, and the modules and libraries behind them."""
+        sources = sorted(self._work.sources.items())
+        return {
+            "code": self.algorithm_keys,
+            "measures_code": self.group_keys | {"temporal": self.temporal_key},
+            "modules": {n: source_checksum(p) for n, p in sources if n.partition(".")[0] == OWN},
+            "libraries": dict(sorted(self._work.libraries.items())),
+        }
 
     @property
     def users_modules(self) -> dict[str, Path]:
