@@ -1,167 +1,10 @@
 """The configurations of the modern algorithms that have earned a place in the catalogue."""
 
-from metaselect.algorithms.search_space import BOOSTING, FOREST, LOGISTIC, NETWORK, modern
+from metaselect.algorithms.search_space import KERNEL, LOGISTIC, NETWORK, modern
+from metaselect.algorithms.tree_configurations import TREE_CONFIGURATIONS
 
 CONFIGURATIONS = (
-    modern(
-        "Boost-Quick",
-        BOOSTING,
-        {
-            "learning_rate": 0.2,
-            "leaves": 16,
-            "min_leaf": 10,
-            "l2": 5,
-            "attribute_share": 0.8,
-            "row_share": 1,
-            "extra_trees": False,
-            "features": {
-                "target_encoding": "many",
-                "pairs": 0,
-                "ratios": 0,
-                "max_attributes": 2000,
-            },
-        },
-    ),
-    modern(
-        "Boost-Encoded",
-        BOOSTING,
-        {
-            "learning_rate": 0.06,
-            "leaves": 10,
-            "min_leaf": 10,
-            "l2": 1,
-            "attribute_share": 0.35,
-            "row_share": 1,
-            "extra_trees": False,
-            "features": {"target_encoding": "all", "pairs": 0, "ratios": 0, "max_attributes": 500},
-        },
-    ),
-    modern(
-        "Boost-Deep",
-        BOOSTING,
-        {
-            "learning_rate": 0.06,
-            "leaves": 128,
-            "min_leaf": 50,
-            "l2": 25,
-            "attribute_share": 0.8,
-            "row_share": 1,
-            "extra_trees": False,
-            "features": {"target_encoding": "all", "pairs": 0, "ratios": 10, "max_attributes": 500},
-        },
-    ),
-    modern(
-        "Boost-Shallow",
-        BOOSTING,
-        {
-            "learning_rate": 0.2,
-            "leaves": 4,
-            "min_leaf": 50,
-            "l2": 0.1,
-            "attribute_share": 0.35,
-            "row_share": 1,
-            "extra_trees": False,
-            "features": {
-                "target_encoding": "nominal",
-                "pairs": 0,
-                "ratios": 30,
-                "max_attributes": 2000,
-            },
-        },
-    ),
-    modern(
-        "Boost-Pairs",
-        BOOSTING,
-        {
-            "learning_rate": 0.1,
-            "leaves": 128,
-            "min_leaf": 3,
-            "l2": 1,
-            "attribute_share": 0.8,
-            "row_share": 1,
-            "extra_trees": False,
-            "features": {
-                "target_encoding": "many",
-                "pairs": 30,
-                "ratios": 0,
-                "max_attributes": 150,
-            },
-        },
-    ),
-    modern(
-        "Boost-Extra",
-        BOOSTING,
-        {
-            "learning_rate": 0.1,
-            "leaves": 4,
-            "min_leaf": 20,
-            "l2": 1,
-            "attribute_share": 0.8,
-            "row_share": 0.7,
-            "extra_trees": True,
-            "features": {
-                "target_encoding": "many",
-                "pairs": 30,
-                "ratios": 30,
-                "max_attributes": 150,
-            },
-        },
-    ),
-    modern(
-        "Boost-ExtraDeep",
-        BOOSTING,
-        {
-            "learning_rate": 0.2,
-            "leaves": 128,
-            "min_leaf": 3,
-            "l2": 0.1,
-            "attribute_share": 0.8,
-            "row_share": 1,
-            "extra_trees": True,
-            "features": {
-                "target_encoding": "many",
-                "pairs": 10,
-                "ratios": 10,
-                "max_attributes": 2000,
-            },
-        },
-    ),
-    modern(
-        "Forest-Regular",
-        FOREST,
-        {
-            "trees": 40,
-            "leaves": 1024,
-            "min_leaf": 10,
-            "attribute_share": 0.6,
-            "row_share": 0.5,
-            "extra_trees": False,
-            "features": {
-                "target_encoding": "many",
-                "pairs": 0,
-                "ratios": 10,
-                "max_attributes": 150,
-            },
-        },
-    ),
-    modern(
-        "Forest-Extra",
-        FOREST,
-        {
-            "trees": 80,
-            "leaves": 1024,
-            "min_leaf": 3,
-            "attribute_share": 0.6,
-            "row_share": 0.8,
-            "extra_trees": True,
-            "features": {
-                "target_encoding": "all",
-                "pairs": 10,
-                "ratios": 30,
-                "max_attributes": 150,
-            },
-        },
-    ),
+    *TREE_CONFIGURATIONS,
     modern(
         "Logistic-Ratios",
         LOGISTIC,
@@ -248,6 +91,52 @@ CONFIGURATIONS = (
                 "ratios": 0,
                 "max_attributes": 2000,
             },
+        },
+    ),
+    modern(
+        "MLP-Ratios",
+        NETWORK,
+        {
+            "width": 96,
+            "depth": 1,
+            "learning_rate": 0.024,
+            "weight_decay": 1,
+            "dropout": 0.15,
+            "knots": 4,
+            "features": {
+                "target_encoding": "many",
+                "pairs": 0,
+                "ratios": 30,
+                "max_attributes": 2000,
+            },
+        },
+    ),
+    modern(
+        "MLP-Pairs",
+        NETWORK,
+        {
+            "width": 48,
+            "depth": 2,
+            "learning_rate": 0.012,
+            "weight_decay": 0.03,
+            "dropout": 0.15,
+            "knots": 12,
+            "features": {
+                "target_encoding": "nominal",
+                "pairs": 30,
+                "ratios": 10,
+                "max_attributes": 2000,
+            },
+        },
+    ),
+    modern(
+        "Kernel-Classes",
+        KERNEL,
+        {
+            "kernel": "gaussian",
+            "learns_weights": True,
+            "objective": None,
+            "features": {"target_encoding": "all", "pairs": 0, "ratios": 0, "max_attributes": 150},
         },
     ),
 )
