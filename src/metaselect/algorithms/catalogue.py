@@ -119,7 +119,7 @@ REGRESSION = _by_name(
         CATALOGUE[name]
         for name in ("Default", "CART", "kNN", "LS-SVM", "RandomForest", "ExtraTrees")
     ),
-    *(MODERN[name] for name in ("Boost-Quick", "Boost-Encoded", "Boost-Deep", "MLP-Splines")),
+    *(MODERN[name] for name in ("Boost-Quick", "Boost-Encoded", "Boost-Slow", "MLP-Splines")),
     *REGRESSION_CONFIGURATIONS,
 )
 

@@ -14,7 +14,6 @@ TREE_CONFIGURATIONS = (
             "attribute_share": 0.75,
             "row_share": 1,
             "extra_trees": False,
-            "bins": 100,
             "features": {
                 "target_encoding": "many",
                 "pairs": 0,
