@@ -49,7 +49,7 @@ class Features:
         Encode the nominal attributes with more values than keep a code, or all nominal ones, or
         also whole numbers that repeat, which are often codes.
     pairs, ratios : int
-        At most this many pairs of codes, and ratios, differences or products of numbers.
+        At most this many pairs of codes, and ratios, differences, products or sums of numbers.
     max_attributes : int
         Of more numeric attributes than this, keep those that correlate most with the target.
     """

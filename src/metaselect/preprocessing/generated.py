@@ -21,11 +21,11 @@ BINS = 12
 SWEEPS = 2  # Of backfitting.
 # So many of the columns that are best alone are tried with each other.
 RATIO_PARENTS, PAIR_PARENTS = 100, 24
-MANY_VALUES = 200
+MANY_VALUES = 200  # With more, a column's pairs are also judged beside the column alone.
 SCREENING_ROWS = 800
 SCREENING_BINS = 8
-FINALISTS = 4  # For each feature that is wanted, so many are judged again on all the rows.
-FEWEST_FINALISTS = 40
+FINALISTS = 4  # For each feature that is wanted, so many are judged again on all the rows,
+FEWEST_FINALISTS = 40  # and at least so many in all.
 BLOCK = 128  # Candidates that are screened at once, and fit the processor's cache.
 
 
@@ -107,6 +107,7 @@ def _screen(numbers: np.ndarray, pairs: np.ndarray, residuals: np.ndarray) -> np
     sizes = np.linalg.norm(residuals, axis=1)
     marks = (np.arange(SCREENING_ROWS) + 0.5) * sizes.sum() / SCREENING_ROWS
     rows, draws = np.unique(np.searchsorted(np.cumsum(sizes), marks), return_counts=True)
+    # Summed over a bin, these give the variance of its sums of residuals, and those sums.
     terms = np.column_stack([draws**2, residuals[rows] * (draws / sizes[rows])[:, None]])
     terms = terms.astype(np.float32)
     step = len(rows) // (8 * SCREENING_BINS) + 1
@@ -119,10 +120,10 @@ def _screen(numbers: np.ndarray, pairs: np.ndarray, residuals: np.ndarray) -> np
                 ordered = np.sort(made[:, ::step])
                 edges = ordered.T[ordered.shape[1] * np.arange(1, SCREENING_BINS) // SCREENING_BINS]
                 above = [(made > edge[:, None]).astype(np.float32) @ terms for edge in edges]
-                sums = np.diff(above, axis=0, prepend=[[terms.sum(axis=0)] * len(block)], append=0)
-                gains.append(
-                    (np.square(sums[..., 1:]).sum(axis=2) / (1 - sums[..., 0])).sum(axis=0)
-                )
+                whole = np.tile(terms.sum(axis=0), (1, len(block), 1))
+                sums = -np.diff(above, axis=0, prepend=whole, append=0)
+                squares, variances = np.square(sums[..., 1:]).sum(axis=2), 1 + sums[..., 0]
+                gains.append((squares / variances).sum(axis=0))
     return np.concatenate(gains)
 
 
@@ -131,9 +132,10 @@ def _stagewise(codes: list[np.ndarray], residuals: np.ndarray, count: int) -> li
 
     A gain seldom grows as others are chosen, so only the leading candidate is judged again.
     """
+    # A heap of the gains, negated so that the largest comes first.
     waiting = sorted((-explained(column, residuals), j) for j, column in enumerate(codes))
     chosen: list[int] = []
-    while waiting and len(chosen) < count and -waiting[0][0] > 0:
+    while waiting and len(chosen) < count and waiting[0][0] < 0:
         j = heapq.heappop(waiting)[1]
         gain = explained(codes[j], residuals)
         if gain > 0 and not (waiting and gain < -waiting[0][0]):
@@ -153,4 +155,4 @@ def _effect(codes: np.ndarray, residuals: np.ndarray) -> np.ndarray:
 
 def _quantiles(column: np.ndarray) -> np.ndarray:
     edges = np.sort(column)[len(column) * np.arange(1, BINS) // BINS]
-    return (column > edges[:, None]).sum(axis=0, dtype=np.uint8) + BINS * np.isnan(column)
+    return np.where(np.isnan(column), BINS, (column > edges[:, None]).sum(axis=0, dtype=np.uint8))

@@ -1,6 +1,6 @@
 """Running algorithms on the user's data, to grow a blend and to find the best one alone."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -178,13 +178,14 @@ class Race:
 
         The members take turns in proportion to their weights, and less often if they are slow.
         """
-        weights = Counter[str]()
-        for member, weight in self._standings.members.items():
-            weights[member.origin or member.name] += weight
         tried = Counter(entrant.origin for entrant in self.entrants.values())
-        for origin in weights:
-            weights[origin] /= (tried[origin] + 1) * self._seconds[origin] ** 0.5
-        for origin, _ in weights.most_common() if self._fruitless < POLICY.patience else ():
+        turns = defaultdict[str, float](float)
+        for member, weight in self._standings.members.items():
+            origin = member.origin or member.name
+            turns[origin] += weight / (tried[origin] + 1) / self._seconds[origin] ** 0.5
+        if self._fruitless >= POLICY.patience:
+            return None
+        for origin in sorted(turns, key=lambda name: -turns[name]):
             names = [n for n in self._candidates.variants.get(origin, ()) if n not in self.entrants]
             if names := self._resources.with_time_to_finish(names):
                 return names[0]

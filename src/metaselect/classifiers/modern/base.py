@@ -32,6 +32,7 @@ INNER_FOLDS = 8
 HELD_OUT = 1 / 8
 MAX_HELD_OUT = 4000  # Rows.
 BLOCK_CELLS = 4_000_000  # Scored at once, so that prediction needs bounded memory.
+BLOCK_ROWS = 4096  # The arrays of more rows would not stay in the processor's cache.
 
 
 class Training(NamedTuple):
@@ -197,7 +198,7 @@ class FeatureEstimator(BaseEstimator):
         raw = self._read(X, reset=False)
         if self.features_ is None or not len(raw):
             return np.tile(baseline, (len(raw), 1))
-        step = max(BLOCK_CELLS // (raw.shape[1] + 200), 1)
+        step = int(np.clip(BLOCK_CELLS // (raw.shape[1] + 200), 1, BLOCK_ROWS))
         blocks = (raw.take(slice(start, start + step)) for start in range(0, len(raw), step))
         return np.vstack([answer(self.features_.transform(block)) for block in blocks])
 
@@ -235,7 +236,8 @@ class UnweightedEstimator(FeatureEstimator):
 
 def class_probabilities(scores: np.ndarray) -> np.ndarray:
     """Return probabilities from a score per class or, for two classes, the second one's lead."""
-    scores = scores.reshape(len(scores), -1).astype(np.float64)
+    scores = scores.reshape(len(scores), -1)
     if scores.shape[1] == 1:
         scores = np.hstack([np.zeros_like(scores), scores])
-    return softmax(scores, floor=-60)
+    # Sums over a few classes are quicker where each class has its scores together.
+    return softmax(scores.astype(np.float64, order="F"), floor=-60)

@@ -10,6 +10,7 @@ from metaselect.classifiers.kernels.relevance import fit_weights
 from metaselect.classifiers.modern.base import HeldOut, Training, UnweightedEstimator
 from metaselect.classifiers.modern.objectives import LEAST_SQUARES
 from metaselect.numerics.distances import squared_distances
+from metaselect.numerics.kernel_sums import kernel_sums
 from metaselect.numerics.resampling import hold_out
 from metaselect.preprocessing.dense import SOFT_LIMIT, WIDE_LIMIT, DenseEncoder
 from metaselect.preprocessing.features import FeatureMatrix
@@ -81,7 +82,7 @@ class KernelRidge(UnweightedEstimator):
         X *= self.weights_
         if len(y) > self.max_exact_rows:
             self.support_ = X[shuffled[: max(self.max_exact_rows // 2, 1)]]
-            self.dual_coef_, self.intercept_ = self._approximate(X, y), 0.0
+            self.dual_coef_, self.intercept_ = self._approximate(X, y), np.zeros(y.shape[1])
             return None
         self.support_ = X
         self.dual_coef_, self.intercept_, residuals = kernel_ridge.solve(
@@ -135,8 +136,8 @@ class KernelRidge(UnweightedEstimator):
 
     def _scores(self, X: FeatureMatrix) -> np.ndarray:
         scaled = self.dense_.transform(X) * self.weights_
-        blocks = np.split(scaled, range(BLOCK_ROWS, len(scaled), BLOCK_ROWS))
-        return np.concatenate([self._kernel(b) @ self.dual_coef_ for b in blocks]) + self.intercept_
+        sums = kernel_sums(scaled, self.support_, self.dual_coef_, self.gamma_, self.kernel)
+        return sums + self.intercept_
 
     def _probabilities(self, X: FeatureMatrix) -> np.ndarray:
         # The fit estimates each class's share, and is bent above zero so that it keeps its order.

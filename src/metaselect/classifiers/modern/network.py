@@ -194,5 +194,7 @@ def _layers(weights: np.ndarray, sizes: np.ndarray) -> list[tuple[np.ndarray, np
 def _forward(weights: np.ndarray, sizes: np.ndarray, X: np.ndarray) -> np.ndarray:
     *hidden, (last, offset) = _layers(weights, sizes)
     for matrix, bias in hidden:
-        X = np.maximum(X @ matrix + bias, 0)
+        X = X @ matrix
+        X += bias
+        np.maximum(X, 0, out=X)
     return X @ last + offset
