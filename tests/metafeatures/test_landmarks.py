@@ -11,6 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 from support.measures import dataset, measure, overlapping
 
+from metaselect.metafeatures.extract import extract
 from metaselect.metafeatures.landmarking import CLASSIC, LEARNERS
 from metaselect.metafeatures.landmarks import densities, kernels
 from metaselect.metafeatures.landmarks.sample import Sample
@@ -137,3 +138,10 @@ def test_a_large_table_is_sampled_with_its_rarest_class():
     sample = Sample(MeasuredTable(dataset(X, y)))
     assert sorted(sample.counts) == pytest.approx([1, 666, 1333], abs=1)
     assert "2,000 of 6,001 rows" in measure(X, y, "landmarking").notes[0]
+
+
+def test_fewer_landmark_rows_leave_the_other_measures_as_they_are():
+    data, groups = dataset(*overlapping((60, 40))), ["statlog", "landmarking"]
+    whole, part = extract(data, groups), extract(data, groups, max_landmark_rows=50)
+    assert part["landmarking"].values["landmark_rows"] == 50
+    assert part["statlog"].values == whole["statlog"].values

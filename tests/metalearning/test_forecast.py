@@ -10,7 +10,7 @@ from support.metatables import planted, with_gaps, with_losses
 
 from metaselect.errors import InputError
 from metaselect.metalearning.catalogue import DEFAULT
-from metaselect.metalearning.forecast import forecast_ranking
+from metaselect.metalearning.forecast import _add_held_out_errors, forecast_ranking
 from metaselect.metalearning.settings import MetaLearnerSpec
 
 LEFT = pd.Series({"noise": 1.0, "side": -1.0})
@@ -98,3 +98,14 @@ def test_a_study_without_results_is_refused():
 def test_start_up_stays_light(module, heavy):
     code = f"import sys, metaselect.metalearning.{module}; print({heavy!r} in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize("runs", [5, 30, 31, 900])
+def test_a_forecast_takes_the_errors_of_the_nearest_held_out_ones(runs):
+    random = np.random.default_rng(runs)
+    held_out, forecasts = random.uniform(20, 30, runs), np.linspace(19, 31, 25)
+    actual = np.r_[100, held_out[1:] + random.normal(size=runs - 1)]
+    found = _add_held_out_errors(forecasts, held_out, actual)
+    nearest = np.argsort(np.abs(forecasts[:, None] - held_out))[:, : found.shape[1]]
+    expected = (forecasts[:, None] + (actual - held_out)[nearest]).clip(0, 100)
+    assert np.sort(found) == pytest.approx(np.sort(expected))
