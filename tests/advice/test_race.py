@@ -10,10 +10,12 @@ from metaselect.data.load import from_memory
 from metaselect.evaluation.pool import Failure
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import design
+from metaselect.race.blending import BlendObjective, fit_blend
 from metaselect.race.budget import Allowance, Clock
 from metaselect.race.entrants import Candidates
 from metaselect.race.fitter import Fit
 from metaselect.race.race import Race
+from metaselect.race.standings import prior_of
 from metaselect.targets.losses import LOSSES
 from metaselect.targets.target import Predictions
 
@@ -63,6 +65,7 @@ def race_of(skills, gains, *, folds=5, budget=None, memory=None, single=False, *
         by_name(forecasts.get("seconds", {}), 0.01),
         by_name(forecasts.get("megabytes", {}), 0),
         by_name(forecasts.get("prior", {}), 0.1),
+        by_name(forecasts.get("costs", {}), 1),
         {name: [v for v in skills if v.startswith(f"{name}#")] for name in known},
         {name: name.partition("-")[0] for name in skills},
         forecasts.get("unlike", False),
@@ -121,10 +124,16 @@ def test_finding_the_winner_takes_no_time_from_the_fits_on_all_the_rows():
 def test_a_member_keeps_fits_in_proportion_to_its_weight_and_those_on_all_the_rows_first():
     skills = dict.fromkeys(["heavy", "middle", "light"], 1)
     race = race_of(skills, skills, rounds=dict.fromkeys(skills, 100))
-    assert folds_kept(race, heavy=0.3, middle=0.15, light=0.05) == {
+    assert folds_kept(race, heavy=0.5, middle=0.25, light=0.05) == {
         "heavy": [None, None, 0, 1, 2, 3],
         "middle": [None, 0, 1],
         "light": [None],
+    }
+
+
+def test_a_member_that_is_slow_to_predict_keeps_one_fit():
+    assert folds_kept(race_of({"kernel": 1}, {}, costs={"kernel": 15}), kernel=1) == {
+        "kernel": [None]
     }
 
 
@@ -139,6 +148,16 @@ def test_fits_on_all_the_rows_get_the_folds_rounds_and_seeds_of_their_own():
 def test_a_member_keeps_its_fold_models_when_there_is_no_time_to_refit():
     race = race_of({"slow": 1}, {}, folds=2, seconds={"slow": 100})
     assert folds_kept(race, slow=1) == {"slow": [0, 1]}
+
+
+@pytest.mark.parametrize(("cost", "members"), [(1, {"good", "weak"}), (1000, {"good"})])
+def test_a_member_that_is_slow_to_predict_must_add_more(cost, members):
+    skills = {"good": 1.5, "weak": 1}
+    race = race_of(skills, skills, costs={"weak": cost})
+    base = DATASET.guessing(race.rows)
+    objective = BlendObjective(LOSSES["error"], False, False, prior_of(race.finishers, base))
+    weights = fit_blend(np.array([e.scores for e in race.finishers]), base, objective).weights
+    assert {e.name for e, weight in zip(race.finishers, weights, strict=True) if weight} == members
 
 
 def test_a_budget_goes_on_to_variants_of_the_members_alone():

@@ -9,10 +9,11 @@ from metaselect.targets.row_losses import TINY, RowLoss
 
 
 class Prior(NamedTuple):
-    """What a blend's weights are drawn toward, as far as its rows are too few to say."""
+    """What a blend's weights are drawn toward, as far as its rows cannot tell."""
 
     weights: np.ndarray  # Per member, and all positive. Only their ratios matter.
     floor: float  # The target's `score_floor`.
+    fees: np.ndarray | float = 0.0  # The relative fall in loss that each must bring to get in.
 
 
 def ensemble_selection(
@@ -25,7 +26,7 @@ def ensemble_selection(
 
     `predictions` has a row per member, as `Target.row_terms` gives it. `weights` are the rows'.
     With a prior, each step minimises the logarithm of the loss plus the Kullback-Leibler divergence
-    from the prior, which counts for less as the rows grow in number.
+    from the prior, which counts for less as the rows grow in number, plus a newcomer's fee.
 
     References
     ----------
@@ -39,6 +40,7 @@ def ensemble_selection(
             entropies = (counts + 1) * np.log(counts + 1) - counts * np.log(counts.clip(1))
             divergences = (entropies - np.log(prior.weights)) / size
             costs = np.log(costs + prior.floor) + POLICY.prior_rows / len(total) * divergences
+            costs += prior.fees * (counts == 0)
         best = costs.argmin()
         counts[best] += 1
         total += predictions[best]

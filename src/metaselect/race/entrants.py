@@ -22,6 +22,7 @@ class Candidates:
     seconds: pd.Series  # For one fit.
     megabytes: pd.Series  # Of one fitted model. An algorithm that is absent takes no room.
     prior: pd.Series  # Each one's usual weight in a blend.
+    costs: pd.Series  # Of each one's predictions, over those of a usual model.
     # By algorithm, its variants, to go on to when the others have nothing left to add.
     variants: dict[str, list[str]]
     families: dict[str, str]  # Algorithms of one family are variants of each other.
@@ -35,6 +36,7 @@ class Entrant:
     name: str
     fold_seconds: float  # What another fit is expected to cost.
     prior: float = 1.0  # Its usual weight in a blend.
+    cost: float = 1.0  # Of its predictions, over those of a usual model.
     origin: str | None = None  # The algorithm of which it is a variant.
     fits: list[Predictions] = field(default_factory=list)
     models: list[FoldModel] = field(default_factory=list)  # Let go if it is of no use.

@@ -1,8 +1,11 @@
-"""The rule that picks the next entrant, in a race and in a study's simulation of one."""
+"""The rules that pick the next entrant, in a race and in a study's simulation of one."""
+
+from collections import Counter, defaultdict
 
 import numpy as np
 import pandas as pd
 
+from metaselect.race.entrants import Candidates, Entrant
 from metaselect.race.policy import POLICY
 
 
@@ -20,3 +23,19 @@ def next_entrant(
     if is_first:
         return str((gains - time_penalty * np.log(seconds)).idxmax())
     return str((gains / (seconds + POLICY.overhead * seconds[gains.idxmax()])).idxmax())
+
+
+def untried_variants(
+    members: dict[Entrant, float], entrants: dict[str, Entrant], candidates: Candidates
+) -> list[str]:
+    """Return the variants of a blend's members that have not run, in the order to try them.
+
+    The members take turns in proportion to their weights, and less often if they are slow.
+    """
+    tried = Counter(entrant.origin for entrant in entrants.values())
+    turns = defaultdict[str, float](float)
+    for member, weight in members.items():
+        origin = member.origin or member.name
+        turns[origin] += weight / (tried[origin] + 1) / candidates.seconds[origin] ** 0.5
+    origins = sorted(turns, key=lambda name: -turns[name])
+    return [name for each in origins for name in candidates.variants[each] if name not in entrants]

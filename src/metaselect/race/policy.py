@@ -62,11 +62,13 @@ class Policy:
     trial_share: float = 0.15  # Of the planned time, which one fit may take to try a family.
 
     # The blend.
-    blend_steps: int = (
-        20  # Of the greedy selection. A member keeps a fit for each step that it won,
+    blend_steps: int = 20  # Of the greedy selection.
+    member_fee: float = (
+        0.0001  # The relative fall in loss that is worth a usual model's predictions.
     )
-    most_fits: int = 9  # up to this many,
-    folds_per_refit: int = 2  # and of them so many fold models for each fit on all the rows.
+    kept_fits: int = 12  # The members share about so many, in proportion to their weights.
+    most_fits: int = 6  # Of one member.
+    folds_per_refit: int = 2  # The fold models that are kept for each fit on all the rows.
     prior_rows: float = 6.0  # How many rows' worth of evidence the prior on the weights has.
     least_prior: float = 0.003  # Added to each algorithm's usual weight.
 

@@ -1,6 +1,5 @@
 """Running algorithms on the user's data, to grow a blend and to find the best one alone."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,7 +11,7 @@ from metaselect.race.budget import Allowance, memory_refusal
 from metaselect.race.doubt import is_in_doubt, of_untried_families
 from metaselect.race.entrants import Candidates, Entrant
 from metaselect.race.fitter import Fit, Fitter, Task
-from metaselect.race.order import next_entrant
+from metaselect.race.order import next_entrant, untried_variants
 from metaselect.race.policy import POLICY
 from metaselect.race.refits import kept_fits, must_refit, planned_refits
 from metaselect.race.resources import Resources
@@ -28,8 +27,8 @@ class Race:
 
     The blend is served first. Then come the algorithms that could be the best alone by `loss`.
     As soon as the forecast is in doubt, each family of algorithms is tried before all of those.
-    With `single`, an entrant is finished only if it could be the best. Entrants are compared on the
-    first `folds` folds.
+    What is left of a budget goes to variants of the blend's members. With `single`, an entrant is
+    finished only if it could be the best. Entrants are compared on the first `folds` folds.
     """
 
     def __init__(
@@ -102,15 +101,12 @@ class Race:
             if task in needed or self._resources.can_refit(task.algorithm):
                 entrant = self.entrants[task.algorithm]
                 ahead = [t for t in tasks[place + 1 :] if self._resources.can_refit(t.algorithm)]
-                models = [
-                    fit.model for fit in self._fit(entrant, [task], needed[place + 1 :] + ahead)
-                ]
+                fits = self._fit(entrant, [task], needed[place + 1 :] + ahead)
+                models = [fit.model for fit in fits]
                 refits[entrant] += models
                 entrant.models += models  # So that their memory counts.
         for entrant, own in refits.items():
-            is_replaced = own and must_refit(self.fitter, entrant.name)
-            folds = [] if is_replaced else entrant.models[: len(entrant.fits)]
-            entrant.models = kept_fits(own, folds, members[entrant])
+            entrant.models = kept_fits(self.fitter, entrant, members[entrant], own)
 
     def _untried_gains(self, running: Sequence[str] = ()) -> pd.Series:
         gains = self._candidates.gains(dict.fromkeys(running, np.nan) | self._scores)
@@ -174,22 +170,11 @@ class Race:
         return next(filter(self._resources.has_time_to_try, names), None)
 
     def _next_variant(self) -> str | None:
-        """Return a variant of one of the blend's members, until too many have been of no use.
-
-        The members take turns in proportion to their weights, and less often if they are slow.
-        """
-        tried = Counter(entrant.origin for entrant in self.entrants.values())
-        turns = defaultdict[str, float](float)
-        for member, weight in self._standings.members.items():
-            origin = member.origin or member.name
-            turns[origin] += weight / (tried[origin] + 1) / self._seconds[origin] ** 0.5
+        """Return a variant of one of the blend's members, until too many have been of no use."""
         if self._fruitless >= POLICY.patience:
             return None
-        for origin in sorted(turns, key=lambda name: -turns[name]):
-            names = [n for n in self._candidates.variants.get(origin, ()) if n not in self.entrants]
-            if names := self._resources.with_time_to_finish(names):
-                return names[0]
-        return None
+        waiting = untried_variants(self._standings.members, self.entrants, self._candidates)
+        return next(iter(self._resources.with_time_to_finish(waiting)), None)
 
     def _enter(self, name: str, progress: Callable[[str], None]) -> None:
         """Run an algorithm for what it may add to the blend."""
@@ -228,9 +213,9 @@ class Race:
 
     def _start(self, name: str, progress: Callable[[str], None]) -> Entrant:
         """Run an algorithm's first fold, unless its models would take too much memory."""
-        origin = self._origins.get(name)
-        entrant = Entrant(name, self._seconds[name], self._candidates.prior[origin or name], origin)
-        self.entrants[name] = entrant
+        origin, known = self._origins.get(name), self._origins.get(name, name)
+        prior, cost = self._candidates.prior[known], self._candidates.costs[known]
+        entrant = self.entrants[name] = Entrant(name, self._seconds[name], prior, cost, origin)
         is_last_hope = not self.finishers and self._next_opener() is None
         if not (self._resources.has_room(name, self._resources.fits_needed(name)) or is_last_hope):
             entrant.failure = memory_refusal(
@@ -311,7 +296,8 @@ class Race:
         fits = []
         for task, outcome in zip(tasks, self.fitter.run(tasks, likely), strict=False):
             if isinstance(outcome, Failure):
-                entrant.failure = outcome.reason
+                if task.fold is not None or must_refit(self.fitter, entrant.name):
+                    entrant.failure = outcome.reason
                 continue
             fits.append(outcome)
             entrant.seconds += outcome.seconds

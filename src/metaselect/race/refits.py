@@ -29,7 +29,7 @@ def planned_refits(fitter: Fitter, members: dict[Entrant, float]) -> tuple[list[
     """
     needed, others = [], {}
     for entrant, weight in sorted(members.items(), key=lambda member: -member[1]):
-        is_needed, places = must_refit(fitter, entrant.name), _places(weight)
+        is_needed, places = must_refit(fitter, entrant.name), _places(entrant, weight)
         folds = 0 if is_needed else len(entrant.fits)
         count = max(math.ceil(places / (1 + POLICY.folds_per_refit)), places - folds)
         # In time order, the latest rows say best when to stop.
@@ -44,12 +44,18 @@ def planned_refits(fitter: Fitter, members: dict[Entrant, float]) -> tuple[list[
     return needed, sorted(others, key=lambda task: -others[task])
 
 
-def kept_fits(refits: list[FoldModel], folds: list[FoldModel], weight: float) -> list[FoldModel]:
+def kept_fits(
+    fitter: Fitter, entrant: Entrant, weight: float, refits: list[FoldModel]
+) -> list[FoldModel]:
     """Return the fits that a member of this weight keeps, those on all the rows first."""
+    folds, places = entrant.models[: len(entrant.fits)], _places(entrant, weight)
     if not refits:
-        return folds[: _places(weight) + 1]
-    return (refits + folds[: POLICY.folds_per_refit * len(refits)])[: _places(weight)]
+        return folds[: places + 1]
+    if must_refit(fitter, entrant.name):
+        return refits
+    return (refits + folds[: POLICY.folds_per_refit * len(refits)])[:places]
 
 
-def _places(weight: float) -> int:
-    return min(max(round(weight * POLICY.blend_steps), 1), POLICY.most_fits)
+def _places(entrant: Entrant, weight: float) -> int:
+    """Return a member's share of the kept fits, which is smaller if it is slow to predict."""
+    return min(max(round(POLICY.kept_fits * weight / entrant.cost), 1), POLICY.most_fits)

@@ -4,6 +4,7 @@ import numpy as np
 
 from metaselect.race.ensemble_selection import Prior, ensemble_selection, possible_gain
 from metaselect.race.entrants import Entrant
+from metaselect.race.policy import POLICY
 from metaselect.race.winner import row_losses, standard_errors_behind
 from metaselect.targets.losses import Loss
 from metaselect.targets.outcomes import Outcomes
@@ -11,7 +12,8 @@ from metaselect.targets.outcomes import Outcomes
 
 def prior_of(entrants: list[Entrant], base: Outcomes) -> Prior:
     """Return the prior on these entrants' weights in a blend."""
-    return Prior(np.array([entrant.prior for entrant in entrants]), base.target.score_floor)
+    weights, costs = np.array([(entrant.prior, entrant.cost) for entrant in entrants]).T
+    return Prior(weights, base.target.score_floor, POLICY.member_fee * costs)
 
 
 class Standings:

@@ -11,6 +11,7 @@ from metaselect.data.dataset import Dataset
 from metaselect.metalearning.forecast import RankingForecast, forecast_ranking
 from metaselect.portfolio.memory import model_megabytes
 from metaselect.portfolio.order import Portfolio
+from metaselect.portfolio.predicting import prediction_cost
 from metaselect.portfolio.timing import preparing_seconds
 from metaselect.preprocessing.width import width_of
 
@@ -35,7 +36,7 @@ class Forecast:
         names = [name for name in self.ranking.table.index if name in algorithms]
         return [n for n in names if self.dataset.is_temporal or not algorithms[n].series_only]
 
-    @property
+    @cached_property
     def portfolio(self) -> Portfolio:
         evidence = self.evidence
         return Portfolio.near(
@@ -67,6 +68,11 @@ class Forecast:
         shape = rows, self.dataset.target.width, self.tree_error
         algorithms = self.evidence.algorithms
         return pd.Series({n: model_megabytes(algorithms[n], *shape) for n in self.candidates})
+
+    def prediction_costs(self, rows: int) -> pd.Series:
+        """Forecast the time of each candidate's predictions, over those of a usual model."""
+        algorithms = self.evidence.algorithms
+        return pd.Series({n: prediction_cost(algorithms[n], rows) for n in self.candidates})
 
     @property
     def chances(self) -> pd.Series:

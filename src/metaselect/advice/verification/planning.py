@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,12 @@ import pandas as pd
 from metaselect.advice.forecasting.forecast import Forecast
 from metaselect.advice.options import Options
 from metaselect.advice.verification.conclusion import Verification, conclude
+from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.search_space import relative_cost, variants
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
 from metaselect.race.budget import Allowance, Clock
-from metaselect.race.entrants import Candidates
+from metaselect.race.entrants import Candidates, Gains
 from metaselect.race.fitter import Fitter
 from metaselect.race.order import next_entrant
 from metaselect.race.policy import POLICY
@@ -38,19 +40,12 @@ def verify(
     seconds = forecast.seconds(len(planned.splits[0].train))
     first = seconds[next_entrant(gains({}), seconds, True)]
     trusted = _trusted_folds(planned)
+    count = POLICY.variants if options.searches else 0
     variants_of = {
-        name: variants(evidence.algorithms[name], dataset.target.task, POLICY.variants)
-        for name in (forecast.candidates if options.searches else ())
+        name: variants(evidence.algorithms[name], dataset.target.task, count)
+        for name in forecast.candidates
     }
     algorithms = evidence.algorithms | {v.name: v for own in variants_of.values() for v in own}
-    seconds = pd.Series(
-        seconds.to_dict()
-        | {
-            variant.name: seconds[name] * relative_cost(variant, algorithms[name])
-            for name, own in variants_of.items()
-            for variant in own
-        }
-    )
     with Fitter(
         planned,
         algorithms,
@@ -68,18 +63,7 @@ def verify(
         # More folds steady the comparison and the model; fewer leave time for more algorithms.
         folds = round(math.sqrt(max(allowance.left, 0) / first) / POLICY.fold_divisor)
         folds = int(np.clip(folds, trusted, len(planned.splits)))
-        megabytes = forecast.megabytes(max(len(split.train) for split in planned.splits))
-        candidates = Candidates(
-            gains,
-            forecast.chances,
-            seconds,
-            megabytes,
-            POLICY.least_prior
-            + forecast.portfolio.usual_weights().reindex(seconds.index, fill_value=0),
-            {name: [variant.name for variant in own] for name, own in variants_of.items()},
-            {name: algorithm.family for name, algorithm in algorithms.items()},
-            forecast.ranking.unlike,
-        )
+        candidates = _candidates(forecast, gains, planned, variants_of)
         race = Race(fitter, allowance, candidates, folds, options.loss_for(dataset), options.single)
         race.run(progress, until_first=not options.verify)
         verification = conclude(race, options, trusted) if race.finishers else None
@@ -95,7 +79,31 @@ def verify(
     return verification, warnings
 
 
-def _gains(forecast: Forecast, options: Options) -> Callable[[dict[str, float]], pd.Series]:
+def _candidates(
+    forecast: Forecast, gains: Gains, planned: Design, variants_of: dict[str, list[Algorithm]]
+) -> Candidates:
+    """Return what the race needs to know of the forecast's algorithms and of their variants."""
+    algorithms, sizes = forecast.evidence.algorithms, [len(s.train) for s in planned.splits]
+    seconds = forecast.seconds(sizes[0]).to_dict()
+    for name, own in variants_of.items():
+        seconds |= {v.name: seconds[name] * relative_cost(v, algorithms[name]) for v in own}
+    usual = forecast.portfolio.usual_weights().reindex(forecast.candidates, fill_value=0)
+    return Candidates(
+        gains=gains,
+        chances=forecast.chances,
+        seconds=pd.Series(seconds),
+        megabytes=forecast.megabytes(max(sizes)),
+        prior=POLICY.least_prior + usual,
+        costs=forecast.prediction_costs(len(planned.rows)),
+        variants={name: [variant.name for variant in own] for name, own in variants_of.items()},
+        families={
+            each.name: each.family for each in chain(algorithms.values(), *variants_of.values())
+        },
+        is_unlike=forecast.ranking.unlike,
+    )
+
+
+def _gains(forecast: Forecast, options: Options) -> Gains:
     names = forecast.candidates
     if not options.verify:
         return lambda measured: pd.Series(1e-3 ** np.arange(len(names)), names)
