@@ -86,7 +86,9 @@ def test_the_algorithms_that_use_numba_declare_it():
     for algorithm in CATALOGUE.values():
         if algorithm.estimator.startswith("metaselect."):
             sources = code_behind(algorithm.estimator).sources
-            # The solver for text is compiled when a dataset with text is measured.
-            others = (path for path in sources if not path.endswith(("sparse_descent", "jit")))
+            # The solver for text is compiled when a dataset with text is measured, and the scorers
+            # of large batches only for a finished model.
+            apart = "sparse_descent", "jit", "exponentials", "scorer"
+            others = (path for path in sources if not path.endswith(apart))
             uses_numba = any("njit" in vars(import_module(path)) for path in others)
             assert algorithm.needs_compiling == uses_numba, algorithm.name

@@ -109,11 +109,11 @@ def _verify_each(
             found, problems = verify(futures[0], options, clock, progress)
             return found, None, problems
         half = replace(clock, reserved=clock.reserved + (clock.left / 2 if clock.budget else 0))
-        found, problems = verify(futures[0], options, half, progress)
+        found, problems = verify(futures[0], options, half, progress, POLICY.future_share)
         clock.exclude_compile_time(half.compiling - clock.compiling)
         other, more = None, list[str]()
         if found is not None:
-            other, more = verify(futures[1], options, clock, progress)
+            other, more = verify(futures[1], options, clock, progress, POLICY.future_share)
         elif clock.budget:  # Half of the time was too little, so the first future gets the rest.
             found, problems = verify(futures[0], options, clock, progress)
     if found is not None and other is None:

@@ -16,9 +16,7 @@ class Policy:
     folds: int = 5
     many_folds: int = 10  # On a large table, a tenth of the rows is enough to compare on.
     many_rows: int = 15_000  # A table is large from here on.
-    ample_fits: float = (
-        600.0  # With time for so many of the first entrant, any table has many folds.
-    )
+    ample_fits: float = 600.0  # A budget for so many of the first entrant's also has many folds.
     fewest_rows: int = 500  # No sample of a table is smaller.
     opening_fits: float = 2.2  # The rows are cut until the first entrant can be fitted this often.
     fold_divisor: float = 2.0  # The compared folds are the root of the affordable fits, over this.
@@ -32,8 +30,11 @@ class Policy:
     seconds_scale: float = 3.8
     seconds_growth: float = 0.7
     most_seconds: float = 40.0
-    regression_share: float = 0.4  # Of that time. Numbers gain less from further members.
+    # That time decides how many rows are used, and a race is given only these shares of it.
+    classification_share: float = 0.5
+    regression_share: float = 0.4  # Numbers gain less from further members.
     series_share: float = 0.2  # So do time series, whose first member joins four methods.
+    future_share: float = 0.6  # Of those, for each of two futures.
     winner_share: float = 0.2  # Of the planned time, allowed on top for finding the best algorithm.
     hung_seconds: float = 900.0  # A fit is given up after this long.
 
@@ -63,9 +64,7 @@ class Policy:
 
     # The blend.
     blend_steps: int = 20  # Of the greedy selection.
-    member_fee: float = (
-        0.0001  # The relative fall in loss that is worth a usual model's predictions.
-    )
+    member_fee: float = 0.0001  # The relative fall in loss that pays for a usual member's time.
     kept_fits: int = 12  # The members share about so many, in proportion to their weights.
     most_fits: int = 6  # Of one member.
     folds_per_refit: int = 2  # The fold models that are kept for each fit on all the rows.

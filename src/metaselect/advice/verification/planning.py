@@ -23,11 +23,16 @@ from metaselect.race.race import Race
 
 
 def verify(
-    forecast: Forecast, options: Options, clock: Clock, progress: Callable[[str], None]
+    forecast: Forecast,
+    options: Options,
+    clock: Clock,
+    progress: Callable[[str], None],
+    share: float = 1.0,
 ) -> tuple[Verification | None, list[str]]:
     """Return the verification, or None if nothing ran in time, and warnings.
 
     Without `options.verify`, only the forecast's first choice is run, to calibrate and keep it.
+    Without a budget, the race has this `share` of its usual time.
     """
     dataset, evidence = forecast.dataset, forecast.evidence
     gains = _gains(forecast, options)
@@ -56,9 +61,7 @@ def verify(
         options.memory,
         _may_compile(forecast, options),
     ) as fitter:
-        share = POLICY.regression_share if dataset.target.task == "regression" else 1.0
-        if any(each.input == "series" for each in algorithms.values()) and dataset.is_temporal:
-            share = POLICY.series_share
+        share *= _share_of_planned_time(forecast)
         allowance = Allowance(clock, fitter.workers, first * trusted, options.memory, share)
         # More folds steady the comparison and the model; fewer leave time for more algorithms.
         folds = round(math.sqrt(max(allowance.left, 0) / first) / POLICY.fold_divisor)
@@ -109,6 +112,14 @@ def _gains(forecast: Forecast, options: Options) -> Gains:
         return lambda measured: pd.Series(1e-3 ** np.arange(len(names)), names)
     portfolio = forecast.portfolio
     return lambda measured: portfolio.gains(measured).reindex(names).dropna()
+
+
+def _share_of_planned_time(forecast: Forecast) -> float:
+    dataset, algorithms = forecast.dataset, forecast.evidence.algorithms.values()
+    if dataset.is_temporal and any(each.input == "series" for each in algorithms):
+        return POLICY.series_share
+    is_number = dataset.target.task == "regression"
+    return POLICY.regression_share if is_number else POLICY.classification_share
 
 
 def _may_compile(forecast: Forecast, options: Options) -> bool:
