@@ -3,7 +3,7 @@
     python benchmarks/doubt.py generated [--set-aside]
     python benchmarks/doubt.py shared [--set-aside]
 
-On a generated table, the model and all 44 algorithms are judged on the same held-out rows. On a
+On a generated table, the model and all the algorithms are judged on the same held-out rows. On a
 shared table, the race's cross-fitted loss is set against the shipped study's calibrated losses,
 on the same folds, and the table's family is left out of its knowledge. Where the study has a table
 at two sizes, the smaller is used. Each race is run twice: as it is, and trusting its forecast.
