@@ -25,7 +25,10 @@ DESIGN = design(DATASET, Protocol(folds=5, split="random"), 0)
 
 
 class ScriptedFitter:
-    """Each algorithm sees the class through noise of its own. One of skill None fails."""
+    """Each algorithm sees the class through noise of its own. One of skill None fails.
+
+    A name that ends in #0 has the noise of its origin.
+    """
 
     design, workers = DESIGN, 1
 
@@ -37,13 +40,17 @@ class ScriptedFitter:
         self.tasks += wanted
         return [self._fit(task) for task in wanted]
 
+    def forget(self, names):
+        self.forgotten = set(names)
+
     def _fit(self, task):
         """Return a fit whose model is its task."""
         name, fold = task.algorithm, task.fold or 0
         if self.skills[name] is None:
             return Failure("broken")
         truth = DESIGN.dataset.y[DESIGN.splits[fold].test]
-        noise = np.random.default_rng([*name.encode(), fold]).normal(size=len(truth))
+        seed = [*name.removesuffix("#0").encode(), fold]
+        noise = np.random.default_rng(seed).normal(size=len(truth))
         margins = np.outer(self.skills[name] * (2 * truth - 1) + noise, [-1, 1])
         predictions = Predictions(margins.argmax(axis=1), margins, "margin")
         return Fit(task, predictions, 0.01, 0, self.rounds.get(name))
@@ -166,6 +173,12 @@ def test_a_budget_goes_on_to_variants_of_the_members_alone():
     assert list(race.entrants) == ["good", "useless", "good#1", "good#2"]
     assert {entrant.name for entrant in race.finishers} - {"useless"} == {"good", "good#1"}
     assert not race.entrants["good#2"].models
+    assert race.fitter.forgotten - {"useless"} == {"good#2"}
+
+
+def test_a_variant_that_repeats_its_origin_is_not_finished():
+    race = race_of({"good": 1, "good#0": 1, "good#1": 1}, {"good": 1}, budget=60)
+    assert folds_run(race) == {"good": 5, "good#0": 1, "good#1": 5}
 
 
 def test_the_race_goes_on_after_a_failure():

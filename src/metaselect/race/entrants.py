@@ -46,3 +46,11 @@ class Entrant:
     calibration: Calibrator | None = None
     # Calibrated, for the rows of its folds so far.
     scores: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+
+    def is_copy_of(self, other: "Entrant") -> bool:
+        """Return whether another entrant gave the same scores on the first fold.
+
+        A variant does if it differs only in settings that have no effect on the table.
+        """
+        can_compare = other is not self and bool(other.fits)
+        return can_compare and np.array_equal(self.fits[0].scores, other.fits[0].scores)

@@ -1,7 +1,7 @@
 """Fold models, fitted in worker processes that a deadline or a memory cap can stop."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from metaselect.algorithms.algorithm import Algorithm
 from metaselect.data.dataset import Split
 from metaselect.errors import InputError
 from metaselect.evaluation.clock import working_seconds
-from metaselect.evaluation.fitting import fit_fold
+from metaselect.evaluation.fitting import FittedEstimator, fit_fold
 from metaselect.evaluation.folds import KEPT_BYTES, Fold
 from metaselect.evaluation.pool import Failure, Pool
 from metaselect.evaluation.splits import Design
@@ -115,6 +115,10 @@ class Fitter:
             self._start(likely)
         return outcomes
 
+    def forget(self, names: Container[str]) -> None:
+        """Let go of the fits of these algorithms that were made ahead, and never wanted."""
+        self._done = {t: fit for t, fit in self._done.items() if t.algorithm not in names}
+
     def _start(self, tasks: Sequence[Task], is_urgent: bool = False) -> None:
         """Start the tasks that there are workers for. If urgent, the first waits for one."""
         spare = self._cap - psutil.Process().memory_info().rss / 2**20
@@ -156,7 +160,16 @@ class Fitter:
             algorithm = algorithm.with_params({"rounds": task.rounds})
         fitted, result = fit_fold(algorithm, fold, (self._seed + task.repeat) % 2**32)
         seconds = working_seconds() - start
-        takes_rounds = algorithm.is_modern and hasattr(fitted.estimator, "rounds")
-        rounds = getattr(fitted.estimator, "rounds_", None) if takes_rounds else None
-        model = FoldModel(fold.preparation, fitted)
+        model, rounds = FoldModel(fold.preparation, fitted), _found_rounds(algorithm, fitted)
         return Fit(model, result.predictions, seconds, sum(compiled), rounds)
+
+
+def _found_rounds(algorithm: Algorithm, fitted: FittedEstimator) -> int | None:
+    """Return the rounds at which a fit stopped early, if another fit could be given them.
+
+    A tuned algorithm has none, since its rounds hold only for the values that this fit chose.
+    """
+    stops_early = algorithm.is_modern and getattr(fitted.estimator, "rounds", 0) is None
+    return (
+        getattr(fitted.estimator, "rounds_", None) if stops_early and not algorithm.tune else None
+    )

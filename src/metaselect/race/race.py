@@ -83,6 +83,7 @@ class Race:
                     self._contend(name, progress)
             while name := self._next_variant():
                 self._enter(name, progress)
+                self.fitter.forget(self.entrants.keys() - {e.name for e in self.finishers})
 
     @property
     def finishers_as_forecast(self) -> list[Entrant]:
@@ -268,6 +269,8 @@ class Race:
         """Return whether what it may add to the blend is worth the time of its other folds."""
         if not self.finishers:
             return True
+        if entrant.origin and any(map(entrant.is_copy_of, self.entrants.values())):
+            return False
         if self._single:
             return self._may_win(entrant)
         worth = self.allowance.price * entrant.fold_seconds * (self.folds - 1)
