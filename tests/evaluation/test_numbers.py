@@ -55,6 +55,11 @@ def test_regressors_are_left_out_where_the_target_is_a_class(fold):
         assert row == {"status": "skipped", "reason": "applies to regression only"}
 
 
+def test_a_class_of_ours_by_its_path_learns_each_task_that_the_catalogue_gives_it(fold):
+    [row] = scores(fold.dataset, "metaselect.classifiers.KernelRidge").values()
+    assert row["r2"] > 0.9
+
+
 def test_an_unseen_value_gets_the_mean_prediction_over_the_known_ones(fold):
     found = run_fold(from_catalogue("sklearn.linear_model.LinearRegression"), fold, 0).predictions
     X = fold.dataset.X

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from metaselect.algorithms.algorithm import Algorithm, combinations, label_of
+from metaselect.algorithms.algorithm import BOTH_TASKS, Algorithm, combinations, label_of
 from metaselect.algorithms.catalogue import CATALOGUE, DEFAULT_LISTS
 from metaselect.base.settings import Settings
 from metaselect.errors import did_you_mean
@@ -150,8 +150,15 @@ def _own_class(path: str) -> Algorithm | None:
     if path.startswith("metaselect.temporal.") and path.endswith(".TClass"):
         # The catalogue's TClass is its second half, which is given the table that a fold shares.
         return Algorithm(path, path, input="series", tasks=("classification",))
-    for known in CATALOGUE.values():
-        is_ours = path.startswith("metaselect.") and known.estimator.startswith("metaselect.")
-        if is_ours and known.estimator.rpartition(".")[2] == path.rpartition(".")[2]:
-            return replace(known, estimator=path, params={}, series_only=False, regressor=None)
-    return None
+    name = path.rpartition(".")[2]
+    uses = [
+        known
+        for known in CATALOGUE.values()
+        if known.estimator.startswith("metaselect.") and known.estimator.endswith(f".{name}")
+    ]
+    if not (uses and path.startswith("metaselect.")):
+        return None
+    tasks = tuple(task for task in BOTH_TASKS if any(task in known.tasks for known in uses))
+    return replace(
+        uses[0], estimator=path, params={}, series_only=False, regressor=None, tasks=tasks
+    )
