@@ -24,9 +24,7 @@ _NAME_COLUMNS = ("dataset", "algorithm", "family", "meta_learner")
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Return CSV text without the index, altering only cells that a spreadsheet would run."""
-    table = _map_text(table, _guard)
-    names = [_cells(pd.Series([name])) for name in table]
-    return (_lines(names) if header else "") + _lines([_cells(each) for _, each in table.items()])
+    return _as_csv(_map_text(table, _guard), header)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> Path:
@@ -45,11 +43,9 @@ def read_csv(path: Path) -> pd.DataFrame:
     return _map_text(table, _unescape).copy()
 
 
-def _as_csv(table: pd.DataFrame) -> str:
-    # Python before 3.13 quotes a carriage return in a cell only if lines end with one.
-    pieces = table.to_csv(index=False, lineterminator="\r\n").split('"')
-    pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
-    return '"'.join(pieces)
+def _as_csv(table: pd.DataFrame, header: bool = True) -> str:
+    names = [_cells(pd.Series([name])) for name in table]
+    return (_lines(names) if header else "") + _lines([_cells(each) for _, each in table.items()])
 
 
 def _cells(column: pd.Series) -> pa.Array:
@@ -67,7 +63,8 @@ def _cells(column: pd.Series) -> pa.Array:
 
 
 def _lines(columns: list[pa.Array]) -> str:
-    return "\n".join([*pc.binary_join_element_wise(*columns, ",").to_pylist(), ""])
+    lines = pc.binary_join_element_wise(*columns, ",").to_pylist() if columns else []
+    return "".join((line or '""') + "\n" for line in lines)  # A reader skips an empty line.
 
 
 def _guard(cell: str) -> str:

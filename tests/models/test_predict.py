@@ -205,6 +205,10 @@ def test_cells_are_written_as_pandas_writes_them(cells):
     assert to_csv(table).replace("\r\n", "\n") == expected.replace("\r\n", "\n")
 
 
+def test_a_lone_empty_cell_is_not_written_as_a_blank_line():
+    assert to_csv(pd.DataFrame({"a": [1.5, None]})) == 'a\n1.5\n""\n'
+
+
 def test_running_out_of_memory_is_one_line(command, path, file, monkeypatch):
     monkeypatch.setattr("metaselect.models.file.load_model", lambda *given: bytearray(1 << 60))
     status, _, messages = command("predict", path, file)
