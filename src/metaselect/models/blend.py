@@ -1,4 +1,4 @@
-"""A weighted mean of calibrated algorithms, each of which is the mean of its fold models."""
+"""A weighted mean of calibrated algorithms, each of which is the mean of its fits."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -52,7 +52,7 @@ class Blend:
         return found
 
     def _each_fit(self, batch: Batch) -> Iterator[tuple[Member, Predictions]]:
-        """Yield each fold model's predictions, with its member.
+        """Yield each fit's predictions, with its member.
 
         Those that share their inputs follow each other, so that one set is held at a time.
         """

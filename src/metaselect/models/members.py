@@ -1,4 +1,4 @@
-"""The parts of a blend: each algorithm with its weight, its calibration and its fold models."""
+"""The parts of a blend: each algorithm with its weight, its calibration and its fits."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from metaselect.targets.target import Calibrator
 
 
 class FoldModel(NamedTuple):
-    """An estimator and its preprocessing, both fitted on one fold's training rows."""
+    """An estimator and its preprocessing, both fitted on a fold's training rows or on all rows."""
 
     preparation: Preparation  # Shared by the members that have the same fold and input.
     fitted: FittedEstimator
@@ -17,7 +17,7 @@ class FoldModel(NamedTuple):
 
 @dataclass
 class Member:
-    """One algorithm in a blend, with its weight, its calibration and its fold models."""
+    """One algorithm in a blend, with its weight, its calibration and its fits."""
 
     algorithm: str
     input: str
