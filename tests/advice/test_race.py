@@ -103,6 +103,11 @@ def test_only_a_budget_keeps_a_slow_first_choice_from_running(budget, folds):
     assert folds_run(race).get("first") == folds
 
 
+def test_the_first_choice_runs_before_the_blend_spends_the_planned_time():
+    race = race_of({"first": 1.5, "opener": 1, "helper": 1}, {"opener": 1, "helper": 0.1})
+    assert list(race.entrants) == ["opener", "first", "helper"]
+
+
 def test_whatever_could_be_the_best_runs_until_it_is_out_of_reach():
     skills = {"opener": 1, "strong": 1.5, "weak": 0, "unlikely": 2, "slow": 2}
     chances = {"strong": 0.3, "weak": 0.3, "slow": 0.3}
@@ -123,8 +128,9 @@ def folds_kept(race, **weights):
 
 
 def test_finding_the_winner_takes_no_time_from_the_fits_on_all_the_rows():
-    race = race_of({"first": 0, "opener": 1}, {"opener": 1}, folds=2, seconds={"first": 100})
-    assert folds_run(race)["first"] == 1
+    forecasts = {"seconds": {"rival": 0.9}, "chances": {"rival": 0.5}}
+    race = race_of({"opener": 1, "rival": 1}, {"opener": 1}, folds=2, **forecasts)
+    assert folds_run(race)["rival"] == 2
     assert folds_kept(race, opener=1) == {"opener": [None, 0, 1]}
 
 

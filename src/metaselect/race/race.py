@@ -25,7 +25,8 @@ class Race:
 
     Each entrant runs one fold, and the rest only if it may add to the blend or be the best.
 
-    The blend is served first. Then come the algorithms that could be the best alone by `loss`.
+    An opener and the forecast's first choice run first, and then whatever adds to the blend. Then
+    come the other algorithms that could be the best alone by `loss`.
     As soon as the forecast is in doubt, each family of algorithms is tried before all of those.
     What is left of a budget goes to variants of the blend's members. With `single`, an entrant is
     finished only if it could be the best. Entrants are compared on the first `folds` folds.
@@ -68,9 +69,10 @@ class Race:
             started = [e for e in self.entrants.values() if e.fits and not e.failure]
             self.finishers = sorted(started, key=lambda entrant: -len(entrant.fits))[:1]
         elif not until_first:
-            if self.allowance.is_timed:
-                # The blend may use up a budget, so the forecast's first choice cannot wait.
-                self._contend(self._first_choice, progress)
+            if not self.allowance.is_timed:  # Doubt takes away the first choice's assured time.
+                self._reconsider(progress)
+            # It runs in any case, so the blend should know of it before spending the rest.
+            self._contend(self._first_choice, progress)
             self._reconsider(progress)
             if not self.allowance.is_timed and len(self.finishers) == 1:
                 self._ask_second_opinion(progress)
