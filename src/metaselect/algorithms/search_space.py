@@ -98,7 +98,9 @@ COST_POWERS = {
 }
 
 
-def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
+def modern(
+    name: str, estimator: str, params: dict[str, Any], needs_budget: bool = False
+) -> Algorithm:
     """Return a configuration of a modern estimator, with the capabilities that they all have.
 
     One that names an objective learns numbers alone, and one whose objective is None learns
@@ -112,6 +114,7 @@ def modern(name: str, estimator: str, params: dict[str, Any]) -> Algorithm:
         input="raw",
         tasks=(only,) if "objective" in params else BOTH_TASKS,
         is_modern=True,
+        needs_budget=needs_budget,
         regressor_params={"objective": "squared"},
     )
 

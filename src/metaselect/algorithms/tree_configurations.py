@@ -61,6 +61,7 @@ TREE_CONFIGURATIONS = (
                 "max_attributes": 2000,
             },
         },
+        needs_budget=True,
     ),
     modern(
         "Boost-Encoded",
@@ -185,6 +186,7 @@ TREE_CONFIGURATIONS = (
                 "max_attributes": 500,
             },
         },
+        needs_budget=True,
     ),
     modern(
         "Boost-ExtraDeep",
