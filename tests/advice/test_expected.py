@@ -53,8 +53,8 @@ def test_in_time_order_the_saved_model_has_learnt_the_latest_rows():
     y = y.where(~latest, X["x1"] > 0)
     advice = verified(X, y, ["Boost-Quick"], order="day")
     assert advice.split == {"kind": "order", "column": "day"}
-    [fit] = advice.model.blend.members[0].fits
-    assert all(fit is not held_out for held_out in advice.verification.fold_models["Boost-Quick"])
+    fits, folds = advice.model.blend.members[0].fits, advice.verification.fold_models["Boost-Quick"]
+    assert fits and all(fit is not held_out for fit in fits for held_out in folds)
     assert advice.expected["error"]["value"] > 0.15
 
 
@@ -76,10 +76,10 @@ def test_choosing_among_many_on_noise_promises_nothing():
     names = ["Boost-Quick", "Splines", "MLP-Wide", "LogDisc", "kNN", "Discrim", "QuaDisc", "SVM"]
     found = [
         verified(*customers(100, seed, strength=0), names, single=True, metric="auroc")
-        for seed in range(4)
+        for seed in range(12)  # One table's AUROC has a standard deviation of 0.07.
     ]
     assert np.mean([advice.expected["auroc"]["value"] for advice in found]) < 0.53
-    assert all(any("no better than guessing" in w for w in advice.warnings) for advice in found)
+    assert sum(any("no better than guessing" in w for w in a.warnings) for a in found) >= 10
 
 
 def test_a_margin_classifier_gives_probabilities_and_obeys_costs():

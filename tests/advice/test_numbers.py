@@ -92,7 +92,8 @@ def test_intervals_cover_in_each_part_and_widen_where_the_errors_do(advice, cove
     found = advice.model.predict(X, coverage=coverage)
     assert list(found) == ["predicted", "low", "high"]
     covered = y.between(found["low"], found["high"]).groupby(X["side"]).mean()
-    np.testing.assert_allclose(covered, coverage or 0.9, atol=0.06)
+    share = coverage or 0.9  # A share varies most where it is near a half.
+    np.testing.assert_allclose(covered, share, atol=0.2 * np.sqrt(share * (1 - share)))
     widths = (found["high"] - found["low"]).groupby(X["side"]).mean()
     assert widths["north"] > 3 * widths["south"]
 
