@@ -34,6 +34,7 @@ class Policy:
     classification_share: float = 0.5
     regression_share: float = 0.4  # Numbers gain less from further members.
     series_share: float = 0.2  # So do time series, whose first member joins four methods.
+    text_share: float = 1.0  # Text gains more from them.
     future_share: float = 0.8  # Of those, for each of two futures.
     winner_share: float = 0.2  # Of the planned time, allowed on top for finding the best algorithm.
     hung_seconds: float = 900.0  # A fit is given up after this long.

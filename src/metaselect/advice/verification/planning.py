@@ -12,6 +12,7 @@ from metaselect.advice.options import Options
 from metaselect.advice.verification.conclusion import Verification, conclude
 from metaselect.algorithms.algorithm import Algorithm
 from metaselect.algorithms.search_space import relative_cost, variants
+from metaselect.algorithms.text_configurations import TEXT_CONFIGURATIONS
 from metaselect.evaluation.protocol import Protocol
 from metaselect.evaluation.splits import Design, design
 from metaselect.race.budget import Allowance, Clock
@@ -118,6 +119,8 @@ def _share_of_planned_time(forecast: Forecast) -> float:
     dataset, algorithms = forecast.dataset, forecast.evidence.algorithms.values()
     if dataset.is_temporal and any(each.input == "series" for each in algorithms):
         return POLICY.series_share
+    if any(each in TEXT_CONFIGURATIONS for each in algorithms):
+        return POLICY.text_share
     is_number = dataset.target.task == "regression"
     return POLICY.regression_share if is_number else POLICY.classification_share
 
