@@ -84,7 +84,8 @@ def features_of(name, dataset):
 
 def races(name, dataset, evidence, keeps_models):
     """Yield the kind, verification and processor seconds of a doubting and of a trusting race."""
-    forecast = forecast_of(dataset, evidence, features_of(name, dataset), 0)
+    candidates = evidence.candidates_for(None, has_budget=False)
+    forecast = forecast_of(dataset, candidates, features_of(name, dataset), 0)
     is_same = False
     for kind, rule in ("doubting", is_in_doubt), ("trusting", lambda *_: False):
         if not is_same:
