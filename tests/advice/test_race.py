@@ -33,11 +33,12 @@ class ScriptedFitter:
     design, workers = DESIGN, 1
 
     def __init__(self, skills, rounds):
-        self.skills, self.rounds, self.tasks = skills, rounds, []
+        self.skills, self.rounds, self.tasks, self.hints = skills, rounds, [], []
         self.algorithms = {name: Algorithm(name, name) for name in skills}
 
     def run(self, wanted, likely=()):
         self.tasks += wanted
+        self.hints.append(likely)
         return [self._fit(task) for task in wanted]
 
     def forget(self, names):
@@ -106,6 +107,12 @@ def test_only_a_budget_keeps_a_slow_first_choice_from_running(budget, folds):
 def test_the_first_choice_runs_before_the_blend_spends_the_planned_time():
     race = race_of({"first": 1.5, "opener": 1, "helper": 1}, {"opener": 1, "helper": 0.1})
     assert list(race.entrants) == ["opener", "first", "helper"]
+
+
+def test_a_spare_worker_starts_on_the_first_choice_while_the_opener_runs(monkeypatch):
+    monkeypatch.setattr(ScriptedFitter, "workers", 2)
+    race = race_of({"first": 1.5, "opener": 1, "helper": 1}, {"opener": 1, "helper": 0.1}, folds=1)
+    assert [task.algorithm for task in race.fitter.hints[0]] == ["first", "helper"]
 
 
 def test_whatever_could_be_the_best_runs_until_it_is_out_of_reach():

@@ -243,6 +243,8 @@ class Race:
         if self.fitter.workers == 1:
             return []
         names = [current.name]
+        if self._first_choice not in self.entrants:
+            names.append(self._first_choice)
         while len(names) <= self.fitter.workers and (name := self._next_for_blend(names)):
             names.append(name)
         tasks = [Task(name, 0) for name in names[1:] or filter(None, [self._next_variant()])]
