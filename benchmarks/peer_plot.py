@@ -1,7 +1,6 @@
 """Draws docs/peers.png from the benchmarks' records: loss against time, for each kind of data."""
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 import peers
 import series
@@ -19,20 +18,24 @@ LABELS = {
     "svm": "TF-IDF and SVM",
     "aeon": "aeon's MultiRocket-Hydra",
 }
+LABELLED_BELOW = "AutoGluon 1.4 (best, 4h)", "TABICLV2 (default)", "aeon"
 OURS, THEIRS = "#14558f", "#5a6672"
 
 
 def of_tables(collection, reference):
-    """Return each tool's mean seconds and the geometric mean of its loss over the reference's."""
+    """Return each tool's mean seconds and its median loss over the reference's.
+
+    One table can rule a mean of such ratios.
+    """
     loss, seconds = peers.losses_and_seconds(peers.RECORD, collection)
-    ratios = np.exp(np.log(loss.div(loss[reference], axis=0)).mean())
+    ratios = loss.div(loss[reference], axis=0).median()
     return {tool: (seconds[tool].mean(), ratios[tool]) for tool in loss if "@" not in tool}
 
 
 def of_text():
     found = pd.read_csv(text.RECORD)
     return {
-        "verify": (found["seconds"].mean(), np.exp(np.log(found["ratio"]).mean())),
+        "verify": (found["seconds"].mean(), found["ratio"].median()),
         "svm": (found["peer_seconds"].mean(), 1),
     }
 
@@ -54,13 +57,14 @@ def draw(axes, title, points):
     for tool, point in points.items():
         colour = THEIRS if tool in LABELS else OURS
         label = LABELS.get(tool, "--" + tool.replace("-", " "))
-        offset, side = ((0, 6), "bottom") if tool in LABELS else ((0, -6), "top")
+        is_above = tool not in LABELLED_BELOW if tool in LABELS else point[1] > 1
+        offset, side = ((0, 6), "bottom") if is_above else ((0, -6), "top")
         axes.scatter(*point, color=colour)
         axes.annotate(
             label, point, offset, textcoords="offset points", ha="center", va=side, color=colour
         )
-    axes.set(xscale="log", title=title)
-    axes.margins(x=0.3, y=0.25)
+    axes.set(xscale="log", title=title, ylim=(0.85, 1.04), yticks=(0.85, 0.9, 0.95, 1))
+    axes.margins(x=0.4)
     low, high = axes.get_xlim()
     ticks = (1, 10, 100, 1000, 10_000) if high > 1000 else (1, 2, 5, 10, 20, 50, 100)
     ticks = [tick for tick in ticks if low < tick < high]
@@ -84,5 +88,5 @@ if __name__ == "__main__":
     for title, points in panels.items():
         draw(axes[title], title, points)
     figure.supxlabel("Mean seconds, on one core unless stated. metaselect is in blue.", size=9)
-    figure.supylabel("Loss, relative to the peer on the line", size=9)
+    figure.supylabel("Median loss over that of the peer on the line (mean for series)", size=9)
     figure.savefig(ROOT / "docs" / "peers.png", dpi=100)
