@@ -23,17 +23,6 @@ def autogluon(train, metric, preset, seconds, **more):
     return lambda rows: predictor.predict_proba(rows).add_prefix("score_")
 
 
-def flaml(train, metric, seconds):
-    from flaml import AutoML
-
-    automl = AutoML()
-    X, y = train.drop(columns="class"), train["class"]
-    automl.fit(X, y, task="classification", metric=metric, time_budget=seconds, n_jobs=1, verbose=0)
-    return lambda rows: pd.DataFrame(
-        automl.predict_proba(rows), columns=automl.classes_
-    ).add_prefix("score_")
-
-
 TOOLS = {
     "medium": lambda *given: autogluon(*given, "medium", 30),
     # TabArena's "GBM (default)", over whose loss its scale is taken.
@@ -46,7 +35,6 @@ TOOLS = {
         fit_weighted_ensemble=False,
         ag_args_ensemble={"fold_fitting_strategy": "sequential_local"},
     ),
-    "flaml": lambda *given: flaml(*given, 30),
 }
 
 if __name__ == "__main__":

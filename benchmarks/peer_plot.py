@@ -10,7 +10,6 @@ from matplotlib.ticker import NullLocator
 
 LABELS = {
     "medium": "AutoGluon medium",
-    "flaml": "FLAML",
     "gbm": "LightGBM",
     "AutoGluon 1.4 (best, 4h)": "AutoGluon best,\n8 cores",
     "REALMLP_GPU (tuned + ensemble)": "RealMLP, GPU",

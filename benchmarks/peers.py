@@ -39,7 +39,7 @@ from metaselect.tables import read_csv, write_csv
 RECORD = Path(__file__).with_name("peers.csv")
 OURS = {"verify": ["--verify"]} | {f"budget-{s}": ["--budget", str(s)] for s in (15, 30, 120)}
 METRICS = {"auroc", "log_loss", "rmse"}
-PEERS = ("medium", "gbm", "flaml")
+PEERS = ("medium", "gbm")
 # The reference tables that TabArena has in the same form, with its names for them.
 TABARENA = {
     "amazon-employee-access": "Amazon_employee_access",
