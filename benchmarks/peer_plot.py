@@ -56,7 +56,7 @@ def draw(axes, title, points):
     for tool, point in points.items():
         colour = THEIRS if tool in LABELS else OURS
         label = LABELS.get(tool, "--" + tool.replace("-", " "))
-        is_above = tool not in LABELLED_BELOW if tool in LABELS else point[1] > 1
+        is_above = (tool in LABELS or point[1] > 1) and tool not in LABELLED_BELOW
         offset, side = ((0, 6), "bottom") if is_above else ((0, -6), "top")
         axes.scatter(*point, color=colour)
         axes.annotate(

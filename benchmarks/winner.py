@@ -4,10 +4,10 @@
     python benchmarks/winner.py default [--set-aside] [--single] [--record FILE]
 
 `classic` races the 29 classic algorithms by their error, on up to 1,000 rows. It is judged by a
-ten-fold sweep of them all, which is kept in results/winner/. `default` races them all by log loss,
-and is judged by the shipped study's calibrated losses. Either way the race has other folds than
-the sweep, and the table's family is left out of its knowledge. Results go to the record as they
-come, and a second call goes on from there.
+ten-fold sweep of them all, which is kept in results/winner/. `default` races the usual candidates
+by log loss, and is judged by the shipped study's calibrated losses. Either way the race has other
+folds than the sweep, and the table's family is left out of its knowledge. Results go to the record
+as they come, and a second call goes on from there.
 """
 
 import argparse

@@ -25,9 +25,9 @@ class Race:
 
     Each entrant runs one fold, and the rest only if it may add to the blend or be the best.
 
-    An opener and the forecast's first choice run first, and then whatever adds to the blend. Then
-    come the other algorithms that could be the best alone by `loss`.
-    As soon as the forecast is in doubt, each family of algorithms is tried before all of those.
+    An opener and the forecast's first choice run first. Then come the algorithms that add to the
+    blend, and then those that could be the best alone by `loss`. As soon as the forecast is in
+    doubt, each family of algorithms is tried before the race goes on.
     What is left of a budget goes to variants of the blend's members. With `single`, an entrant is
     finished only if it could be the best. Entrants are compared on the first `folds` folds.
     """
@@ -71,7 +71,7 @@ class Race:
         elif not until_first:
             if not self.allowance.is_timed:  # Doubt takes away the first choice's assured time.
                 self._reconsider(progress)
-            # It runs in any case, so the blend should know of it before spending the rest.
+            # The first choice runs anyway, so the blend should see it before spending its time.
             self._contend(self._first_choice, progress)
             self._reconsider(progress)
             if not self.allowance.is_timed and len(self.finishers) == 1:

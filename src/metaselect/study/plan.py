@@ -149,9 +149,9 @@ class Plan:
 
 
 def _settings(algorithm: Algorithm) -> dict[str, Any]:
-    unread = {"name": None, "needs_budget": False}  # No fit depends on these.
+    blanked = {"name": None, "needs_budget": False}  # No fit depends on these.
     # The order of the params to tune decides a tie.
-    return vars(algorithm) | unread | {"tune": list(algorithm.tune.items())}
+    return vars(algorithm) | blanked | {"tune": list(algorithm.tune.items())}
 
 
 def _versions(code: Code) -> dict[str, str | None]:
